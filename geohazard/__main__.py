@@ -1,0 +1,3 @@
+from geohazard.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,118 @@
+"""Shows a running task to a person, or to a program."""
+
+import dataclasses
+import json
+import math
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from geohazard.terms.text import _
+from geohazard.workflows.job import Result
+
+_SECONDS_BETWEEN_EVENTS = 0.1
+_SECONDS_BETWEEN_LOG_LINES = 5.0
+
+
+class Terminal:
+    """Results on stdout; progress, warnings and errors on stderr."""
+
+    def __init__(self, as_json: bool = False) -> None:
+        self._as_json = as_json
+        self._warnings: list[str] = []
+        self._bar: Any = None
+        self._stage = ""
+        self._logged = time.monotonic()
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if sys.stderr.isatty():
+            self._draw_bar(stage, done, total)
+        elif time.monotonic() - self._logged > _SECONDS_BETWEEN_LOG_LINES:
+            self._logged = time.monotonic()
+            print(f"{stage}: {done}/{total}", file=sys.stderr, flush=True)
+
+    def warning(self, message: str) -> None:
+        self._warnings.append(message)
+        print(_("Warning: {message}").format(message=message), file=sys.stderr)
+
+    def error(self, message: str) -> None:
+        self.close()
+        print(_("Error: {message}").format(message=message), file=sys.stderr)
+
+    def result(self, result: Result) -> None:
+        self.close()
+        if self._as_json:
+            print(json.dumps(_plain(result) | {"warnings": self._warnings}, indent=2))
+            return
+        for line in result.summary:
+            print(line)
+        paths = dict.fromkeys(result.files.values())
+        for path in paths:
+            if not paths.keys() & set(path.parents):
+                print(_("Wrote {path}").format(path=path))
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+            self._bar = None
+
+    def _draw_bar(self, stage: str, done: int, total: int) -> None:
+        if self._bar is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+            label = TextColumn("{task.description}", markup=False)
+            columns = (label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+            self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
+            self._bar.add_task(stage)
+            self._bar.start()
+        (task,) = self._bar.task_ids
+        if stage != self._stage:
+            self._stage = stage
+            self._bar.reset(task, description=stage)
+        self._bar.update(task, completed=done, total=total)
+
+
+class Events:
+    """One JSON object a line on stdout, with an ``event`` of progress, warning, error or result."""
+
+    def __init__(self) -> None:
+        self._stage = ""
+        self._sent = 0.0
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if stage != self._stage or done == total or now - self._sent > _SECONDS_BETWEEN_EVENTS:
+            self._stage, self._sent = stage, now
+            self._send("progress", stage=stage, done=done, total=total)
+
+    def warning(self, message: str) -> None:
+        self._send("warning", message=message)
+
+    def error(self, message: str) -> None:
+        self._send("error", message=message)
+
+    def result(self, result: Result) -> None:
+        self._send("result", **_plain(result))
+
+    def close(self) -> None:
+        sys.stdout.flush()
+
+    def _send(self, event: str, **content: Any) -> None:
+        print(json.dumps({"event": event} | _plain(content)), flush=True)
+
+
+def _plain(value: Any) -> Any:
+    """Strict JSON has no paths, no NumPy types and no NaN."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = vars(value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value) if isinstance(value, Path) else value

@@ -1,0 +1,52 @@
+"""The ``geohazard`` command. Exit 0 on success, 2 for the user's input, 130 when stopped, 1 for a bug."""
+
+import io
+import signal
+import sys
+import warnings
+from typing import Any
+
+from geohazard.cli.display import Events, Terminal
+from geohazard.cli.parser import chosen_language, parse
+from geohazard.errors import GeohazardError, GeohazardWarning
+from geohazard.terms.text import _, use_language
+from geohazard.workflows.job import run_task
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    display = Events() if "--events" in arguments else Terminal(as_json="--json" in arguments)
+    # A polite request to stop unwinds like Ctrl-C, which removes the unfinished outputs.
+    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with use_language(chosen_language(arguments)):
+            _run(arguments, display)
+    except GeohazardError as error:
+        display.error(str(error))
+        return 2
+    except KeyboardInterrupt:
+        display.error(_("Stopped. Earlier outputs are unchanged."))
+        return 130
+    finally:
+        display.close()
+        signal.signal(signal.SIGTERM, earlier_handler)
+    return 0
+
+
+def _run(arguments: list[str], display: Events | Terminal) -> None:
+    parsed = parse(arguments)
+    task = parsed.task.from_values({name: getattr(parsed, name) for name in parsed.task.options()})
+    shown: set[str] = set()
+
+    def show_once(message: Warning | str, *_where: Any, **_more: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            display.warning(str(message))
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", GeohazardWarning)
+        warnings.showwarning = show_once  # type: ignore[assignment]
+        result = run_task(task, display.progress)
+    display.result(result)

@@ -1,0 +1,45 @@
+"""Every error and warning that GeoHazard raises on purpose."""
+
+
+class GeohazardError(Exception):
+    """Root of the errors. The message is written for the user and names the remedy."""
+
+
+class InputError(GeohazardError, ValueError):
+    """A file, a value or a setting cannot be used as given."""
+
+
+class LimitError(InputError):
+    """The input is past a stated limit."""
+
+
+class ModelFileError(InputError):
+    """A model file is damaged, is not a model, or comes from a newer version."""
+
+
+class OutputError(GeohazardError):
+    """An output could not be written. Earlier outputs are as they were."""
+
+
+class Cancelled(GeohazardError):
+    """Raise this from a progress callback to stop the work."""
+
+
+class GeohazardWarning(UserWarning):
+    """Root of the warnings."""
+
+
+class DataWarning(GeohazardWarning):
+    """Part of the input was set aside, merged or interpreted."""
+
+
+class NoSkillWarning(GeohazardWarning):
+    """A model or a surface does not beat guessing beyond sampling noise."""
+
+
+class ExtrapolationWarning(GeohazardWarning):
+    """A row lies outside what the model or the formula was made for."""
+
+
+class SyntheticWarning(GeohazardWarning):
+    """The result rests on synthetic data and says nothing about a real mine."""

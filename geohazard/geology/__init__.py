@@ -1,0 +1,1 @@
+"""Formulas of mine hydrogeology, on arrays and frames."""

@@ -1,0 +1,1 @@
+"""Tables and layers in; GeoPackage, GeoTIFF and spreadsheets out."""

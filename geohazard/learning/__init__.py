@@ -1,0 +1,1 @@
+"""Statistical learning that knows nothing of mines."""

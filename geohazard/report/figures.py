@@ -1,0 +1,81 @@
+"""The look that all figures share, and how they are saved."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import IO, Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from geohazard.errors import InputError
+from geohazard.terms.text import _
+
+SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+"""Okabe and Ito's colours, which stay apart under colour blindness."""
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+
+_CHINESE_FONTS = (
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Noto Sans CJK SC",
+    "Source Han Sans SC",
+    "SimHei",
+    "Hiragino Sans GB",
+    "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei",
+    "Noto Sans CJK JP",
+    "Droid Sans Fallback",
+)
+
+
+@contextmanager
+def new_figure(width: float, height: float, *, layout: str | None = "constrained") -> Iterator[Figure]:
+    """A figure, sized in inches. Draw and save it within the block, where ``$`` in text stays a dollar sign."""
+    style: Any = {
+        "font.family": ["DejaVu Sans", *_chinese_font()],
+        "font.size": 9,
+        "text.parse_math": False,
+        "text.usetex": False,
+        "axes.prop_cycle": matplotlib.cycler(color=SERIES),
+        "axes.formatter.useoffset": False,
+        "axes.titlesize": 10,
+        "legend.frameon": False,
+        "svg.hashsalt": "geohazard",
+    }
+    with matplotlib.rc_context(style):
+        yield Figure(figsize=(width, height), layout=layout)
+
+
+def save_figure(
+    figure: Figure, target: Path | IO[bytes], *, format: str | None = None, dpi: int = 150
+) -> None:
+    """Write PNG, PDF or SVG, with no date inside, so that the same figure gives the same file."""
+    format = format or Path(str(target)).suffix.lower().lstrip(".")
+    _refuse_boxes(figure)
+    settings: dict[str, Any] = {
+        "png": {"pil_kwargs": {"compress_level": 3}},
+        "pdf": {"metadata": {"CreationDate": None}},
+        "svg": {"metadata": {"Date": None}},
+    }[format]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "constrained_layout not applied")
+        figure.savefig(target, format=format, dpi=dpi, **settings)
+
+
+def _refuse_boxes(figure: Figure) -> None:
+    if _chinese_font():
+        return
+    for text in figure.findobj(Text):
+        if any("\u4e00" <= character <= "\u9fff" for character in text.get_text()):
+            raise InputError(_("No Chinese font is installed to draw '{text}'.").format(text=text.get_text()))
+
+
+@cache
+def _chinese_font() -> tuple[str, ...]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return tuple(name for name in _CHINESE_FONTS if name in installed)[:1]

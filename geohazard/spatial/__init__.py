@@ -1,0 +1,1 @@
+"""Grids, variograms, kriging and zoning, on arrays."""

@@ -1,0 +1,1 @@
+"""The shared vocabulary: factors, units, class schemes and translations."""

@@ -1,0 +1,1 @@
+"""What each task takes and gives. Nothing here imports a numerical library."""
