@@ -1,13 +1,11 @@
 """Shows a running task to a person, or to a program."""
 
-import dataclasses
 import json
-import math
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
+from geohazard.terms.plain import plain
 from geohazard.terms.text import _
 from geohazard.workflows.job import Result
 
@@ -43,7 +41,7 @@ class Terminal:
     def result(self, result: Result) -> None:
         self.close()
         if self._as_json:
-            print(json.dumps(_plain(result) | {"warnings": self._warnings}, indent=2))
+            print(json.dumps(plain(result) | {"warnings": self._warnings}, indent=2))
             return
         for line in result.summary:
             print(line)
@@ -94,25 +92,10 @@ class Events:
         self._send("error", message=message)
 
     def result(self, result: Result) -> None:
-        self._send("result", **_plain(result))
+        self._send("result", **plain(result))
 
     def close(self) -> None:
         sys.stdout.flush()
 
     def _send(self, event: str, **content: Any) -> None:
-        print(json.dumps({"event": event} | _plain(content)), flush=True)
-
-
-def _plain(value: Any) -> Any:
-    """Strict JSON has no paths, no NumPy types and no NaN."""
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        value = vars(value)
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return str(value) if isinstance(value, Path) else value
+        print(json.dumps({"event": event} | plain(content)), flush=True)

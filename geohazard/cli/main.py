@@ -47,6 +47,6 @@ def _run(arguments: list[str], display: Events | Terminal) -> None:
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", GeohazardWarning)
-        warnings.showwarning = show_once  # type: ignore[assignment]
+        warnings.showwarning = show_once
         result = run_task(task, display.progress)
     display.result(result)

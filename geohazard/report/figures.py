@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import matplotlib
+from cycler import cycler
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -34,14 +35,16 @@ _CHINESE_FONTS = (
 
 
 @contextmanager
-def new_figure(width: float, height: float, *, layout: str | None = "constrained") -> Iterator[Figure]:
-    """A figure, sized in inches. Draw and save it within the block, where ``$`` in text stays a dollar sign."""
+def new_figure(
+    width: float, height: float, *, layout: Literal["constrained"] | None = "constrained"
+) -> Iterator[Figure]:
+    """A figure, sized in inches. Draw and save it within the block, where ``$`` stays a dollar sign."""
     style: Any = {
         "font.family": ["DejaVu Sans", *_chinese_font()],
         "font.size": 9,
         "text.parse_math": False,
         "text.usetex": False,
-        "axes.prop_cycle": matplotlib.cycler(color=SERIES),
+        "axes.prop_cycle": cycler(color=SERIES),
         "axes.formatter.useoffset": False,
         "axes.titlesize": 10,
         "legend.frameon": False,
@@ -57,7 +60,7 @@ def save_figure(
     """Write PNG, PDF or SVG, with no date inside, so that the same figure gives the same file."""
     format = format or Path(str(target)).suffix.lower().lstrip(".")
     _refuse_boxes(figure)
-    settings: dict[str, Any] = {
+    settings: Any = {
         "png": {"pil_kwargs": {"compress_level": 3}},
         "pdf": {"metadata": {"CreationDate": None}},
         "svg": {"metadata": {"Date": None}},

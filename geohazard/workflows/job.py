@@ -52,7 +52,7 @@ class Result:
 
 
 class Job(Staging):
-    """A body writes to ``job.stage(path)``, reports to ``job.progress``, and puts final paths in its result."""
+    """A body writes to ``job.stage(path)``, reports to ``job.progress``, and returns the final paths."""
 
     def __init__(self, progress: Progress = silent) -> None:
         super().__init__()
