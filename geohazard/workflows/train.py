@@ -9,12 +9,12 @@ import pandas as pd
 from geohazard.errors import InputError
 from geohazard.io.table import Table
 from geohazard.models.base import FactorModel
+from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.progress import Progress
-from geohazard.terms.text import N_, _, listing
+from geohazard.terms.text import _, listing
 from geohazard.workflows.job import Job, Result
 from geohazard.workflows.tasks.training import FeatureOptions, TrainTask
 
-SYNTHETIC_NOTICE = N_("SYNTHETIC DATA: this says nothing about any real mine.")
 # Columns that hold an answer, which a model must not learn from unless told to.
 _ANSWER_KEYS = {"unit_inflow", "water_class", "inrush_probability", "drainage_flow"}
 _ANSWER_PREFIXES = ("predicted_", "published_", "probability_", "shap_", "synthetic")
@@ -71,7 +71,7 @@ def model_summary(model: FactorModel) -> list[str]:
         ),
         str(model.validation_ or _("The model was not validated, so it has no demonstrated skill.")),
     ]
-    return [_(SYNTHETIC_NOTICE), *lines] if model.synthetic_ else lines
+    return [_(SYNTHETIC), *lines] if model.synthetic_ else lines
 
 
 def save_trained(model: FactorModel, task: TrainTask, job: Job) -> Result:
