@@ -1,0 +1,5 @@
+"""Seeded, bounded, cancellable population searches."""
+
+from geohazard.learning.search.minimise import METHODS, SearchResult, each, minimise
+
+__all__ = ["METHODS", "SearchResult", "each", "minimise"]
