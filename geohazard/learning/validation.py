@@ -106,7 +106,7 @@ def deal_folds(groups: Integers, strata: ArrayLike, count: int, random_state: in
 def out_of_fold(
     fit_and_predict: Callable[[Integers, Integers], Floats], folds: Integers, progress: Progress = silent
 ) -> Floats:
-    """Call ``fit_and_predict(training rows, held-out rows)`` for each fold; return the answers in row order."""
+    """Call ``fit_and_predict(training rows, held-out rows)`` for each fold; answers come in row order."""
     answers = []
     numbers = np.unique(folds)
     for done, fold in enumerate(numbers):

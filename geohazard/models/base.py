@@ -41,7 +41,7 @@ class FactorModel(BaseEstimator):
     method: str
 
     def outputs(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The probabilities that the model gives for rows in standard units, a column per ``output_names``."""
+        """The probabilities for rows in standard units, a column per ``output_names``."""
         raise NotImplementedError
 
     def output_names(self) -> list[str]:
@@ -127,7 +127,7 @@ class FactorModel(BaseEstimator):
     def _training_rows(
         self, X: Any, y: Any, least: int
     ) -> tuple[NDArray[np.float64], pd.Series, NDArray[np.bool_]]:
-        """Learn the factors from the rows that have a target. Returns their matrix, their targets, and which they are."""
+        """Learn the factors. Returns the matrix and targets of the rows that have a target, and their mask."""
         if self.method not in self.methods:
             unknown = _("There is no method '{name}'.").format(name=self.method)
             raise InputError(f"{unknown} {suggestion(str(self.method), self.methods)}")
@@ -143,7 +143,7 @@ class FactorModel(BaseEstimator):
         if not least <= known.sum() <= self.most_rows or frame.shape[1] > MOST_FACTORS:
             raise InputError(
                 _(
-                    "This model takes {least} to {most} rows with a known target and up to {factors} factors; "
+                    "This model takes {least} to {most} rows with a target and up to {factors} factors; "
                     "there are {rows} rows and {columns} factors."
                 ).format(
                     least=least,

@@ -105,8 +105,7 @@ def _numbers(frame: pd.DataFrame, factor: Factor) -> NDArray[np.float64]:
     problem = _("is not a number")
     if factor.key and not wrong.any():
         known = term(factor.key)
-        low = -np.inf if known.minimum is None else known.minimum
-        high = np.inf if known.maximum is None else known.maximum
+        low, high = known.minimum, known.maximum
         wrong = (numbers < low - 1e-9) | (numbers > high + 1e-9)
         problem = (
             _("is outside {low:g} to {high:g} {unit}").format(low=low, high=high, unit=known.unit).strip()

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -11,27 +12,10 @@ import matplotlib
 from cycler import cycler
 from matplotlib import font_manager
 from matplotlib.figure import Figure
-from matplotlib.text import Text
-
-from geohazard.errors import InputError
-from geohazard.terms.text import _
 
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 """Okabe and Ito's colours, which stay apart under colour blindness."""
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
-
-_CHINESE_FONTS = (
-    "Microsoft YaHei",
-    "PingFang SC",
-    "Noto Sans CJK SC",
-    "Source Han Sans SC",
-    "SimHei",
-    "Hiragino Sans GB",
-    "WenQuanYi Micro Hei",
-    "WenQuanYi Zen Hei",
-    "Noto Sans CJK JP",
-    "Droid Sans Fallback",
-)
 
 
 @contextmanager
@@ -40,7 +24,7 @@ def new_figure(
 ) -> Iterator[Figure]:
     """A figure, sized in inches. Draw and save it within the block, where ``$`` stays a dollar sign."""
     style: Any = {
-        "font.family": ["DejaVu Sans", *_chinese_font()],
+        "font.family": ["DejaVu Sans", _chinese_font()],
         "font.size": 9,
         "text.parse_math": False,
         "text.usetex": False,
@@ -59,7 +43,6 @@ def save_figure(
 ) -> None:
     """Write PNG, PDF or SVG, with no date inside, so that the same figure gives the same file."""
     format = format or Path(str(target)).suffix.lower().lstrip(".")
-    _refuse_boxes(figure)
     settings: Any = {
         "png": {"pil_kwargs": {"compress_level": 3}},
         "pdf": {"metadata": {"CreationDate": None}},
@@ -70,15 +53,8 @@ def save_figure(
         figure.savefig(target, format=format, dpi=dpi, **settings)
 
 
-def _refuse_boxes(figure: Figure) -> None:
-    if _chinese_font():
-        return
-    for text in figure.findobj(Text):
-        if any("\u4e00" <= character <= "\u9fff" for character in text.get_text()):
-            raise InputError(_("No Chinese font is installed to draw '{text}'.").format(text=text.get_text()))
-
-
 @cache
-def _chinese_font() -> tuple[str, ...]:
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    return tuple(name for name in _CHINESE_FONTS if name in installed)[:1]
+def _chinese_font() -> str:
+    """The font comes with the package, so that Chinese never shows as boxes, whatever is installed."""
+    font_manager.fontManager.addfont(str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc"))
+    return "Noto Sans CJK SC"

@@ -74,7 +74,8 @@ class Scheme:
     def name(self, code: int) -> str:
         if code == NOT_ASSESSED:
             return _(NOT_ASSESSED_LABEL)
-        return _(self.names[code - 1]) if self.names else _("class {number}").format(number=code)
+        name = self.names[code - 1] if self.names else str(code)
+        return _("class {number}").format(number=name) if name.isdecimal() else _(name)
 
     def range(self, code: int) -> str:
         if code == NOT_ASSESSED or not self.breaks:
@@ -99,9 +100,6 @@ class Scheme:
             for code in codes
         ]
         return tuple(zip(codes, labels, [*colours, NOT_ASSESSED_COLOUR], strict=True))
-
-    def to_dict(self) -> dict[str, Any]:
-        return {key: list(value) if isinstance(value, tuple) else value for key, value in vars(self).items()}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:

@@ -23,7 +23,7 @@ _ANSWER_PREFIXES = ("predicted_", "published_", "probability_", "shap_", "synthe
 def choose_features(
     table: Table, features: Sequence[str] | None, target: str, keys: Collection[str]
 ) -> list[str]:
-    """The columns that the user named, else those with one of the vocabulary's ``keys``, else all numeric ones."""
+    """The columns named, else those that the vocabulary knows by one of ``keys``, else all numeric ones."""
     target = table.column(target)
     if features:
         chosen = [table.column(name) for name in features]
@@ -50,7 +50,7 @@ def fit_on_table(
     options: FeatureOptions,
     progress: Progress,
 ) -> None:
-    """Fit on the rows that have a target. Rows of one hole, or of one ``group_by`` value, are held out together."""
+    """Fit on the rows that have a target. Rows of one hole, or one ``group_by`` value, are held out together."""
     known = np.flatnonzero(pd.notna(target))
     groups = np.array(table.names(), dtype=object)
     if options.group_by:

@@ -1,0 +1,195 @@
+"""KDE-Bayes for ordered classes, averaged over the choices that few rows cannot settle.
+
+Each member of the average gives
+
+    P(c | x)  ∝  share(c) · [ (Σᵢ K(x, xᵢ) order(yᵢ, c) + pull · share(c)) / share(c) ] ^ sharpness
+
+where K is a Gaussian kernel on the normal scores of some of the factors, or on one weighted sum of them,
+and ``order`` lets a row speak a little for the classes next to its own. Members are weighted by a prior
+that favours few factors, times the probability that they gave each training row's class with that row and
+its twins left out. The class shares alone are a member too, so where the factors say little they prevail.
+"""
+
+from dataclasses import dataclass, field
+from itertools import product
+from math import comb
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import ndtri, softmax
+
+from geohazard.learning.validation import Floats, Integers, class_shares
+
+_BANDWIDTHS = (0.12, 0.2, 0.33, 0.55, 0.9, 1.5)
+_LEAKS = (0.02, 0.25)
+_PULLS = (0.05, 0.3, 1.5)
+_SHARPNESSES = (1.0, 1.6, 2.5)
+_RIDGE = 3.0
+_PRIOR_OF_SHARES = 0.5
+# Held-out scores of the same rows are not independent evidence, so they count at a discount.
+_TEMPER = 0.7
+_BEAM = 4
+_MOST_SUBSET = 6
+_MOST_MEMBERS = 200
+_MOST_JUDGES = 500
+_PAIRS_AT_ONCE = 1_000_000
+
+
+class Member(NamedTuple):
+    weight: float
+    factors: tuple[int, ...]
+    summed: bool
+    """Whether the kernel works on one weighted sum of the factors."""
+    bandwidth: float
+    leak: float
+    pull: float
+    sharpness: float
+
+
+@dataclass
+class AveragedKde:
+    matrix: Floats
+    classes: Integers
+    count: int
+    members: list[Member] = field(default_factory=list)
+    """The weight that these leave goes to the class shares."""
+
+    def __post_init__(self) -> None:
+        self._scores = self._normal_scores(self.matrix)
+        self._one_hot = np.eye(self.count)[self.classes]
+        self._shares = class_shares(self.classes, self.count)
+
+    def fit(self, groups: Integers, ordered: bool = True) -> Self:
+        """Weigh the members. Subsets of factors grow one factor at a time from the best smaller ones."""
+        settings = np.array(list(product(_LEAKS if ordered else (0.0,), _PULLS, _SHARPNESSES)))
+        # Beyond some hundreds of held-out rows the weights no longer change, only the time.
+        judges = np.unique(np.linspace(0, len(self.classes) - 1, _MOST_JUDGES).astype(int))
+        others = groups[judges, None] != groups
+        counts = others @ self._one_hot + 0.5
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        vote = 1 / (groups[judges, None] == groups[judges]).sum(axis=1)
+        truth = self.classes[judges]
+        of_shares = np.log(shares[np.arange(len(judges)), truth]) @ vote
+
+        def evidence(factors: tuple[int, ...], summed: bool) -> Floats:
+            distances = self._distances(self._scores[judges], factors, summed, others)
+            sums = np.stack([(_kernel(distances, width) * others) @ self._one_hot for width in _BANDWIDTHS])
+            probabilities = _posterior(sums[:, None], shares, settings)
+            return np.log(probabilities[:, :, np.arange(len(judges)), truth]) @ vote - of_shares
+
+        usable = [index for index, column in enumerate(self._scores.T) if np.nansum(np.abs(column)) > 0]
+        tried: dict[tuple[tuple[int, ...], bool], Floats] = {}
+        for summed in (False, True) if ordered else (False,):
+            beam: list[tuple[int, ...]] = [()]
+            for size in range(1, min(len(usable), _MOST_SUBSET) + 1):
+                grown = sorted(
+                    {tuple(sorted((*base, new))) for base in beam for new in usable if new not in base}
+                )
+                if size == len(usable) or size == _MOST_SUBSET:
+                    grown = sorted({*grown, tuple(usable)})
+                for factors in grown:
+                    key = (factors, summed and size > 1)
+                    if key not in tried:
+                        log_prior = -np.log(comb(len(usable), len(factors)) * min(len(usable), _MOST_SUBSET))
+                        tried[key] = _TEMPER * evidence(*key) + log_prior - np.log(2) * (size > 1)
+                beam = sorted(grown, key=lambda f: -tried[f, summed and size > 1].max())[:_BEAM]
+        self.members = _best_members(tried, settings)
+        return self
+
+    def predict_proba(self, queries: Floats) -> Floats:
+        scores = self._normal_scores(queries)
+        answer = np.tile(
+            self._shares * (1 - sum(member.weight for member in self.members)), (len(queries), 1)
+        )
+        alike: dict[tuple[tuple[int, ...], bool], dict[float, list[Member]]] = {}
+        for member in self.members:
+            alike.setdefault((member.factors, member.summed), {}).setdefault(member.bandwidth, []).append(
+                member
+            )
+        step = max(1, _PAIRS_AT_ONCE // len(self.classes))
+        for start in range(0, len(queries), step):
+            for (factors, summed), by_width in alike.items():
+                block = scores[start : start + step]
+                distances = self._distances(block, factors, summed)
+                blank = np.isnan(block[:, factors]).all(axis=1)
+                for width, members in by_width.items():
+                    sums = _kernel(distances, width) @ self._one_hot
+                    sums[blank] = 0
+                    settings = np.array([(m.leak, m.pull, m.sharpness) for m in members])
+                    each = _posterior(sums, self._shares, settings)
+                    answer[start : start + step] += np.tensordot([m.weight for m in members], each, axes=1)
+        return answer
+
+    def factor_weights(self) -> Floats:
+        """The share of the average in which each factor takes part."""
+        weights = np.zeros(self.matrix.shape[1])
+        for member in self.members:
+            weights[list(member.factors)] += member.weight
+        return weights
+
+    def _normal_scores(self, rows: Floats) -> Floats:
+        """Ranks among the training values as normal quantiles: units, skew and outliers do not matter."""
+        scores = np.full(rows.shape, np.nan)
+        for index, column in enumerate(self.matrix.T):
+            values, repeats = np.unique(column[~np.isnan(column)], return_counts=True)
+            if len(values):
+                quantiles = ndtri((np.cumsum(repeats) - repeats / 2) / repeats.sum())
+                # Past the training range the score keeps growing, and the kernels fade to the shares.
+                beyond = (rows[:, index] - rows[:, index].clip(values[0], values[-1])) / (
+                    np.nanstd(column) or np.inf
+                )
+                scores[:, index] = np.interp(rows[:, index], values, quantiles) + beyond.clip(-1e3, 1e3)
+        return np.where(np.isnan(rows), np.nan, scores)
+
+    def _distances(
+        self, queries: Floats, factors: tuple[int, ...], summed: bool, others: np.ndarray | None = None
+    ) -> Floats:
+        """Squared distances to the rows. A query's missing factor is left out; a row's is average."""
+        rows, asked = self._scores[:, factors], queries[:, factors]
+        known, filled, placed = ~np.isnan(asked), np.nan_to_num(rows), np.nan_to_num(asked)
+        if not summed:
+            expected_square = np.where(np.isnan(rows), 1.0, rows**2)
+            return (placed**2).sum(axis=1)[:, None] - 2 * placed @ filled.T + known @ expected_square.T
+        # The weights: a ridge regression of the class on the factors that the query has, less held-out rows.
+        used = np.ones((1, len(rows))) if others is None else others.astype(float)
+        target = self.classes - (used @ self.classes / np.maximum(used.sum(axis=1), 1))[:, None]
+        products = (filled[:, :, None] * filled[:, None, :]).reshape(len(rows), -1)
+        gram = (
+            (used @ products).reshape(-1, len(factors), len(factors)) * known[:, :, None] * known[:, None, :]
+        )
+        moments = ((used * target) @ filled) * known
+        weights = np.linalg.solve(gram + _RIDGE * np.eye(len(factors)), moments[..., None])[..., 0]
+        along = weights @ filled.T
+        spread = np.maximum(along.var(axis=1, keepdims=True), 1e-12)
+        return ((weights * placed).sum(axis=1, keepdims=True) - along) ** 2 / spread
+
+
+def _kernel(distances: Floats, bandwidth: float) -> Floats:
+    return np.exp(np.maximum(distances * (-0.5 / bandwidth**2), -60))
+
+
+def _posterior(sums: Floats, shares: Floats, settings: Floats) -> Floats:
+    """The formula at the top, for each (leak, pull, sharpness), from the kernel sums per class."""
+    leak, pull, sharpness = settings.T[:, :, None, None]
+    steps = np.arange(sums.shape[-1])
+    order = leak ** np.abs(steps[:, None] - steps)
+    # Each class's density is a blend of its own and its neighbours'.
+    density = (sums / shares) @ (order / order.sum(axis=-2, keepdims=True))
+    joint = shares * (density + pull) ** sharpness
+    return joint / joint.sum(axis=-1, keepdims=True)
+
+
+def _best_members(tried: dict[tuple[tuple[int, ...], bool], Floats], settings: Floats) -> list[Member]:
+    if not tried:
+        return []
+    log_weights = np.stack(list(tried.values()))
+    log_odds = np.log(_PRIOR_OF_SHARES / (1 - _PRIOR_OF_SHARES) * log_weights[0].size)
+    weights = softmax(np.append(log_weights, log_odds))[:-1]
+    # Evenly spaced draws from the weights: a short list that is not biased toward the luckiest members.
+    marks = (np.arange(_MOST_MEMBERS) + 0.5) / _MOST_MEMBERS * weights.sum()
+    drawn, times = np.unique(np.searchsorted(np.cumsum(weights), marks), return_counts=True)
+    keys = list(tried)
+    return [
+        Member(weights.sum() * n / _MOST_MEMBERS, *keys[key], _BANDWIDTHS[width], *settings[setting].tolist())
+        for n, key, width, setting in zip(times, *np.unravel_index(drawn, log_weights.shape), strict=True)
+    ]

@@ -1,0 +1,75 @@
+"""Bayes classifiers on per-class densities: the published KDE-Bayes, its mixed form, and Gaussian Bayes.
+
+Method: "Prediction of the Water-Bearing Properties of Weathered Bedrock Aquifers Based on Kernel Density
+Estimator-Bayes Discriminant", equations 3 to 5, with the standard Gaussian kernel. With few rows these
+classifiers are far surer than they are right; :mod:`geohazard.learning.averaged_kde` is the remedy.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logsumexp, softmax
+
+from geohazard.learning.validation import SIGNIFICANCE, Floats, Integers
+
+_PAIRS_AT_ONCE = 2_000_000
+
+
+def silverman_bandwidth(spread: Floats, count: int | Integers) -> Floats:
+    return 1.06 * spread * np.asarray(count, dtype=float) ** -0.2
+
+
+def shapiro_wilk(matrix: Floats) -> Floats:
+    """(W, p) for each column; NaN for one that is constant or has under three values."""
+    from scipy.stats import shapiro
+
+    columns = [column[~np.isnan(column)][:5000] for column in matrix.T]
+    return np.array([shapiro(c) if len(c) >= 3 and np.ptp(c) > 0 else (np.nan, np.nan) for c in columns])
+
+
+def fails_normality(matrix: Floats) -> NDArray[np.bool_]:
+    return shapiro_wilk(matrix)[:, 1] < SIGNIFICANCE
+
+
+def class_spread(members: Floats, everyone: Floats) -> Floats:
+    """Each factor's standard deviation in a class; over all rows where the class shows none.
+
+    A class of one hole, or a factor constant within a class, would otherwise get a bandwidth of zero.
+    """
+    own, overall = _spread(members), _spread(everyone)
+    return np.where(own > 1e-9 * overall, own, np.where(overall > 0, overall, 1.0))
+
+
+def bayes_probabilities(
+    matrix: Floats, classes: Integers, count: int, queries: Floats, by_kernel: NDArray[np.bool_]
+) -> Floats:
+    """P(class | factors), with the class shares as priors.
+
+    The factors marked ``by_kernel`` share a product-kernel density; the others get a normal density each.
+    A factor that a query lacks is integrated out, and a training row that lacks one stands in with its
+    class's normal density.
+    """
+    varying = _spread(matrix) > 0
+    matrix, queries, by_kernel = matrix[:, varying], queries[:, varying], by_kernel[varying]
+    log_joint = np.full((len(queries), count), -np.inf)
+    for code in np.unique(classes):
+        members = matrix[classes == code]
+        present = (~np.isnan(members)).sum(axis=0)
+        spread = class_spread(members, matrix)
+        centre = np.where(
+            present > 0, np.nansum(members, axis=0) / np.maximum(present, 1), np.nanmean(matrix, 0)
+        )
+        use_row = by_kernel & ~np.isnan(members)
+        centres = np.where(use_row, members, centre)
+        widths = np.where(use_row, silverman_bandwidth(spread, np.maximum(present, 1)), spread)
+        step = max(1, _PAIRS_AT_ONCE // max(members.size, 1))
+        for start in range(0, len(queries), step):
+            block = queries[start : start + step, None]
+            log_kernels = np.nansum(-0.5 * ((block - centres) / widths) ** 2 - np.log(widths), axis=2)
+            # The class's share cancels the 1/n of its density, which leaves the plain sum.
+            log_joint[start : start + step, code] = logsumexp(log_kernels, axis=1)
+    return softmax(log_joint, axis=1)
+
+
+def _spread(matrix: Floats) -> Floats:
+    columns = [column[~np.isnan(column)] for column in matrix.T]
+    return np.array([column.std(ddof=1) if len(column) and np.ptp(column) > 0 else 0.0 for column in columns])

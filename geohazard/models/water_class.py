@@ -1,0 +1,227 @@
+"""The water-bearing class of a borehole, from its factors."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin
+
+from geohazard.errors import InputError
+from geohazard.geology.water_classes import classes_from_labels, ordered_labels
+from geohazard.learning.averaged_kde import AveragedKde, Member
+from geohazard.learning.kde_bayes import bayes_probabilities, fails_normality, shapiro_wilk
+from geohazard.learning.validation import (
+    SIGNIFICANCE,
+    Floats,
+    Integers,
+    deal_folds,
+    out_of_fold,
+    twin_groups,
+    validate_classes,
+)
+from geohazard.models.base import FactorModel
+from geohazard.terms.progress import Progress, silent
+from geohazard.terms.schemes import MOST_CLASSES, Scheme, water_scheme
+from geohazard.terms.text import _, listing
+from geohazard.terms.vocabulary import recognise
+
+_LEAVE_ONE_OUT_UP_TO = 30
+
+
+class WaterClassModel(ClassifierMixin, FactorModel):
+    """KDE-Bayes classifier of water-bearing classes.
+
+    Parameters
+    ----------
+    method
+        ``"auto"``: KDE-Bayes averaged over smoothing and factors, which uses the order of the classes and
+        falls back to their shares where the factors say little. ``"published"``: the paper's equations 3
+        to 5. ``"mixed"``: kernel densities only for the factors that fail the Shapiro-Wilk test.
+        ``"gaussian"``: Gaussian naive Bayes.
+    scheme
+        ``"regulation"``, ``"paper"``, or a list of breaks. With one, the classes are numbered from 1.
+    target
+        Whether ``y`` holds a ``"class"`` or a unit ``"inflow"`` to be classed by the scheme (the
+        regulation's if none is given). ``"auto"`` takes inflow where ``y`` has fractions, is named as a
+        unit inflow, or breaks are given.
+    cv
+        Folds of the validation that ``fit`` runs: None for leave-one-out up to 30 rows and ten folds
+        above, 0 for none.
+    """
+
+    kind = "water-class"
+    methods = ("auto", "published", "mixed", "gaussian")
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        scheme: str | Sequence[float] | Scheme | None = None,
+        target: str = "auto",
+        cv: int | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.method = method
+        self.scheme = scheme
+        self.target = target
+        self.cv = cv
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent) -> Self:
+        """Rows without a target are left out. Equal rows, and rows of one group, are held out together."""
+        matrix, target, known = self._training_rows(X, y, least=4)
+        self._learn_classes(target)
+        self.twins_ = twin_groups(matrix, None if groups is None else np.asarray(groups)[known])
+        self.members_ = self._fit_members(np.arange(len(matrix)))
+        count = self.twins_.max() + 1
+        if self.cv == 0 or count < 2:
+            self._keep_validation(None)
+            return self
+        wanted = max(self.cv, 2) if self.cv else count if count <= _LEAVE_ONE_OUT_UP_TO else 10
+        folds = deal_folds(self.twins_, self.ranks_, wanted, self.random_state)
+        held_out = out_of_fold(lambda train, held: self.refit(train)(matrix[held]), folds, progress)
+        observed = np.argsort(self._rank_of_class)[self.ranks_]
+        self._keep_validation(validate_classes(observed, held_out, folds, self.twins_))
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        return self.outputs(self.matrix(X))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self._likeliest(self.predict_proba(X))
+
+    def refit(self, rows: Integers) -> Callable[[Floats], Floats]:
+        """``outputs`` of the same model trained on these of its training rows alone."""
+        return self._classifier(rows, self._fit_members(rows))
+
+    def in_order(self, probabilities: Floats) -> Floats:
+        """The columns of ``predict_proba`` from the driest class to the wettest."""
+        return probabilities[:, np.argsort(self._rank_of_class)]
+
+    def normality(self) -> pd.DataFrame:
+        """The Shapiro-Wilk test of each factor over the training rows."""
+        statistic, p = shapiro_wilk(self.training_matrix_).T
+        return pd.DataFrame(
+            {"factor": self.feature_names_in_, "W": statistic, "p": p, "normal": p >= SIGNIFICANCE}
+        )
+
+    def factor_weights(self) -> pd.Series:
+        """For ``"auto"``, the share of the average in which each factor takes part; otherwise 1."""
+        averaged = AveragedKde(self.training_matrix_, self.ranks_, len(self.classes_), self.members_)
+        return pd.Series(averaged.factor_weights() if self.method == "auto" else 1.0, self.feature_names_in_)
+
+    def outputs(self, matrix: Floats) -> Floats:
+        return self._classifier(np.arange(len(self.ranks_)), self.members_)(matrix)
+
+    def output_names(self) -> list[str]:
+        return [self.scheme_.name(code) if self.scheme_ else str(code) for code in self.classes_.tolist()]
+
+    def prediction_table(self, X: Any) -> pd.DataFrame:
+        """A row with no factor at all gets no class: the class shares are not a prediction."""
+        matrix = self.matrix(X)
+        probabilities = self.outputs(matrix)
+        table = pd.DataFrame({"predicted_water_class": self._likeliest(probabilities)}).convert_dtypes()
+        if self.scheme_:
+            labels = {code: label for code, label, _colour in self.scheme_.legend()}
+            table["predicted_water_class_name"] = table["predicted_water_class"].map(labels)
+            table["water_class_scheme"] = _(self.scheme_.title)
+        for label, column in zip(self.classes_, probabilities.T, strict=True):
+            table[f"probability_{label}"] = column
+        table.loc[np.isnan(matrix).all(axis=1)] = None
+        return table.assign(**self.flags(matrix))
+
+    def _likeliest(self, probabilities: Floats) -> NDArray[Any]:
+        """A tie goes to the wetter class."""
+        wettest_first = np.argsort(-self._rank_of_class)
+        return self.classes_[wettest_first[probabilities[:, wettest_first].argmax(axis=1)]]
+
+    def _learn_classes(self, target: pd.Series) -> None:
+        self.scheme_ = None if self.scheme is None else water_scheme(self.scheme)
+        self.ordered_ = True
+        if self._holds_inflow(target):
+            heading = recognise(str(target.name))
+            inflow = pd.to_numeric(target, errors="coerce") * (heading.scale if heading else 1)
+            if inflow.isna().any() or (inflow < 0).any():
+                raise InputError(_("A unit inflow must be a number, zero or more."))
+            self.scheme_ = self.scheme_ or water_scheme("regulation")
+            codes = self.scheme_.classify(inflow)
+        elif self.scheme_:
+            codes = classes_from_labels(target, self.scheme_)[0]
+        if self.scheme_:
+            self.classes_ = np.arange(1, len(self.scheme_) + 1)
+            self._rank_of_class, self.ranks_ = self.classes_ - 1, codes - 1
+            return
+        whole = pd.api.types.is_float_dtype(target)
+        self.classes_, indices = np.unique(
+            np.array((target.astype(int) if whole else target).tolist()), return_inverse=True
+        )
+        if not 2 <= len(self.classes_) <= MOST_CLASSES:
+            raise InputError(
+                _(
+                    "The target must hold 2 to {most} classes, and holds: {labels}. "
+                    "For inflows, give a scheme or breaks."
+                ).format(most=MOST_CLASSES, labels=listing(self.classes_))
+            )
+        labels = self.classes_.tolist()
+        stated = isinstance(target.dtype, pd.CategoricalDtype) and target.cat.ordered
+        order = (
+            [label for label in target.cat.categories if label in labels]
+            if stated
+            else ordered_labels(labels)
+        )
+        self.ordered_ = order is not None
+        self._rank_of_class = np.array([(order or labels).index(label) for label in labels])
+        self.ranks_ = self._rank_of_class[indices]
+
+    def _holds_inflow(self, target: pd.Series) -> bool:
+        if self.target not in ("auto", "class", "inflow"):
+            raise InputError(_("target must be 'auto', 'class' or 'inflow'."))
+        if self.target != "auto" or not pd.api.types.is_numeric_dtype(target):
+            return self.target == "inflow"
+        heading = recognise(str(target.name))
+        if heading and heading.term.key in ("unit_inflow", "water_class"):
+            return heading.term.key == "unit_inflow"
+        return bool((target % 1 != 0).any()) or not isinstance(self.scheme, str | Scheme | None)
+
+    def _fit_members(self, rows: Integers) -> list[Member]:
+        if self.method != "auto":
+            return []
+        averaged = AveragedKde(self.training_matrix_[rows], self.ranks_[rows], len(self.classes_))
+        return averaged.fit(self.twins_[rows], self.ordered_).members
+
+    def _classifier(self, rows: Integers, members: list[Member]) -> Callable[[Floats], Floats]:
+        matrix, ranks, count = self.training_matrix_[rows], self.ranks_[rows], len(self.classes_)
+        if self.method == "auto":
+            averaged = AveragedKde(matrix, ranks, count, members)
+            return lambda queries: averaged.predict_proba(queries)[:, self._rank_of_class]
+        by_kernel = np.full(matrix.shape[1], self.method == "published")
+        by_kernel = fails_normality(matrix) if self.method == "mixed" else by_kernel
+        return lambda queries: bayes_probabilities(matrix, ranks, count, queries, by_kernel)[
+            :, self._rank_of_class
+        ]
+
+    def _state(self) -> dict[str, Any]:
+        return {
+            "scheme": self.scheme_,
+            "classes": self.classes_,
+            "rank_of_class": self._rank_of_class,
+            "ordered": self.ordered_,
+            "ranks": self.ranks_,
+            "twins": self.twins_,
+            "members": [member._asdict() for member in self.members_],
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.scheme_ = Scheme.from_dict(state["scheme"]) if state["scheme"] else None
+        self.scheme = self.scheme_ if isinstance(self.scheme, dict) else self.scheme
+        self.classes_, self._rank_of_class = np.array(state["classes"]), np.array(state["rank_of_class"])
+        self.ordered_, self.ranks_, self.twins_ = (
+            state["ordered"],
+            np.array(state["ranks"]),
+            np.array(state["twins"]),
+        )
+        self.members_ = [
+            Member(**member | {"factors": tuple(member["factors"])}) for member in state["members"]
+        ]
