@@ -1,0 +1,228 @@
+"""Global kriging on a grid, at a cost per cell that depends only on the samples close by.
+
+Over a small box, the covariance to a distant sample is a smooth function of position. So is all that the
+distant samples add to the mean, to the variance, and to the variance's cross terms with each near sample.
+These sums are computed at a few Chebyshev nodes and interpolated, which is exact to about 1e-11 of the
+sill. Boxes are halved in turn, each adding to the sums the samples that have become distant for it.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
+
+from geohazard.spatial.grid import Grid
+from geohazard.spatial.system import Estimates
+
+if TYPE_CHECKING:
+    from geohazard.spatial.global_solver import GlobalSolver
+
+_ORDER = 16
+_NODES = chebpts1(_ORDER)
+_TO_COEFFICIENTS = np.linalg.inv(chebvander(_NODES, _ORDER - 1))
+_DISTANT = 1.8
+"""A sample is distant beyond this many half-sides from the box."""
+_SMALLEST_SIDE = 24
+_WORTH_SPLITTING = 2e6
+_NUMBERS_IN_CACHE = 70_000
+_BLOCK = 96
+
+
+@dataclass(frozen=True)
+class _Box:
+    top: int
+    left: int
+    height: int
+    width: int
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
+
+    def parts(self) -> list["_Box"]:
+        rows = _halves(self.top, self.height, 1.5 * self.height > self.width)
+        columns = _halves(self.left, self.width, 1.5 * self.width > self.height)
+        return [_Box(top, left, height, width) for top, height in rows for left, width in columns]
+
+
+@dataclass(frozen=True)
+class _Sums:
+    """What the samples dealt with so far add, at a box's nodes, and the samples still to deal with."""
+
+    near: np.ndarray
+    totals: np.ndarray
+    """(fields + 1, order, order): the means, then the variance."""
+    cross: np.ndarray
+    """(near, order, order): the factor of each near sample's correlation in the variance explained."""
+
+
+class FarField:
+    """Evaluates one tile for a global solver."""
+
+    def __init__(self, solver: "GlobalSolver", tile: Grid, inside: np.ndarray) -> None:
+        self.solver, self.inside = solver, inside
+        self.fields = solver.values.shape[1]
+        self.result = np.empty((self.fields + 1, *tile.shape))
+        self.first_cell = solver.place(tile.centres(np.array(0), np.array(0)))
+        self.steps = np.array([[0, -tile.cell_size], [tile.cell_size, 0]]) @ solver.variogram.axes
+        """From one row to the next, and from one column to the next."""
+
+    def evaluate(self) -> Estimates:
+        """Centred means and shares of the sill. Cells outside the mask hold anything."""
+        solver, box = self.solver, _Box(0, 0, *self.inside.shape)
+        drift = solver.drift(self._centre(box) + self._nodes(box)).T
+        totals = np.vstack([solver.coefficients.T @ drift, 1 - (drift * (solver.corner @ drift)).sum(axis=0)])
+        near = np.flatnonzero(self._classify(box, np.arange(len(solver.points)))[0])
+        cross = 2 * solver.structure * solver.cross[near] @ drift
+        self._descend(box, _Sums(near, _square(totals), _square(cross)))
+        return self.result[:-1], self.result[-1]
+
+    def _descend(self, box: _Box, sums: _Sums) -> None:
+        cells, count = box.height * box.width, len(sums.near)
+        distant = self._classify(box, sums.near)[1]
+        left = count - int(distant.sum())
+        if (_cost(count) - _cost(left)) * cells > 1.5 * _cost(count) * _ORDER**2:
+            sums = self._absorb(box, sums, distant)
+        if (
+            max(box.height, box.width) < 2 * _SMALLEST_SIDE
+            or _cost(len(sums.near)) * cells < _WORTH_SPLITTING
+        ):
+            self._fill(box, sums)
+            return
+        for part in box.parts():
+            if self.inside[part.window].any():
+                down = _to_nodes(box.height, part.top - box.top, part.height)
+                across = _to_nodes(box.width, part.left - box.left, part.width)
+                felt = self._classify(part, sums.near)[0]
+                totals, cross = (_interpolate(down, term, across) for term in (sums.totals, sums.cross[felt]))
+                self._descend(part, _Sums(sums.near[felt], totals, cross))
+
+    def _classify(self, box: _Box, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which samples are felt in the box at all, and which are felt smoothly throughout it."""
+        halves = self.steps * [[box.height / 2], [box.width / 2]]
+        offsets = self.solver.points[samples] - self._centre(box)
+        distance = np.hypot(offsets[:, 0], offsets[:, 1]) + 1e-300
+        # How far the box reaches toward each sample, times the distance.
+        reach = np.abs(offsets @ halves.T).sum(axis=1)
+        closest = distance - reach / distance
+        lengths = np.hypot(halves[:, 0], halves[:, 1])
+        distant = closest > _DISTANT * lengths.max()
+        if self.solver.variogram.model != "spherical":
+            return np.ones(len(samples), bool), distant
+        # The spherical model has a kink at its range, which must not cross the box.
+        corner_squared = lengths @ lengths + 2 * abs(halves[0] @ halves[1])
+        return closest < 1, distant & (distance**2 + 2 * reach + corner_squared < 1)
+
+    def _absorb(self, box: _Box, sums: _Sums, distant: np.ndarray) -> _Sums:
+        far, near = sums.near[distant], sums.near[~distant]
+        correlation = self.solver.correlate(self._lifted(box, far) @ _lift_targets(self._nodes(box)))
+        cross = sums.cross.reshape(len(sums.near), -1)
+        added = self._contribution(self._weights(far), self._inverse(far, far), correlation, cross[distant])
+        pull = 2 * self._inverse(near, far) @ correlation
+        return _Sums(near, sums.totals + _square(added), _square(cross[~distant] + pull))
+
+    def _fill(self, box: _Box, sums: _Sums) -> None:
+        down, across = _to_cells(box.height), _to_cells(box.width)
+        result = self.result[(slice(None), *box.window)]
+        result[:] = _interpolate(down, sums.totals, across)
+        count = len(sums.near)
+        if not count:
+            return
+        weights, inverse = self._weights(sums.near), self._inverse(sums.near, sums.near)
+        lifted = self._lifted(box, sums.near)
+        rows, columns = (np.arange(side) - (side - 1) / 2 for side in (box.height, box.width))
+        targets = _lift_targets(self._offsets(rows, columns))
+        cross = (sums.cross.reshape(-1, _ORDER) @ across.T).reshape(count, _ORDER, -1)
+        step = max(max(_NUMBERS_IN_CACHE // count, 256) // box.width, 1)
+        for top in range(0, box.height, step):
+            strip = slice(top, top + step)
+            correlation = self.solver.correlate(lifted @ targets[:, top * box.width : strip.stop * box.width])
+            added = self._contribution(
+                weights, inverse, correlation, (down[strip] @ cross).reshape(count, -1)
+            )
+            result[:, strip] += added.reshape(self.fields + 1, -1, box.width)
+
+    def _contribution(
+        self, weights: np.ndarray, inverse: np.ndarray, correlation: np.ndarray, cross: np.ndarray
+    ) -> np.ndarray:
+        added = np.empty((self.fields + 1, correlation.shape[1]))
+        np.matmul(weights, correlation, out=added[:-1])
+        np.negative(quadratic_form(inverse, correlation, cross), out=added[-1])
+        return added
+
+    def _weights(self, samples: np.ndarray) -> np.ndarray:
+        return self.solver.structure * self.solver.weights[samples].T
+
+    def _inverse(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        block = self.solver.precision.take(rows[:, None] * len(self.solver.points) + columns)
+        block *= self.solver.structure**2
+        return block
+
+    def _centre(self, box: _Box) -> np.ndarray:
+        return self.first_cell + (box.top + (box.height - 1) / 2, box.left + (box.width - 1) / 2) @ self.steps
+
+    def _offsets(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        down, across = self.steps
+        return (np.outer(down, rows)[:, :, None] + np.outer(across, columns)[:, None, :]).reshape(2, -1).T
+
+    def _nodes(self, box: _Box) -> np.ndarray:
+        return self._offsets(_NODES * box.height / 2, _NODES * box.width / 2)
+
+    def _lifted(self, box: _Box, samples: np.ndarray) -> np.ndarray:
+        """``result @ _lift_targets(offsets)`` gives squared distances in a single matrix product."""
+        offsets = self.solver.points[samples] - self._centre(box)
+        # Lengthened by the last digits, so that rounding never gives a negative square.
+        one = np.full(len(samples), 1 + 1e-15)
+        return np.column_stack([-2 * offsets, (offsets**2).sum(axis=1) * one, one])
+
+
+def quadratic_form(matrix: np.ndarray, vectors: np.ndarray, linear: np.ndarray | None = None) -> np.ndarray:
+    """v·(matrix·v + linear) for each column v. The matrix is symmetric, which nearly halves the work."""
+    total = np.zeros(vectors.shape[1])
+    step = -(-len(matrix) // max(len(matrix) // _BLOCK, 1))
+    for start in range(0, len(matrix), step):
+        block = slice(start, start + step)
+        band = matrix[block, start:]
+        if start + step < len(matrix):
+            band = band.copy()
+            band[:, step:] *= 2
+        product = band @ vectors[start:]
+        if linear is not None:
+            product += linear[block]
+        total += np.einsum("ij,ij->j", product, vectors[block])
+    return total
+
+
+def _cost(samples: int) -> float:
+    """Roughly the nanoseconds that one target takes."""
+    return samples * (4 + samples / 50)
+
+
+def _halves(start: int, length: int, split: bool) -> list[tuple[int, int]]:
+    half = length // 2
+    return [(start, half), (start + half, length - half)] if split else [(start, length)]
+
+
+def _square(terms: np.ndarray) -> np.ndarray:
+    return terms.reshape(-1, _ORDER, _ORDER)
+
+
+def _lift_targets(offsets: np.ndarray) -> np.ndarray:
+    x, y = offsets.T
+    return np.stack([x, y, np.ones(len(x)), x * x + y * y])
+
+
+def _interpolate(down: np.ndarray, terms: np.ndarray, across: np.ndarray) -> np.ndarray:
+    return down @ (terms.reshape(-1, _ORDER) @ across.T).reshape(-1, _ORDER, len(across))
+
+
+@lru_cache(maxsize=256)
+def _to_cells(length: int) -> np.ndarray:
+    return chebvander((2 * np.arange(length) + 1) / length - 1, _ORDER - 1) @ _TO_COEFFICIENTS
+
+
+@lru_cache(maxsize=256)
+def _to_nodes(length: int, start: int, part: int) -> np.ndarray:
+    return chebvander((2 * start + (_NODES + 1) * part) / length - 1, _ORDER - 1) @ _TO_COEFFICIENTS

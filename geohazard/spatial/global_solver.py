@@ -1,0 +1,95 @@
+"""Kriging from all samples at once: one inverse, shared by every target."""
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.spatial.distance import cdist
+
+from geohazard.spatial.far_field import FarField, quadratic_form
+from geohazard.spatial.grid import Grid
+from geohazard.spatial.samples import ON_POINT, Samples
+from geohazard.spatial.system import STABILISER, Estimates, Solver
+from geohazard.spatial.variogram import Variogram
+
+_PAIRS_AT_ONCE = 500_000
+
+
+class GlobalSolver(Solver):
+    """With c the covariances to the samples and f the drift terms at a target,
+
+    mean = c·weights + f·coefficients, and variance / sill = 1 - (c·A·c + 2 c·B·f + f·C·f),
+
+    where A, B and C, the blocks of the inverse kriging matrix, are ``precision``, ``cross`` and ``corner``.
+    """
+
+    def __init__(self, samples: Samples, variogram: Variogram, trend: bool) -> None:
+        super().__init__(samples, variogram, trend)
+        self.precision = self._inverse_covariance()
+        drift = self.drift(self.points)
+        solved = self.precision @ drift
+        self.corner = -np.linalg.inv(drift.T @ solved)
+        self.cross = -solved @ self.corner
+        self.precision -= self.cross @ solved.T
+        self.coefficients = self.cross.T @ self.values
+        self.weights = self.precision @ self.values
+
+    def at(self, xy: np.ndarray) -> Estimates:
+        targets = self.place(xy)
+        mean, variance = np.empty((self.values.shape[1], len(xy))), np.empty(len(xy))
+        step = max(_PAIRS_AT_ONCE // len(self.points), 256)
+        for start in range(0, len(xy), step):
+            part = slice(start, start + step)
+            covariance = self.correlate(cdist(self.points, targets[part], "sqeuclidean"))
+            covariance *= self.structure
+            drift = self.drift(targets[part]).T
+            mean[:, part] = self.weights.T @ covariance + self.coefficients.T @ drift
+            mixed = (2 * self.cross.T @ covariance + self.corner @ drift) * drift
+            variance[part] = 1 - quadratic_form(self.precision, covariance) - mixed.sum(axis=0)
+        distance, nearest = self.tree.query(targets, distance_upper_bound=ON_POINT / self.variogram.range)
+        hit = np.isfinite(distance)
+        mean[:, hit], variance[hit] = self._on_samples(nearest[hit])
+        return self.in_units(mean, variance)
+
+    def on(self, tile: Grid, inside: np.ndarray) -> Estimates:
+        mean, variance = FarField(self, tile, inside).evaluate()
+        cell = (self.samples.xy - (tile.west, tile.north)) / (tile.cell_size, -tile.cell_size) - 0.5
+        whole = np.rint(cell)
+        on_centre = (np.abs(cell - whole) * tile.cell_size <= ON_POINT) & (whole >= 0)
+        hit = np.flatnonzero((on_centre & (whole < tile.shape[::-1])).all(axis=1))
+        columns, rows = whole[hit].astype(int).T
+        mean[:, rows, columns], variance[rows, columns] = self._on_samples(hit)
+        if not inside.all():
+            mean[:, ~inside] = variance[~inside] = np.nan
+        return self.in_units(mean, variance)
+
+    def held_out(self, rows: np.ndarray, groups: np.ndarray) -> Estimates:
+        """At the given samples, each without its whole group. The variance excludes the sample's error.
+
+        The closed form is Dubrule's, "Cross validation of kriging in a unique neighborhood".
+        """
+        variance = 1 / np.maximum(self.precision.diagonal(), 1e-12)
+        residual = self.weights * variance[:, None]
+        for group in np.intersect1d(groups[rows], np.flatnonzero(np.bincount(groups) > 1)):
+            members = np.flatnonzero(groups == group)
+            covariance = np.linalg.pinv(self.precision[np.ix_(members, members)], hermitian=True)
+            residual[members], variance[members] = covariance @ self.weights[members], covariance.diagonal()
+        return self.in_units((self.values - residual)[rows].T, (variance - self.error)[rows])
+
+    def _on_samples(self, rows: np.ndarray) -> Estimates:
+        """The nugget belongs to the position, so only a sample's own error is filtered out."""
+        error = self.error[rows]
+        mean = self.values[rows].T - error * self.weights[rows].T
+        return mean, error - error**2 * self.precision[rows, rows]
+
+    def _inverse_covariance(self) -> np.ndarray:
+        for stabiliser in (0.0, STABILISER):
+            covariance = self.correlate(cdist(self.points, self.points, "sqeuclidean"))
+            covariance *= self.structure
+            np.fill_diagonal(covariance, 1 + self.error + stabiliser)
+            factor, failed = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
+            if not failed:
+                triangle = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+                if triangle.diagonal().max() < 1 / STABILISER:
+                    break
+        inverse = triangle.T + triangle
+        np.fill_diagonal(inverse, triangle.diagonal())
+        return np.ascontiguousarray(inverse)

@@ -1,0 +1,118 @@
+"""Predictions at each measured point by kriging that has not seen it, and whether they beat guessing."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from geohazard.errors import InputError
+from geohazard.spatial.idw import idw_held_out
+from geohazard.spatial.method import Method
+from geohazard.spatial.samples import Observations, Samples, clusters, linked, twin_distance
+from geohazard.spatial.tiles import one_blas_thread
+from geohazard.terms.progress import Progress
+from geohazard.terms.text import _
+
+REFIT_UP_TO = 200
+"""Past this many scored groups, one point has no pull on the variogram, and the closed form is used."""
+_EACH_ALONE_UP_TO = 30
+_FOLDS = 10
+_LEAST_GROUPS = 3
+_LEAST_FOR_SKILL = 5
+_SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """A row for each scored row of the input. All but ``rows``, ``groups`` and ``variance`` are by field."""
+
+    rows: np.ndarray
+    groups: np.ndarray
+    observed: np.ndarray
+    kriged: np.ndarray
+    variance: np.ndarray
+    mean: np.ndarray
+    idw: np.ndarray
+    refitted: bool
+
+
+def hold_out(
+    data: Observations, method: Method, fitted: Method, score: Any, groups: Any, progress: Progress
+) -> HeldOut:
+    """Hold out each scored row with its twins and its group. Unscored rows only help to predict."""
+    samples = data.samples
+    rows = np.flatnonzero(data.used & (True if score is None else _per_row(score, data).astype(bool)))
+    group_of = _groups(data, groups)
+    at = data.sample_of_row[rows]
+    scored = np.unique(at)
+    distinct, group_of_row = np.unique(group_of[at], return_inverse=True)
+    observed = data.rows.values[rows]
+    if len(distinct) < _LEAST_GROUPS:
+        unknown = np.full_like(observed, np.nan)
+        return HeldOut(rows, group_of_row, observed, unknown, unknown[:, 0], unknown, unknown, False)
+
+    refit = not method.variogram.complete and len(distinct) <= REFIT_UP_TO
+    folds = _folds(samples, scored, group_of) if refit else [scored]
+    kriged, variance = np.empty_like(samples.values), np.empty(len(samples))
+    with one_blas_thread():
+        for done, fold in enumerate(folds):
+            progress(_("Validating the surface"), done, len(folds))
+            inner = method.fitted(samples[~np.isin(group_of, group_of[fold])]) if refit else fitted
+            mean, variance[fold] = inner.native_solver(samples).held_out(fold, group_of)
+            kriged[fold] = mean.T
+    progress(_("Validating the surface"), len(folds), len(folds))
+
+    totals = np.column_stack([np.bincount(group_of[scored], field) for field in samples.values[scored].T])
+    others = len(scored) - np.bincount(group_of[scored])[group_of[at]]
+    return HeldOut(
+        rows=rows,
+        groups=group_of_row,
+        observed=observed,
+        kriged=kriged[at],
+        variance=variance[at] + data.rows.error_variance[rows],
+        mean=(totals.sum(axis=0) - totals[group_of[at]]) / others[:, None],
+        idw=idw_held_out(samples, at, group_of),
+        refitted=refit,
+    )
+
+
+def beats_guessing(loss: np.ndarray, guessing_loss: np.ndarray, groups: np.ndarray) -> bool:
+    """A one-sided paired t test on the rows' losses, in which a group counts once."""
+    from scipy.special import stdtrit
+
+    gain = np.bincount(groups, guessing_loss - loss) / np.bincount(groups)
+    if len(gain) < _LEAST_FOR_SKILL:
+        return False
+    noise = gain.std(ddof=1) / np.sqrt(len(gain))
+    return bool(
+        gain.mean() > max(stdtrit(len(gain) - 1, 1 - _SIGNIFICANCE) * noise, 0.01 * guessing_loss.mean())
+    )
+
+
+def _per_row(given: Any, data: Observations) -> np.ndarray:
+    given = np.asarray(given)
+    if given.shape != (len(data.rows),):
+        raise InputError(
+            _("score and groups need one entry for each of the {count} rows.").format(count=len(data.rows))
+        )
+    return given
+
+
+def _groups(data: Observations, labels: Any) -> np.ndarray:
+    """For each sample, a number shared with its twins and with the rows that bear the same label."""
+    twins = clusters(data.samples.xy, twin_distance(data.samples.xy))
+    if labels is None:
+        return twins
+    labels = _per_row(labels, data)[data.used].astype(str)
+    first, label_of_row = np.unique(labels, return_index=True, return_inverse=True)[1:]
+    twins_of_row = twins[data.sample_of_row[data.used]]
+    return linked(twins.max() + 1, twins_of_row, twins_of_row[first][label_of_row])[twins]
+
+
+def _folds(samples: Samples, scored: np.ndarray, group_of: np.ndarray) -> list[np.ndarray]:
+    """The samples that sit out each refit. Dealt from west to east, so that each fold is spread out."""
+    scored = scored[np.lexsort(samples.xy[scored].T[::-1])]
+    first, group = np.unique(group_of[scored], return_index=True, return_inverse=True)[1:]
+    count = len(first) if len(first) <= _EACH_ALONE_UP_TO else _FOLDS
+    fold = first.argsort().argsort()[group] % count
+    return [scored[fold == number] for number in range(count)]

@@ -1,0 +1,163 @@
+"""The variogram model: how unlike two measurements are, by the distance between them."""
+
+import math
+from dataclasses import KW_ONLY, asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from geohazard.errors import InputError
+from geohazard.terms.text import _, suggestion
+
+MODELS = ("spherical", "exponential", "gaussian", "matern")
+FIT = math.nan
+"""Marks a parameter that is left to the automatic fit."""
+
+_LIMITS = {
+    "range": (1e-9, 1e12),
+    "psill": (0, 1e300),
+    "nugget": (0, 1e300),
+    "azimuth": (-360, 360),
+    "ratio": (1e-6, 1),
+    "smoothness": (0.1, 10),
+}
+
+
+@dataclass(frozen=True)
+class Variogram:
+    """gamma(d) = nugget + psill (1 - correlation(d / range)), for d above zero.
+
+    ``range``, ``psill`` and ``nugget`` mean what they do in PyKrige. ``azimuth`` is the major axis in
+    degrees clockwise from north, and ``ratio`` the minor range over the major. ``smoothness`` is
+    Matérn's nu, scaled so that 0.5 is the exponential model.
+
+    Whatever is left out is fitted, with one exception: given a model, range, partial sill and nugget,
+    the variogram is taken as it stands: isotropic unless stated, and of smoothness 1.5 if Matérn.
+    """
+
+    model: str = "auto"
+    range: float = FIT
+    psill: float = FIT
+    nugget: float = FIT
+    _: KW_ONLY
+    azimuth: float = FIT
+    ratio: float = FIT
+    smoothness: float = FIT
+
+    def __post_init__(self) -> None:
+        if self.model not in (*MODELS, "auto"):
+            raise InputError(
+                _("There is no variogram model '{model}'. {hint}").format(
+                    model=self.model, hint=suggestion(str(self.model), MODELS)
+                )
+            )
+        for name, (low, high) in _LIMITS.items():
+            value = FIT if getattr(self, name) is None else float(getattr(self, name))
+            if value < low or value > high:
+                raise InputError(
+                    _("The variogram's {name} must be from {low:g} to {high:g}, not {value:g}.").format(
+                        name=name, low=low, high=high, value=value
+                    )
+                )
+            object.__setattr__(self, name, value)
+        if self.fixes("smoothness") and self.model != "matern":
+            raise InputError(_("Only the model 'matern' has a smoothness."))
+        if self.model != "auto" and self.fixes("range", "psill", "nugget"):
+            if not self.fixes("azimuth") and not self.ratio < 1:
+                object.__setattr__(self, "azimuth", 0.0)
+                object.__setattr__(self, "ratio", 1.0)
+            if self.model == "matern" and not self.fixes("smoothness"):
+                object.__setattr__(self, "smoothness", 1.5)
+        for name in _LIMITS:
+            # One NaN object throughout, so that equal variograms compare equal.
+            if not self.fixes(name):
+                object.__setattr__(self, name, FIT)
+
+    def fixes(self, *names: str) -> bool:
+        return not any(math.isnan(getattr(self, name)) for name in names)
+
+    @property
+    def complete(self) -> bool:
+        return self.model != "auto" and self.fixes("range", "psill", "nugget", "azimuth", "ratio")
+
+    @property
+    def sill(self) -> float:
+        return self.psill + self.nugget
+
+    @property
+    def smooth(self) -> bool:
+        """Whether the surface has a slope everywhere, which close points can then throw far off."""
+        return self.model == "gaussian" or self.smoothness > 0.5
+
+    @property
+    def axes(self) -> np.ndarray:
+        """``offsets @ axes`` has the same correlation in all directions, and lengths in ranges."""
+        sine, cosine = math.sin(math.radians(self.azimuth)), math.cos(math.radians(self.azimuth))
+        return np.array([[sine, cosine / self.ratio], [cosine, -sine / self.ratio]]) / self.range
+
+    def __call__(self, distance: Any, azimuth: float | None = None) -> np.ndarray:
+        """The semivariance at distances in metres, along the major axis unless a direction is given."""
+        angle = math.radians(self.azimuth if azimuth is None else azimuth)
+        step = np.array([math.sin(angle), math.cos(angle)]) @ self.axes
+        distance = np.asarray(distance, float)
+        squared = np.atleast_1d(distance**2 * (step @ step))
+        alike = correlate(squared, self.model, self.smoothness).reshape(distance.shape)
+        return np.where(distance == 0, 0.0, self.sill - self.psill * alike)
+
+    def to_dict(self) -> dict[str, Any]:
+        """``Variogram(**result)`` gives the variogram back."""
+        return {name: value for name, value in asdict(self).items() if name == "model" or self.fixes(name)}
+
+    def describe(self) -> str:
+        """One line for a report."""
+        text = _("{model}, range {range:,.0f} m, partial sill {psill:.3g}, nugget {nugget:.3g}").format(
+            model=self.model if self.model != "matern" else f"Matérn {self.smoothness:g}",
+            range=self.range,
+            psill=self.psill,
+            nugget=self.nugget,
+        )
+        if self.ratio == 1:
+            return text
+        return _("{variogram}, major axis at {azimuth:.0f}°, ratio {ratio:.2f}").format(
+            variogram=text, azimuth=self.azimuth, ratio=self.ratio
+        )
+
+
+def correlate(squared: np.ndarray, model: str, smoothness: float = FIT) -> np.ndarray:
+    """The correlation at squared distances, measured in ranges. It overwrites ``squared``.
+
+    Most of kriging's time is spent here, so each formula makes as few passes and copies as it can.
+    """
+    if model == "spherical":
+        np.minimum(squared, 1.0, out=squared)
+        distance = np.sqrt(squared)
+        squared *= 0.5
+        squared -= 1.5
+        squared *= distance
+        squared += 1.0
+        return squared
+    if model == "gaussian":
+        squared *= -49 / 16
+        return _decay(squared)
+    exponent = np.sqrt(squared, out=squared)
+    if model == "exponential" or smoothness == 0.5:
+        exponent *= -3.0
+        return _decay(exponent)
+    exponent *= -3 * math.sqrt(2 * smoothness)
+    if smoothness == 1.5:
+        factor = 1.0 - exponent
+    elif smoothness == 2.5:
+        factor = (exponent / 3.0 - 1.0) * exponent + 1.0
+    else:
+        from scipy.special import kv
+
+        scaled = np.clip(-exponent, 1e-25, 200)
+        return scaled**smoothness * kv(smoothness, scaled) * 2 ** (1 - smoothness) / math.gamma(smoothness)
+    factor *= _decay(exponent)
+    return factor
+
+
+def _decay(exponent: np.ndarray) -> np.ndarray:
+    # Products of vanishing correlations would be subnormal numbers, on which processors are very slow.
+    np.maximum(exponent, -50.0, out=exponent)
+    return np.exp(exponent, out=exponent)
