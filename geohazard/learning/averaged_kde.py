@@ -35,15 +35,14 @@ _MOST_JUDGES = 500
 _PAIRS_AT_ONCE = 1_000_000
 
 
-class Member(NamedTuple):
-    weight: float
+class Candidate(NamedTuple):
+    """The members that share a kernel's factors."""
+
     factors: tuple[int, ...]
     summed: bool
     """Whether the kernel works on one weighted sum of the factors."""
-    bandwidth: float
-    leak: float
-    pull: float
-    sharpness: float
+    support: Floats
+    """The log odds against the class shares, by bandwidth and by (leak, pull, sharpness)."""
 
 
 @dataclass
@@ -51,17 +50,17 @@ class AveragedKde:
     matrix: Floats
     classes: Integers
     count: int
-    members: list[Member] = field(default_factory=list)
-    """The weight that these leave goes to the class shares."""
+    ordered: bool = True
+    candidates: list[Candidate] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._scores = self._normal_scores(self.matrix)
         self._one_hot = np.eye(self.count)[self.classes]
         self._shares = class_shares(self.classes, self.count)
+        self._settings = np.array(list(product(_LEAKS if self.ordered else (0.0,), _PULLS, _SHARPNESSES)))
 
-    def fit(self, groups: Integers, ordered: bool = True) -> Self:
+    def fit(self, groups: Integers) -> Self:
         """Weigh the members. Subsets of factors grow one factor at a time from the best smaller ones."""
-        settings = np.array(list(product(_LEAKS if ordered else (0.0,), _PULLS, _SHARPNESSES)))
         # Beyond some hundreds of held-out rows the weights no longer change, only the time.
         judges = np.unique(np.linspace(0, len(self.classes) - 1, _MOST_JUDGES).astype(int))
         others = groups[judges, None] != groups
@@ -74,12 +73,12 @@ class AveragedKde:
         def evidence(factors: tuple[int, ...], summed: bool) -> Floats:
             distances = self._distances(self._scores[judges], factors, summed, others)
             sums = np.stack([(_kernel(distances, width) * others) @ self._one_hot for width in _BANDWIDTHS])
-            probabilities = _posterior(sums[:, None], shares, settings)
+            probabilities = _posterior(sums[:, None], shares, self._settings)
             return np.log(probabilities[:, :, np.arange(len(judges)), truth]) @ vote - of_shares
 
         usable = [index for index, column in enumerate(self._scores.T) if np.nansum(np.abs(column)) > 0]
         tried: dict[tuple[tuple[int, ...], bool], Floats] = {}
-        for summed in (False, True) if ordered else (False,):
+        for summed in (False, True) if self.ordered else (False,):
             beam: list[tuple[int, ...]] = [()]
             for size in range(1, min(len(usable), _MOST_SUBSET) + 1):
                 grown = sorted(
@@ -93,39 +92,54 @@ class AveragedKde:
                         log_prior = -np.log(comb(len(usable), len(factors)) * min(len(usable), _MOST_SUBSET))
                         tried[key] = _TEMPER * evidence(*key) + log_prior - np.log(2) * (size > 1)
                 beam = sorted(grown, key=lambda f: -tried[f, summed and size > 1].max())[:_BEAM]
-        self.members = _best_members(tried, settings)
+        self.candidates = [Candidate(*key, support.round(4)) for key, support in tried.items()]
         return self
 
     def predict_proba(self, queries: Floats) -> Floats:
+        """A query that lacks a factor is answered by the members that do without it."""
         scores = self._normal_scores(queries)
-        answer = np.tile(
-            self._shares * (1 - sum(member.weight for member in self.members)), (len(queries), 1)
-        )
-        alike: dict[tuple[tuple[int, ...], bool], dict[float, list[Member]]] = {}
-        for member in self.members:
-            alike.setdefault((member.factors, member.summed), {}).setdefault(member.bandwidth, []).append(
-                member
-            )
-        step = max(1, _PAIRS_AT_ONCE // len(self.classes))
-        for start in range(0, len(queries), step):
-            for (factors, summed), by_width in alike.items():
-                block = scores[start : start + step]
-                distances = self._distances(block, factors, summed)
-                blank = np.isnan(block[:, factors]).all(axis=1)
-                for width, members in by_width.items():
-                    sums = _kernel(distances, width) @ self._one_hot
-                    sums[blank] = 0
-                    settings = np.array([(m.leak, m.pull, m.sharpness) for m in members])
-                    each = _posterior(sums, self._shares, settings)
-                    answer[start : start + step] += np.tensordot([m.weight for m in members], each, axes=1)
+        answer = np.empty((len(queries), self.count))
+        patterns, pattern_of = np.unique(np.isnan(scores), axis=0, return_inverse=True)
+        for number, missing in enumerate(patterns):
+            rows = np.flatnonzero(pattern_of.ravel() == number)
+            weighted = self._weighted(missing)
+            for block in np.array_split(rows, 1 + len(rows) * len(self.classes) // _PAIRS_AT_ONCE):
+                answer[block] = self._average(scores[block], weighted)
         return answer
 
     def factor_weights(self) -> Floats:
         """The share of the average in which each factor takes part."""
-        weights = np.zeros(self.matrix.shape[1])
-        for member in self.members:
-            weights[list(member.factors)] += member.weight
-        return weights
+        shares = np.zeros(self.matrix.shape[1])
+        for candidate, weights in self._weighted(np.zeros(len(shares), dtype=bool)):
+            shares[list(candidate.factors)] += weights.sum()
+        return shares
+
+    def _weighted(self, missing: np.ndarray) -> list[tuple[Candidate, Floats]]:
+        """The members' weights. What they leave of 1 goes to the class shares."""
+        usable = [candidate for candidate in self.candidates if not missing[list(candidate.factors)].any()]
+        if not usable:
+            return []
+        support = np.stack([candidate.support for candidate in usable])
+        for_shares = np.log(_PRIOR_OF_SHARES / (1 - _PRIOR_OF_SHARES) * support[0].size)
+        exact = softmax(np.append(support, for_shares))[:-1]
+        # Evenly spaced draws from the weights: a short list that is not biased toward the luckiest members.
+        marks = (np.arange(_MOST_MEMBERS) + 0.5) / _MOST_MEMBERS * exact.sum()
+        draws = np.bincount(np.searchsorted(np.cumsum(exact), marks), minlength=len(exact))
+        weights = (draws * exact.sum() / _MOST_MEMBERS).reshape(support.shape)
+        return [(candidate, each) for candidate, each in zip(usable, weights, strict=True) if each.any()]
+
+    def _average(self, scores: Floats, weighted: list[tuple[Candidate, Floats]]) -> Floats:
+        left = max(0.0, 1 - sum(weights.sum() for _candidate, weights in weighted))
+        answer = np.tile(self._shares * left, (len(scores), 1))
+        for candidate, weights in weighted:
+            distances = self._distances(scores, candidate.factors, candidate.summed)
+            for width, row in zip(_BANDWIDTHS, weights, strict=True):
+                if row.any():
+                    sums = _kernel(distances, width) @ self._one_hot
+                    answer += np.tensordot(
+                        row[row > 0], _posterior(sums, self._shares, self._settings[row > 0]), 1
+                    )
+        return answer
 
     def _normal_scores(self, rows: Floats) -> Floats:
         """Ranks among the training values as normal quantiles: units, skew and outliers do not matter."""
@@ -177,19 +191,3 @@ def _posterior(sums: Floats, shares: Floats, settings: Floats) -> Floats:
     density = (sums / shares) @ (order / order.sum(axis=-2, keepdims=True))
     joint = shares * (density + pull) ** sharpness
     return joint / joint.sum(axis=-1, keepdims=True)
-
-
-def _best_members(tried: dict[tuple[tuple[int, ...], bool], Floats], settings: Floats) -> list[Member]:
-    if not tried:
-        return []
-    log_weights = np.stack(list(tried.values()))
-    log_odds = np.log(_PRIOR_OF_SHARES / (1 - _PRIOR_OF_SHARES) * log_weights[0].size)
-    weights = softmax(np.append(log_weights, log_odds))[:-1]
-    # Evenly spaced draws from the weights: a short list that is not biased toward the luckiest members.
-    marks = (np.arange(_MOST_MEMBERS) + 0.5) / _MOST_MEMBERS * weights.sum()
-    drawn, times = np.unique(np.searchsorted(np.cumsum(weights), marks), return_counts=True)
-    keys = list(tried)
-    return [
-        Member(weights.sum() * n / _MOST_MEMBERS, *keys[key], _BANDWIDTHS[width], *settings[setting].tolist())
-        for n, key, width, setting in zip(times, *np.unravel_index(drawn, log_weights.shape), strict=True)
-    ]

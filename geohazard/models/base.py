@@ -127,7 +127,7 @@ class FactorModel(BaseEstimator):
     def _training_rows(
         self, X: Any, y: Any, least: int
     ) -> tuple[NDArray[np.float64], pd.Series, NDArray[np.bool_]]:
-        """Learn the factors. Returns the matrix and targets of the rows that have a target, and their mask."""
+        """Learn the factors. Returns the matrix, targets and mask of the rows that have a target."""
         if self.method not in self.methods:
             unknown = _("There is no method '{name}'.").format(name=self.method)
             raise InputError(f"{unknown} {suggestion(str(self.method), self.methods)}")

@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin
 
 from geohazard.errors import InputError
 from geohazard.geology.water_classes import classes_from_labels, ordered_labels
-from geohazard.learning.averaged_kde import AveragedKde, Member
+from geohazard.learning.averaged_kde import AveragedKde, Candidate
 from geohazard.learning.kde_bayes import bayes_probabilities, fails_normality, shapiro_wilk
 from geohazard.learning.validation import (
     SIGNIFICANCE,
@@ -74,7 +74,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
         matrix, target, known = self._training_rows(X, y, least=4)
         self._learn_classes(target)
         self.twins_ = twin_groups(matrix, None if groups is None else np.asarray(groups)[known])
-        self.members_ = self._fit_members(np.arange(len(matrix)))
+        self.candidates_ = self._fit_candidates(np.arange(len(matrix)))
         count = self.twins_.max() + 1
         if self.cv == 0 or count < 2:
             self._keep_validation(None)
@@ -94,7 +94,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
 
     def refit(self, rows: Integers) -> Callable[[Floats], Floats]:
         """``outputs`` of the same model trained on these of its training rows alone."""
-        return self._classifier(rows, self._fit_members(rows))
+        return self._classifier(rows, self._fit_candidates(rows))
 
     def in_order(self, probabilities: Floats) -> Floats:
         """The columns of ``predict_proba`` from the driest class to the wettest."""
@@ -109,11 +109,13 @@ class WaterClassModel(ClassifierMixin, FactorModel):
 
     def factor_weights(self) -> pd.Series:
         """For ``"auto"``, the share of the average in which each factor takes part; otherwise 1."""
-        averaged = AveragedKde(self.training_matrix_, self.ranks_, len(self.classes_), self.members_)
+        averaged = AveragedKde(
+            self.training_matrix_, self.ranks_, len(self.classes_), self.ordered_, self.candidates_
+        )
         return pd.Series(averaged.factor_weights() if self.method == "auto" else 1.0, self.feature_names_in_)
 
     def outputs(self, matrix: Floats) -> Floats:
-        return self._classifier(np.arange(len(self.ranks_)), self.members_)(matrix)
+        return self._classifier(np.arange(len(self.ranks_)), self.candidates_)(matrix)
 
     def output_names(self) -> list[str]:
         return [self.scheme_.name(code) if self.scheme_ else str(code) for code in self.classes_.tolist()]
@@ -185,16 +187,18 @@ class WaterClassModel(ClassifierMixin, FactorModel):
             return heading.term.key == "unit_inflow"
         return bool((target % 1 != 0).any()) or not isinstance(self.scheme, str | Scheme | None)
 
-    def _fit_members(self, rows: Integers) -> list[Member]:
+    def _fit_candidates(self, rows: Integers) -> list[Candidate]:
         if self.method != "auto":
             return []
-        averaged = AveragedKde(self.training_matrix_[rows], self.ranks_[rows], len(self.classes_))
-        return averaged.fit(self.twins_[rows], self.ordered_).members
+        averaged = AveragedKde(
+            self.training_matrix_[rows], self.ranks_[rows], len(self.classes_), self.ordered_
+        )
+        return averaged.fit(self.twins_[rows]).candidates
 
-    def _classifier(self, rows: Integers, members: list[Member]) -> Callable[[Floats], Floats]:
+    def _classifier(self, rows: Integers, candidates: list[Candidate]) -> Callable[[Floats], Floats]:
         matrix, ranks, count = self.training_matrix_[rows], self.ranks_[rows], len(self.classes_)
         if self.method == "auto":
-            averaged = AveragedKde(matrix, ranks, count, members)
+            averaged = AveragedKde(matrix, ranks, count, self.ordered_, candidates)
             return lambda queries: averaged.predict_proba(queries)[:, self._rank_of_class]
         by_kernel = np.full(matrix.shape[1], self.method == "published")
         by_kernel = fails_normality(matrix) if self.method == "mixed" else by_kernel
@@ -210,7 +214,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
             "ordered": self.ordered_,
             "ranks": self.ranks_,
             "twins": self.twins_,
-            "members": [member._asdict() for member in self.members_],
+            "candidates": [candidate._asdict() for candidate in self.candidates_],
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
@@ -222,6 +226,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
             np.array(state["ranks"]),
             np.array(state["twins"]),
         )
-        self.members_ = [
-            Member(**member | {"factors": tuple(member["factors"])}) for member in state["members"]
+        self.candidates_ = [
+            Candidate(tuple(saved["factors"]), saved["summed"], np.array(saved["support"]))
+            for saved in state["candidates"]
         ]

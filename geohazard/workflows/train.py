@@ -50,7 +50,7 @@ def fit_on_table(
     options: FeatureOptions,
     progress: Progress,
 ) -> None:
-    """Fit on the rows that have a target. Rows of one hole, or one ``group_by`` value, are held out together."""
+    """Fit on the rows that have a target. Rows of one hole or one group are held out together."""
     known = np.flatnonzero(pd.notna(target))
     groups = np.array(table.names(), dtype=object)
     if options.group_by:
