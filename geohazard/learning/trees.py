@@ -36,7 +36,7 @@ class Trees:
 
     @classmethod
     def from_booster(cls, booster: xgboost.Booster) -> Trees:
-        """Read a squared-error or softmax booster."""
+        """Read a squared-error, logistic or softmax booster."""
         learner = json.loads(booster.save_raw("json"))["learner"]
         trees = learner["gradient_booster"]["model"]["trees"]
 
@@ -47,8 +47,11 @@ class Trees:
         roots, left = sizes.cumsum() - sizes, joined("left_children", np.intp)
         settings = learner["learner_model_param"]
         outputs = max(int(settings["num_class"]), 1)
+        intercept = np.zeros(outputs) + json.loads(settings["base_score"])
+        if learner["objective"]["name"].endswith(":logistic"):
+            intercept = np.log(intercept / (1 - intercept))
         return cls(
-            intercept=np.zeros(outputs) + json.loads(settings["base_score"]),
+            intercept=intercept,
             roots=roots,
             left=np.where(left < 0, -1, left + roots.repeat(sizes)),
             feature=np.where(left < 0, 0, joined("split_indices", np.intp)),

@@ -1,10 +1,11 @@
 """How well each of many candidate variograms explains the samples, computed for all of them at once."""
 
 from dataclasses import dataclass, fields
-from itertools import pairwise
+from itertools import groupby
 from typing import Self
 
 import numpy as np
+from scipy.linalg import blas, lapack
 
 from geohazard.spatial.samples import Samples
 from geohazard.spatial.system import trend_axes
@@ -41,7 +42,7 @@ class Candidates:
         return len(self.shape)
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return type(self)(*(values[rows] for values in vars(self).values()))
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -56,10 +57,10 @@ class Candidates:
             cosine**2 + sine**2 * stretch,
         ]
         values = (np.array(metric) / self.range**2).T @ offsets
-        edges = [0, *np.flatnonzero(np.diff(self.shape)) + 1, len(self)]
-        for start, stop in pairwise(edges):
-            alike = correlate(values[start:stop], *shapes[self.shape[start]])
-            np.multiply(alike, self.psill[start:stop, None], out=values[start:stop])
+        start = 0
+        for shape, run in groupby(self.shape.tolist()):
+            rows = slice(start, start := start + len(list(run)))
+            np.multiply(correlate(values[rows], *shapes[shape]), self.psill[rows, None], out=values[rows])
         return values
 
 
@@ -74,34 +75,28 @@ class Block:
     def __init__(self, samples: Samples, columns: np.ndarray, given: int = 0) -> None:
         self.samples, self.columns, self.given = samples, columns, given
         self.size = len(samples) + columns.shape[1]
-        rows, others = np.tril_indices(len(samples), -1)
+        rows, others = np.triu_indices(len(samples))
         self._offsets = offset_terms(samples.xy[rows] - samples.xy[others])
-        self._gather = np.zeros((len(samples), len(samples)), np.intp)
-        self._gather[rows, others] = self._gather[others, rows] = np.arange(len(rows))
+        self._pair_at = np.zeros((self.size, self.size), np.intp)
+        self._pair_at[rows, others] = np.arange(len(rows))
+        self._border = np.vstack([columns, 1e100 * np.eye(columns.shape[1])])
 
-    def factorise(
-        self, candidates: Candidates, shapes: list[Shape], extra: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The Cholesky diagonals, and the columns whitened: (candidates, columns and extra, samples).
+    def factorise(self, candidates: Candidates, shapes: list[Shape]) -> np.ndarray:
+        """For each candidate, the upper Cholesky factor, with the whitened columns to its right.
 
-        Bordering a matrix with rows makes one Cholesky call solve for them too, which NumPy does in batches.
+        Bordering the covariance matrix with the columns makes the one call solve for them too.
         """
-        count, terms = self.columns.shape
-        size = count + terms + (0 if extra is None else extra.shape[1])
-        bordered = np.zeros((len(candidates), size, size))
-        bordered[:, :count, :count] = candidates.covariances(shapes, self._offsets).take(self._gather, axis=1)
-        bordered[:, count : count + terms, :count] = self.columns.T
-        if extra is not None:
-            bordered[:, count + terms :, :count] = extra
-        sill = candidates.psill * (1 + _LEAST_NUGGET) + candidates.nugget
-        diagonal = bordered.reshape(len(candidates), -1)[:, :: size + 1]
-        diagonal[:, :count] = sill[:, None] + self.samples.error_variance
-        diagonal[:, count:] = 1e100
-        factor = np.linalg.cholesky(bordered)
-        return np.einsum("mii->mi", factor)[:, :count], factor[:, count:, :count]
+        count = len(self.samples)
+        bordered = candidates.covariances(shapes, self._offsets).take(self._pair_at, axis=1)
+        bordered[:, :, count:] = self._border
+        noise = candidates.nugget + _LEAST_NUGGET * candidates.psill
+        np.einsum("mii->mi", bordered)[:, :count] += noise[:, None] + self.samples.error_variance
+        for matrix in bordered:
+            lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
+        return bordered[:, :count]
 
     def batches(self, count: int) -> list[slice]:
-        step = max(_NUMBERS_IN_CACHE // self.size**2, 1)
+        step = max(_NUMBERS_IN_CACHE // self.size**2, 2)
         return [slice(start, start + step) for start in range(0, count, step)]
 
 
@@ -130,13 +125,14 @@ class Likelihood:
         order = np.argsort(candidates.shape, kind="stable")
         width = self.blocks[0].columns.shape[1]
         gram, log_determinant = np.zeros((len(order), width, width)), np.zeros(len(order))
-        for block in self.blocks:
-            for batch in block.batches(len(order)):
-                rows = order[batch]
-                diagonal, white = block.factorise(candidates[rows], self.shapes)
-                white = white[:, :, block.given :]
-                gram[rows] += white @ white.transpose(0, 2, 1)
-                log_determinant[rows] += 2 * np.log(diagonal[:, block.given :]).sum(axis=1)
+        for batch in self.blocks[0].batches(len(order)):
+            rows = order[batch]
+            some = candidates[rows]
+            for block in self.blocks:
+                factor = block.factorise(some, self.shapes)[:, block.given :, block.given :]
+                white = factor[:, :, -width:]
+                gram[rows] += white.transpose(0, 2, 1) @ white
+                log_determinant[rows] += 2 * np.log(factor.diagonal(axis1=1, axis2=2)).sum(axis=1)
 
         misfits, determinants = [], []
         for term in range(self.terms):
@@ -165,9 +161,11 @@ class Likelihood:
         for batch in block.batches(len(candidates)):
             some = candidates[batch]
             to_targets = some.covariances(self.shapes, offsets).reshape(len(some), len(xy), -1)
-            white = block.factorise(some, self.shapes, to_targets)[1]
-            known, targets = white[:, :width], white[:, width:]
-            gram, with_targets = known @ known.transpose(0, 2, 1), targets @ known.transpose(0, 2, 1)
+            factors = block.factorise(some, self.shapes)
+            for factor, covariance in zip(factors, to_targets, strict=True):
+                covariance[:] = blas.dtrsm(1.0, factor[:, :-width].T, covariance.T, lower=True).T
+            known, targets = factors[:, :, -width:], to_targets
+            gram, with_targets = known.transpose(0, 2, 1) @ known, targets @ known
             ridge = 1 / np.maximum(slope_variance[batch] * some.variance, 1e-30)
             precision = gram[:, :terms, :terms] + ridge[:, None, None] * np.diag(np.arange(terms) > 0)
             unmet = self.drift(xy) - with_targets[:, :, :terms]

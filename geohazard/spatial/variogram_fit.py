@@ -138,7 +138,8 @@ class _Posterior:
 
 
 def _keeping(given: Variogram, fitted: Variogram) -> Variogram:
-    return dataclasses.replace(fitted, **(given.to_dict() | {"model": fitted.model}))
+    kept = {name: value for name, value in given.to_dict().items() if name != "model"}
+    return dataclasses.replace(fitted, **kept)
 
 
 def _without_variation(samples: Samples, given: Variogram) -> Variogram:

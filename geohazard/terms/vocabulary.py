@@ -23,8 +23,8 @@ _TERM_SETTINGS: dict[str, type] = {
 _LONGEST_HEADER = 120
 _NAME_FILLER = re.compile(r"[\s_\-.:#()\[\]【】\u200b\ufeff]+")
 _UNIT_FILLER = re.compile(r"^[\s_]*in[\s_]|[-−]1|(?<![a-z])per(?![a-z])|[\s_/·⋅•∙*×.,^()\[\]{}【】〔〕]")
-# A header splits anywhere but inside a Latin word or a number.
-_SPLIT = re.compile(r"(?<=[^A-Za-z0-9])|(?=[^A-Za-z0-9])|(?<=[a-z])(?=[A-Z])")
+# A header splits anywhere but inside a Latin word or a number, or just inside a bracket.
+_SPLIT = re.compile(r"(?<![(\[【])(?:(?<=[^A-Za-z0-9])|(?=[^A-Za-z0-9])|(?<=[a-z])(?=[A-Z]))")
 # The formula symbol in headers such as 水压P/MPa.
 _SYMBOL = re.compile(r"(?<=[\u4e00-\u9fff])\s*[A-Za-zα-ω]$|(?<=[a-z]{4}) [A-Zq]$")
 
@@ -75,7 +75,7 @@ def _splits(header: str) -> Iterator[tuple[str, str]]:
 
 
 def _as_written(tail: str) -> str:
-    unit = tail.strip(" \n\r\t_/,")
+    unit = tail.strip(" \n\r\t_/,").removeprefix("in ")
     return unit[1:-1].strip() if unit[:1] in "([【〔" and unit[-1:] in ")]】〕" else unit
 
 

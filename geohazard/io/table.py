@@ -1,0 +1,272 @@
+"""The one reader of tables: any supported file in, named columns with checked numbers out."""
+
+import warnings
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+
+from geohazard.errors import DataWarning, InputError
+from geohazard.io.body import REPEAT_SUFFIX, UNNAMED
+from geohazard.io.cells import cell_text, is_missing
+from geohazard.io.delimited import read_delimited
+from geohazard.io.numbers import ColumnReader, share_of_numbers, to_standard
+from geohazard.io.source import PathName, Sheet, Source, open_source
+from geohazard.terms.text import _, listing, suggestion
+from geohazard.terms.vocabulary import Heading, Vocabulary, fold, load_vocabulary, recognise
+
+LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf")
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class Table:
+    """A table as found, with the meaning of its columns.
+
+    Wherever a method takes a `name`, it may be a header, a term key, or any header of the same term.
+    Each entry of `notes` is also raised once as a :class:`DataWarning`.
+    """
+
+    def __init__(
+        self, sheet: Sheet, vocabulary: Vocabulary, columns: Mapping[str, str] | None = None
+    ) -> None:
+        self.sheet = sheet
+        self.source: Source = sheet.source
+        self.path: Path = sheet.source.path
+        self.frame: pd.DataFrame = sheet.frame
+        self.rows: np.ndarray = sheet.rows
+        self.vocabulary = vocabulary
+        self.notes: list[str] = []
+        self._chosen: dict[str, str | None] = {}
+        self._readings = {header: self._plausible_readings(header) for header in self.frame}
+        for note in sheet.notes:
+            self.note(note)
+        for key, name in (columns or {}).items():
+            self.assign(key, name)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def mapping(self) -> dict[str, str]:
+        """The term key of each header that has one."""
+        return {header: heading.term.key for header in self.frame if (heading := self.heading(header))}
+
+    def assign(self, key: str, name: str) -> None:
+        """Say that column `name` holds the term `key`. An empty name says that no column does."""
+        self.vocabulary.term(key)
+        header = self.column(name) if name else None
+        self._chosen[key] = header
+        for other, readings in self._readings.items():
+            if not name:
+                self._readings[other] = [heading for heading in readings if heading.term.key != key]
+        if header is not None:
+            self._readings[header] = [self.vocabulary.impose(header, key)]
+
+    def note(self, message: str, where: str = "") -> None:
+        text = f"{where or self.source}: {message}"
+        if text not in self.notes:
+            self.notes.append(text)
+            warnings.warn(text, DataWarning, stacklevel=2)
+
+    def where(self, index: int | np.ndarray, column: str | None = None) -> str:
+        """The file, row and column, for a message. `index` is a position in `frame`, or a mask."""
+        rows = np.atleast_1d(self.rows[index])
+        if len(rows) == len(self) > 1:
+            place = str(self.source)
+        else:
+            place = _("{source}, row {rows}").format(source=self.source, rows=listing(rows))
+        return place if column is None else _("{place}, column '{column}'").format(place=place, column=column)
+
+    def candidates(self, key: str) -> list[str]:
+        """The headers with the best claim to a term."""
+        if key in self._chosen:
+            return [header] if (header := self._chosen[key]) else []
+        claims = {
+            header: heading.loose
+            for header, readings in self._readings.items()
+            for heading in readings
+            if heading.term.key == key
+        }
+        return [header for header, loose in claims.items() if loose == min(claims.values())]
+
+    def find(self, key: str) -> str | None:
+        """The header of a term, or None. Raises where two columns could be meant."""
+        known = self.vocabulary.term(key)
+        headers = self.candidates(key)
+        if known.role == "name":
+            order = [fold(name) for name in known.loose]
+            headers.sort(key=lambda header: order.index(fold(header)) if fold(header) in order else 0)
+        elif len(headers) > 1:
+            raise self.source.error(
+                _(
+                    "{label} could be in any of these columns: {headers}. "
+                    "Say which with the setting 'columns', as in {key}={first}."
+                ).format(label=_(known.label), headers=listing(headers), key=key, first=headers[0])
+            )
+        return headers[0] if headers else None
+
+    def column(self, name: str) -> str:
+        """The header that `name` stands for."""
+        if name in self._readings and name not in self._chosen:
+            return name
+        if name in self.vocabulary.terms and (header := self.find(name)):
+            return header
+        alike = [header for header in self.frame if fold(name) in (fold(header), fold(_stem(header)))]
+        if len(alike) > 1:
+            raise self.source.error(
+                _("'{name}' could be any of these columns: {headers}. Give the whole header.").format(
+                    name=name, headers=listing(alike)
+                )
+            )
+        if alike:
+            return alike[0]
+        for heading in self.vocabulary.readings(name)[:1]:
+            if header := self.find(heading.term.key):
+                return header
+        missing = _("There is no column '{name}'.").format(name=name)
+        raise self.source.error(f"{missing} {suggestion(name, self.frame.columns)}")
+
+    def heading(self, name: str) -> Heading | None:
+        """The term and unit under which a column is read."""
+        readings = self._readings[self.column(name)]
+        asked = [heading for heading in readings if heading.term.key == name]
+        usual = [h for h in readings if h.term.role != "log" or h.term.key in self._chosen]
+        return next(iter(asked or usual), None)
+
+    def numbers(self, name: str) -> np.ndarray:
+        """Float64 values, in the standard unit if the column is recognised. NaN is missing."""
+        heading = self.heading(name)
+        return to_standard(self.as_written(name), heading.scale if heading else 1.0)
+
+    def as_written(self, name: str) -> np.ndarray:
+        """As `numbers`, but in the unit that the header states."""
+        header = self.column(name)
+        reader = ColumnReader(
+            header,
+            self.heading(name),
+            self.vocabulary,
+            self.sheet.decimal_marks,
+            note=lambda rows, message: self.note(message, self.where(rows, header)),
+            refuse=partial(self.refuse, column=header),
+        )
+        return reader.read(self.frame[header])
+
+    def refuse(self, rows: np.ndarray, message: str, column: str) -> NoReturn:
+        """Raise an error that names the rows in a mask, and quotes the first of their cells."""
+        first = cell_text(self.frame[column].iloc[int(np.argmax(rows))])
+        place = self.where(rows if not rows.all() else 0, column)
+        raise InputError(f"{place}: '{first[:60]}'. {message}")
+
+    def labels(self, name: str) -> np.ndarray:
+        """An object array of text, with None where the cell is missing."""
+        codes, distinct = pd.factorize(self.frame[self.column(name)])
+        texts = [cell_text(cell) for cell in distinct.tolist()]
+        return np.array([*(None if is_missing(text) else text for text in texts), None], dtype=object)[codes]
+
+    def names(self) -> np.ndarray:
+        """An object array of hole names as text; the row number stands in where there is none."""
+        header = self.find("borehole")
+        cells = self.frame[header].to_numpy(dtype=object, na_value=None) if header else [None] * len(self)
+        names = [cell_text(cell) or str(row) for cell, row in zip(cells, self.rows.tolist(), strict=True)]
+        return np.array(names, dtype=object)
+
+    def factors(self, names: Iterable[str]) -> pd.DataFrame:
+        """Floats for a model, under headers from which `recognise` gets the right term and unit."""
+        columns = {}
+        for name in names:
+            header, heading = self.column(name), self.heading(name)
+            built_in = recognise(header)
+            if heading is None or (
+                built_in and (built_in.term.key, built_in.scale) == (heading.term.key, heading.scale)
+            ):
+                columns[header] = self.as_written(name)
+            elif REPEAT_SUFFIX.search(header) and len(self.candidates(heading.term.key)) > 1:
+                columns[header] = self.numbers(name)
+            else:
+                columns[heading.term.column] = self.numbers(name)
+        return pd.DataFrame(columns, index=self.frame.index)
+
+    def numeric_columns(self) -> list[str]:
+        """The headers that could be factors: mostly numbers, and not names, classes or coordinates."""
+        return [
+            header
+            for header in self.frame
+            if ((heading := self.heading(header)) is None or heading.term.role == "measure")
+            and not UNNAMED.fullmatch(header)
+            and share_of_numbers(self.frame[header]) > 0.5
+        ]
+
+    def _plausible_readings(self, header: str) -> list[Heading]:
+        """A loose name such as 'lithology' is settled by what the column holds."""
+        readings = self.vocabulary.readings(REPEAT_SUFFIX.sub("", header))
+        surest = [heading for heading in readings if not heading.loose and heading.term.role != "log"]
+        return surest or [h for h in readings if not h.loose or self._fits(header, h)]
+
+    def _fits(self, header: str, heading: Heading) -> bool:
+        column = self.frame[header]
+        if heading.term.values:
+            allowed = {fold(value) for value in heading.term.values}
+            return any(fold(cell_text(cell)) in allowed for cell in column.iloc[:300])
+        is_numeric = heading.term.role == "measure" or bool(heading.term.quantity)
+        return not is_numeric or share_of_numbers(column) > 0.5 or column.isna().all()
+
+
+def read_table(
+    path: PathName,
+    *,
+    layer: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    vocabulary: PathName | None = None,
+    kind: str = "table",
+) -> Table:
+    """Read a CSV or other delimited file, a sheet of a workbook, or the attributes of a layer.
+
+    `layer` names the sheet or layer, as does ``file.gpkg|layername=NAME``. `columns` maps term keys to
+    headers that are not recognised. `vocabulary` is a TOML file of further names. `kind` (points, lines
+    or polygons) picks among the layers of a file.
+    """
+    source, words = open_source(path, layer), load_vocabulary(vocabulary)
+    if source.path.suffix.lower() in LAYER_SUFFIXES:
+        from geohazard.io.layers import read_layer
+
+        sheet = read_layer(source, kind)
+    elif _is_workbook(source):
+        from geohazard.io.workbook import read_sheet
+
+        sheet = read_sheet(source, words, _name_headers(columns, words))
+    else:
+        sheet = read_delimited(source, words, _name_headers(columns, words))
+    return Table(sheet, words, columns)
+
+
+def read_tables(
+    path: PathName, *, columns: Mapping[str, str] | None = None, vocabulary: PathName | None = None
+) -> list[Table]:
+    """Every sheet of a workbook, or the one table of any other file."""
+    source, words = open_source(path), load_vocabulary(vocabulary)
+    if not _is_workbook(source):
+        return [read_table(path, columns=columns, vocabulary=vocabulary)]
+    from geohazard.io.workbook import read_sheets
+
+    return [
+        Table(sheet, words, columns) for sheet in read_sheets(source, words, _name_headers(columns, words))
+    ]
+
+
+def _is_workbook(source: Source) -> bool:
+    with source.path.open("rb") as file:
+        return file.read(4) in _WORKBOOK_SIGNATURES
+
+
+def _name_headers(columns: Mapping[str, str] | None, vocabulary: Vocabulary) -> Collection[str]:
+    return [header for key, header in (columns or {}).items() if vocabulary.term(key).role == "name"]
+
+
+def _stem(header: str) -> str:
+    """A header without its unit or repeat number."""
+    for mark in "(（[【/#":
+        header = header.partition(mark)[0]
+    return header

@@ -1,0 +1,31 @@
+"""Small array helpers that the learners share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from geohazard.learning.validation import Floats
+
+Record = TypeVar("Record")
+
+
+def revive(record: type[Record], saved: Mapping[str, Any]) -> Record:
+    """A dataclass of numbers and arrays, from its JSON."""
+    return record(**{key: np.array(item) if isinstance(item, list) else item for key, item in saved.items()})
+
+
+def in_blocks(function: Callable[[Floats], Floats], rows: Floats, size: int = 1024) -> Floats:
+    """``function(rows)``, a block at a time, so that its temporary arrays stay small."""
+    return np.concatenate([function(rows[at : at + size]) for at in range(0, max(len(rows), 1), size)])
+
+
+def spaced(count: int, most: int) -> np.ndarray:
+    """Up to ``most`` evenly spaced indices below ``count``."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def safe_std(matrix: Floats) -> Floats:
+    """Each column's standard deviation, or 1 for a column that is constant up to rounding."""
+    std = matrix.std(axis=0)
+    return np.where(std > 1e-12 * np.abs(matrix).max(axis=0), std, 1.0)

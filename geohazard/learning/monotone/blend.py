@@ -1,0 +1,178 @@
+"""XGBoost and smooth learners, weighted by how they predict held-out rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import nnls
+from scipy.special import expit, logit
+
+from geohazard.learning.arrays import revive, safe_std
+from geohazard.learning.link import STRAIGHT, padded_expit, padded_logit, rarity
+from geohazard.learning.monotone.effects import Effects, fit_effects
+from geohazard.learning.monotone.process import Process, fit_process
+from geohazard.learning.trees import Trees, grow, training_matrix
+from geohazard.learning.validation import Floats, Integers, out_of_fold
+from geohazard.terms.progress import Progress, silent
+
+_SMOOTH: dict[str, Callable[..., Process | Effects]] = {
+    "even_process": partial(fit_process, unevenness=0),
+    "selective_process": partial(fit_process, unevenness=1.5),
+    "effects": fit_effects,
+}
+_LOGIT_PADDING = 0.03
+_OUTCOME_LOGITS = 2.0  # the spread of log odds that the learners' priors take as one unit
+_NEWTON_STEPS = 4
+
+
+@dataclass(frozen=True)
+class Member:
+    """One learner. Its output times ``scale``, plus ``offset``, is a padded logit."""
+
+    name: str
+    learner: Process | Effects | Trees
+    offset: float
+    scale: float
+    padding: float
+
+    def __call__(self, features: Floats) -> Floats:
+        learner = self.learner
+        output = learner.margins(features)[:, 0] if isinstance(learner, Trees) else learner(features)
+        return padded_expit(self.offset + self.scale * output, self.padding)
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        name, learner = saved["name"], saved["learner"]
+        kind: type[Effects | Process] = Effects if name == "effects" else Process
+        return cls(
+            **{**saved, "learner": Trees.from_dict(learner) if name == "xgboost" else revive(kind, learner)}
+        )
+
+
+@dataclass(frozen=True)
+class Blend:
+    """A weighted mean of members' probabilities, on standardised features."""
+
+    centre: Floats
+    spread: Floats
+    members: list[Member]
+    weights: Floats
+
+    def __call__(self, features: Floats) -> Floats:
+        standard = (features - self.centre) / self.spread
+        shares = zip(self.members, self.weights, strict=True)
+        return np.sum([weight * member(standard) for member, weight in shares], axis=0)
+
+    def shares(self) -> dict[str, float]:
+        """The weight of each kind of learner."""
+        shares = dict.fromkeys([*_SMOOTH, "xgboost"], 0.0)
+        for member, weight in zip(self.members, self.weights, strict=True):
+            shares[member.name] += float(weight)
+        return shares
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        members = [Member.from_dict(member) for member in saved["members"]]
+        return cls(np.array(saved["centre"]), np.array(saved["spread"]), members, np.array(saved["weights"]))
+
+
+def fit_blend(
+    features: Floats,
+    target: Floats,
+    rising: np.ndarray,
+    folds: Integers,
+    *,
+    binary: bool,
+    random_state: int | None,
+    progress: Progress = silent,
+) -> tuple[Blend, Floats]:
+    """The blend, and what it predicts for each row when that row's fold is held out.
+
+    The target holds probabilities, or outcomes of 0 and 1 if ``binary``. The prediction never falls
+    as a ``rising`` feature rises.
+    """
+    centre, spread = features.mean(axis=0), safe_std(features)
+    standard = (features - centre) / spread
+
+    def fit(rows: Integers) -> list[Member]:
+        smooth = _outcome_members if binary else _probability_members
+        boosted = _boosted_member(standard[rows], target[rows], rising, binary, random_state)
+        return [*smooth(standard[rows], target[rows], rising), boosted]
+
+    held_out = out_of_fold(
+        lambda train, held: np.column_stack([member(standard[held]) for member in fit(train)]),
+        folds,
+        progress,
+    )
+    # Outcomes tell learners apart far less well than probabilities do, so their weights stay more even.
+    weights = _stack(held_out - target[:, None], evenness=8 if binary else 1)
+    members = [member for member, weight in zip(fit(np.arange(len(target))), weights, strict=True) if weight]
+    return Blend(centre, spread, members, weights[weights > 0]), held_out @ weights
+
+
+def _probability_members(features: Floats, target: Floats, rising: np.ndarray) -> list[Member]:
+    """Each smooth learner twice: on the probability itself, and on its logit."""
+    members = []
+    for padding in (STRAIGHT, _LOGIT_PADDING * rarity(target)):
+        response = padded_logit(target, padding)
+        offset, scale = float(response.mean()), max(float(response.std()), 1e-9)
+        for name, fit in _SMOOTH.items():
+            learner = fit(features, (response - offset) / scale, rising, None)
+            members.append(Member(name, learner, offset, scale, padding))
+    return members
+
+
+def _outcome_members(features: Floats, target: Floats, rising: np.ndarray) -> list[Member]:
+    """Each smooth learner as a logistic model, by iteratively reweighted least squares."""
+    offset = float(logit(_event_share(target)))
+    members = []
+    for name, fit in _SMOOTH.items():
+        score = np.full(len(target), offset)
+        for _step in range(_NEWTON_STEPS):
+            chance = expit(score)
+            weight = np.maximum(chance * (1 - chance), 0.02)  # keeps a surprising row from throwing the step
+            response = (score - offset + (target - chance) / weight) / _OUTCOME_LOGITS
+            learner = fit(features, response, rising, 1 / (weight * _OUTCOME_LOGITS**2))
+            score = offset + _OUTCOME_LOGITS * learner(features)
+        members.append(Member(name, learner, offset, _OUTCOME_LOGITS, 0.0))
+    return members
+
+
+def _boosted_member(
+    features: Floats, target: Floats, rising: np.ndarray, binary: bool, random_state: int | None
+) -> Member:
+    rows = len(target)
+    params = {
+        "n_estimators": int(np.clip(rows // 2, 50, 300)),
+        "max_depth": 3 if rows < 200 else 5,
+        "learning_rate": 0.12,
+        "subsample": 0.7,
+        "min_child_weight": 2,
+        "monotone_constraints": str(tuple(rising.astype(int).tolist())),
+        "seed": random_state or 0,
+    }
+    if binary:
+        params |= {"objective": "binary:logistic", "base_score": _event_share(target), "max_depth": 2}
+        params |= {"min_child_weight": 0.5, "learning_rate": 0.06}
+        return Member("xgboost", grow(training_matrix(features, target), params), 0.0, 1.0, 0.0)
+    response = padded_logit(target, STRAIGHT)
+    offset, scale = float(response.mean()), max(float(response.std()), 1e-9)
+    trees = grow(training_matrix(features, (response - offset) / scale), params)
+    return Member("xgboost", trees, offset, scale, STRAIGHT)
+
+
+def _event_share(target: Floats) -> float:
+    return float((target.sum() + 0.5) / (len(target) + 1))
+
+
+def _stack(errors: Floats, evenness: float) -> Floats:
+    """Weights, none negative and one in all, of least squared error plus a pull towards equal shares."""
+    count = errors.shape[1]
+    unit = max(np.sqrt((errors**2).mean(axis=0).min()), 1e-12)
+    system = np.vstack([errors / unit, np.sqrt(evenness) * np.eye(count), np.ones(count)])
+    # The loss is homogeneous in the weights, so a loose row for their sum gives the exact direction.
+    weights = nnls(system, np.r_[np.zeros(len(system) - 1), 1.0])[0]
+    weights[weights < 0.01 * weights.sum()] = 0
+    return weights / weights.sum()

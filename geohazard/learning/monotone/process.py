@@ -1,0 +1,112 @@
+"""A Gaussian process with a linear trend, in which rising features enter the trend alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, cholesky, lapack, solve_triangular
+from scipy.optimize import lsq_linear, minimize
+from scipy.spatial.distance import cdist
+
+from geohazard.learning.arrays import spaced
+from geohazard.learning.validation import Floats
+
+_TUNING_ROWS = 150
+_KERNEL_ROWS = 1200
+_LEVEL_VARIANCE = 4.0
+_FAVOUR_RISING = 2  # a feature with a known direction is likelier to matter
+# Normal priors on the logarithms of: trend variance, curve variance, inverse squared length, noise.
+_PRIOR_MEAN = np.array([-0.7, -1.0, -1.0, -1.5])
+_PRIOR_STD = np.array([1.5, 2.0, 1.5, 2.5])
+
+
+@dataclass(frozen=True)
+class Process:
+    """level + x · slopes + Σ dual_i exp(-|(x - centre_i) × stretch|² / 2)."""
+
+    level: float
+    slopes: Floats
+    stretch: Floats
+    centres: Floats
+    dual: Floats
+
+    def __call__(self, features: Floats) -> Floats:
+        return self.level + features @ self.slopes + _bumps(features, self.centres, self.stretch) @ self.dual
+
+
+def fit_process(
+    features: Floats, response: Floats, rising: np.ndarray, noise: Floats | None, *, unevenness: float
+) -> Process:
+    """Fit standardised features, with the kernel at the peak of its posterior.
+
+    ``noise`` is each row's variance, or None to estimate one for a standardised response.
+    ``unevenness`` is the prior spread of the features' log relevance: at 0 all count alike, as in
+    ridge regression; at 2 a few may dominate. No ``rising`` feature gets a negative slope.
+    """
+    tuning = spaced(len(features), _TUNING_ROWS)
+    evidence = _Evidence(
+        features[tuning], response[tuning], ~rising, None if noise is None else noise[tuning], unevenness
+    )
+    start = np.zeros(4 + (features.shape[1] if unevenness else 0))
+    best = minimize(
+        evidence, start, jac=True, method="L-BFGS-B", bounds=[(-4, 4)] * len(start), options={"ftol": 1e-4}
+    )
+    slope_variance, curve_variance, stretch, estimated_noise = evidence.settings(best.x)
+
+    kept = spaced(len(features), _KERNEL_ROWS)
+    features, response = features[kept], response[kept]
+    covariance = curve_variance * _bumps(features, features, stretch)
+    covariance += np.diag(np.full(len(kept), estimated_noise) if noise is None else noise[kept])
+    root = cholesky(covariance, lower=True)
+    design = np.column_stack([np.ones(len(kept)), features])
+    whitened = solve_triangular(root, np.column_stack([design, response]), lower=True)
+    trend = lsq_linear(
+        np.vstack([whitened[:, :-1], np.diag(np.r_[_LEVEL_VARIANCE, slope_variance] ** -0.5)]),
+        np.r_[whitened[:, -1], np.zeros(design.shape[1])],
+        bounds=(np.where(np.r_[False, rising], 0, -np.inf), np.inf),
+        method="bvls",
+    ).x
+    dual = curve_variance * cho_solve((root, True), response - design @ trend)
+    return Process(float(trend[0]), np.where(rising, trend[1:].clip(0), trend[1:]), stretch, features, dual)
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """The negative log posterior of the kernel's settings, each in units of its prior, and its gradient."""
+
+    features: Floats
+    response: Floats
+    curved: np.ndarray
+    noise: Floats | None
+    unevenness: float
+
+    def settings(self, point: Floats) -> tuple[Floats, float, Floats, float]:
+        trend, curve, sharpness, noise = np.exp(_PRIOR_MEAN + _PRIOR_STD * point[:4])
+        count = self.features.shape[1]
+        relevance = (np.exp(self.unevenness * point[4:]) if self.unevenness else np.ones(count)) / count
+        slope_variance = trend * relevance * np.where(self.curved, 1, _FAVOUR_RISING)
+        return slope_variance, curve, np.sqrt(sharpness * relevance) * self.curved, noise
+
+    def __call__(self, point: Floats) -> tuple[float, Floats]:
+        x = self.features
+        slope_variance, curve_variance, stretch, noise = self.settings(point)
+        curve = curve_variance * _bumps(x, x, stretch)
+        covariance = (x * slope_variance) @ x.T + curve + _LEVEL_VARIANCE
+        covariance.flat[:: len(x) + 1] += noise if self.noise is None else self.noise
+        root, _lower = cho_factor(covariance, lower=True, check_finite=False)
+        inverse = lapack.dpotrs(root, np.eye(len(x)), lower=True)[0]
+        dual = inverse @ self.response
+        loss = 0.5 * self.response @ dual + np.log(root.diagonal()).sum() + 0.5 * point @ point
+
+        pull = 0.5 * (inverse - np.outer(dual, dual))  # the derivative by each covariance
+        by_slope = slope_variance * (x * (pull @ x)).sum(axis=0)
+        pull_on_curve = pull * curve
+        by_stretch = stretch**2 * ((x * (pull_on_curve @ x)).sum(axis=0) - pull_on_curve.sum(axis=0) @ x**2)
+        by_noise = noise * np.trace(pull) if self.noise is None else 0.0
+        gradient = _PRIOR_STD * [by_slope.sum(), pull_on_curve.sum(), by_stretch.sum(), by_noise]
+        if self.unevenness:
+            gradient = np.r_[gradient, self.unevenness * (by_slope + by_stretch)]
+        return loss, gradient + point
+
+
+def _bumps(features: Floats, centres: Floats, stretch: Floats) -> Floats:
+    return np.exp(-0.5 * cdist(features * stretch, centres * stretch, "sqeuclidean"))

@@ -1,0 +1,100 @@
+"""Held-out scores of a predicted probability, by k-fold, leave-one-out or hold-out."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from geohazard.errors import InputError
+from geohazard.learning.validation import (
+    Floats,
+    Integers,
+    Validation,
+    beats_baseline,
+    class_shares,
+    deal_folds,
+    log_losses,
+    regression_scores,
+)
+from geohazard.models.inrush_target import is_binary
+from geohazard.terms.progress import Progress
+from geohazard.terms.text import _, suggestion
+
+SCHEMES = ("kfold", "loo", "holdout", "none")
+LEAST_TRAINING_ROWS = 6
+Split = tuple[Integers, Integers]
+
+
+def validation_splits(
+    scheme: str, folds: int, target: Floats, groups: Integers, random_state: int | None
+) -> list[Split]:
+    """Training and held-out rows. A group is never split, so "loo" leaves out a group at a time."""
+    if scheme not in SCHEMES:
+        unknown = _("There is no {setting} '{value}'.").format(setting="validation", value=scheme)
+        raise InputError(f"{unknown} {suggestion(str(scheme), SCHEMES)}")
+    if folds < 2:
+        raise InputError(_("Validation needs 2 folds or more."))
+    if scheme == "none":
+        return []
+    dealt = deal_folds(groups, target, len(target) if scheme == "loo" else folds, random_state)
+    numbers = [0] if scheme == "holdout" else np.unique(dealt)
+    splits = [(np.flatnonzero(dealt != number), np.flatnonzero(dealt == number)) for number in numbers]
+    if min(len(train) for train, _held in splits) < LEAST_TRAINING_ROWS:
+        raise InputError(
+            _(
+                "Nearly all rows are equal or belong to one group, which leaves too few to train on "
+                "when it is held out. Group the rows more finely."
+            )
+        )
+    return splits
+
+
+def part_of(progress: Progress, stage: str, done: int, total: int) -> Progress:
+    """Shows the steps of an inner task as part ``done`` of ``total``, so that it can be cancelled midway."""
+    reached = 0
+
+    def report(_stage: str, step: int, steps: int) -> None:
+        nonlocal reached
+        reached = max(reached, 100 * step // max(steps, 1))
+        progress(stage, 100 * done + reached, 100 * total)
+
+    return report
+
+
+def validate(
+    fit_and_predict: Callable[[Integers, Integers, Progress], Floats],
+    target: Floats,
+    groups: Integers,
+    splits: list[Split],
+    progress: Progress,
+) -> Validation:
+    """Score ``fit_and_predict``, which returns columns of prediction, lower bound and upper bound."""
+    binary = is_binary(target)
+    answers, guessed = np.full((len(target), 3), np.nan), np.full(len(target), np.nan)
+    for done, (train, held) in enumerate(splits):
+        answers[held] = fit_and_predict(
+            train, held, part_of(progress, _("Validating the model"), done, len(splits))
+        )
+        guessed[held] = class_shares(target[train].astype(int), 2)[1] if binary else target[train].mean()
+    scored = ~np.isnan(answers[:, 0])
+    observed, guessed, (predicted, lower, upper) = target[scored], guessed[scored], answers[scored].T
+    scores, baseline = regression_scores(observed, predicted), regression_scores(observed, guessed)
+    if binary:
+        loss, baseline_loss = (outcome_losses(observed, chance) for chance in (predicted, guessed))
+        scores["log_loss"], baseline["log_loss"] = float(loss.mean()), float(baseline_loss.mean())
+    else:
+        loss, baseline_loss = (predicted - observed) ** 2, (guessed - observed) ** 2
+        scores["coverage"] = float(np.mean((lower <= observed) & (observed <= upper)))
+    return Validation(
+        rows=len(observed),
+        folds=len(splits),
+        main="log_loss" if binary else "rmse",
+        scores=scores,
+        baseline=baseline,
+        skilful=beats_baseline(loss, baseline_loss, np.unique(groups[scored], return_inverse=True)[1]),
+        observed=(observed.astype(int) if binary else observed).tolist(),
+        predicted=(np.column_stack([1 - predicted, predicted]) if binary else predicted).tolist(),
+    )
+
+
+def outcome_losses(outcomes: Floats, chance: Floats) -> Floats:
+    return log_losses(outcomes.astype(int), np.column_stack([1 - chance, chance]))
