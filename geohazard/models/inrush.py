@@ -14,6 +14,7 @@ from geohazard.errors import DataWarning, InputError
 from geohazard.learning.screening import grubbs_outliers
 from geohazard.learning.validation import Floats, Integers, twin_groups
 from geohazard.models.base import FactorModel
+from geohazard.models.factors import as_frame, factor_matrix
 from geohazard.models.inrush_physics import breached
 from geohazard.models.inrush_predictor import HIGHEST, Predictor, fit_predictor
 from geohazard.models.inrush_published import Recipe
@@ -40,7 +41,8 @@ class InrushModel(RegressorMixin, FactorModel):
     method : "auto" blends XGBoost with smooth learners, and keeps to the physics of the factors that it
         recognises. "published" is Gaussian mixture, ISOMAP and XGBoost tuned by the whale algorithm.
     base_rate : for outcomes, the share of such places that really have an inrush.
-    validation : "kfold", "loo", "holdout" (one of the ``folds``) or "none". All fitting is redone in each.
+    cv : the validation that ``fit`` runs, with all fitting redone inside it: a number of folds, "loo" for
+        leave-one-out, "holdout" for a fifth of the rows, or 0 for none.
 
     The rest are the stages of the published method:
 
@@ -67,8 +69,7 @@ class InrushModel(RegressorMixin, FactorModel):
         method: str = "auto",
         *,
         base_rate: float | None = None,
-        validation: str = "kfold",
-        folds: int = 5,
+        cv: int | str = 5,
         scale: bool = True,
         remove_outliers: bool = False,
         max_vif: float | None = None,
@@ -83,8 +84,7 @@ class InrushModel(RegressorMixin, FactorModel):
     ) -> None:
         self.method = method
         self.base_rate = base_rate
-        self.validation = validation
-        self.folds = folds
+        self.cv = cv
         self.scale = scale
         self.remove_outliers = remove_outliers
         self.max_vif = max_vif
@@ -103,7 +103,7 @@ class InrushModel(RegressorMixin, FactorModel):
         keys, binary = self.keys_, is_binary(target)
         shift = self._base_rate_shift(target)
         recipe = Recipe.of(self) if self.method == "published" else None
-        splits = validation_splits(self.validation, self.folds, target, twins, self.random_state)
+        splits = validation_splits(self.cv, target, twins, self.random_state)
 
         def fit(rows: Integers, report: Progress) -> Predictor:
             data = matrix[rows], target[rows], twins[rows]
@@ -177,6 +177,11 @@ class InrushModel(RegressorMixin, FactorModel):
         # The bound nearer to one half is the one that the ends of the scale do not distort.
         bound = logit(np.where(probability < 0.5, upper, lower).clip(predictor.lowest, HIGHEST))
         return mean, np.maximum(np.abs(bound - mean) / ndtri(0.5 + LEVEL / 2), 0.01)
+
+    def absent_factors(self, X: Any) -> list[str]:
+        """The factors that ``X`` lacks in every row."""
+        matrix = factor_matrix(self.factors_, as_frame(X, list(self.feature_names_in_)))
+        return list(self.feature_names_in_[np.isnan(matrix).all(axis=0)])
 
     def outputs(self, matrix: Floats) -> Floats:
         return self.predictor_.probability(matrix)[:, None]

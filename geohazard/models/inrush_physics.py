@@ -24,6 +24,7 @@ FACTOR_KEYS = (
     "strike_length",
     "seam_dip",
     "seam_thickness",
+    "inrush_coefficient",
 )
 SHARE_KEYS = ("sandstone_share", "mudstone_share", "limestone_share")
 _DIRECTIONS = {

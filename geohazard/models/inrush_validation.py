@@ -17,26 +17,23 @@ from geohazard.learning.validation import (
 )
 from geohazard.models.inrush_target import is_binary
 from geohazard.terms.progress import Progress
-from geohazard.terms.text import _, suggestion
+from geohazard.terms.text import _
 
-SCHEMES = ("kfold", "loo", "holdout", "none")
 LEAST_TRAINING_ROWS = 6
 Split = tuple[Integers, Integers]
 
 
 def validation_splits(
-    scheme: str, folds: int, target: Floats, groups: Integers, random_state: int | None
+    cv: int | str, target: Floats, groups: Integers, random_state: int | None
 ) -> list[Split]:
     """Training and held-out rows. A group is never split, so "loo" leaves out a group at a time."""
-    if scheme not in SCHEMES:
-        unknown = _("There is no {setting} '{value}'.").format(setting="validation", value=scheme)
-        raise InputError(f"{unknown} {suggestion(str(scheme), SCHEMES)}")
-    if folds < 2:
-        raise InputError(_("Validation needs 2 folds or more."))
-    if scheme == "none":
+    if cv == 0:
         return []
-    dealt = deal_folds(groups, target, len(target) if scheme == "loo" else folds, random_state)
-    numbers = [0] if scheme == "holdout" else np.unique(dealt)
+    count = {"loo": len(target), "holdout": 5}.get(str(cv), cv)
+    if not isinstance(count, int | np.integer) or count < 2:
+        raise InputError(_("cv must be 2 folds or more, 'loo', 'holdout', or 0 for no validation."))
+    dealt = deal_folds(groups, target, count, random_state)
+    numbers = [0] if cv == "holdout" else np.unique(dealt)
     splits = [(np.flatnonzero(dealt != number), np.flatnonzero(dealt == number)) for number in numbers]
     if min(len(train) for train, _held in splits) < LEAST_TRAINING_ROWS:
         raise InputError(
