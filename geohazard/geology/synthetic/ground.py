@@ -1,0 +1,116 @@
+"""The true ground of the synthetic mine: every quantity as a function of position."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from geohazard.geology.floor import MPA_PER_METRE, damage_depth
+
+Floats = NDArray[np.float64]
+
+SEAM_DIP = 5.0
+FACE_WIDTH = 160.0
+_WAVES = 160
+# The correlation length of each independent field, in metres.
+_LENGTHS = {
+    "relief": 1800,
+    "soil": 1200,
+    "thickness": 900,
+    "weathering": 900,
+    "grain": 1000,
+    "hidden_inflow": 1100,
+    "roof": 1500,
+    "seam": 2000,
+    "aquiclude": 1300,
+    "floor_sand": 1000,
+    "level": 2200,
+    "hidden_inrush": 900,
+}
+
+
+class RandomField:
+    """A Gaussian field of unit variance and Matérn 3/2 covariance, as a sum of random waves."""
+
+    def __init__(self, rng: np.random.Generator, length: float) -> None:
+        # The spectrum of a Matérn covariance is a Student distribution.
+        spread = np.sqrt(rng.chisquare(3, _WAVES) / 3) * length
+        self._frequencies = rng.normal(size=(2, _WAVES)) / spread
+        self._phases = rng.uniform(0, 2 * np.pi, _WAVES)
+
+    def __call__(self, xy: Floats) -> Floats:
+        return np.cos(xy @ self._frequencies + self._phases).sum(axis=-1) * np.sqrt(2 / _WAVES)
+
+
+def inrush_probability(
+    pressure: Floats, aquiclude: Floats, damage: Floats, sandstone: Floats, hidden: Floats
+) -> Floats:
+    """An invented law. ``hidden`` is a standard normal influence that no table records."""
+    gradient = pressure / np.maximum(aquiclude - damage, 0.5)
+    return expit(3 * np.log(gradient / 0.11) - 2 * (sandstone - 0.4) + 0.3 * hidden)
+
+
+class Ground:
+    """From the top: soil, the weathered bedrock aquifer, roof rock, the seam, an aquiclude, limestone."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._fields = {name: RandomField(rng, length) for name, length in _LENGTHS.items()}
+
+    def collar_elevation(self, xy: Floats) -> Floats:
+        return 1260 + 14 * self._fields["relief"](xy)
+
+    def soil_thickness(self, xy: Floats) -> Floats:
+        return self._positive("soil", xy, 95, 0.12)
+
+    def weathered_thickness(self, xy: Floats) -> Floats:
+        return self._positive("thickness", xy, 28, 0.35)
+
+    def weathering(self, xy: Floats) -> Floats:
+        return 1 + 2 * expit(1.2 * self._fields["weathering"](xy))
+
+    def lithology_index(self, xy: Floats) -> Floats:
+        return 1 + 4 * expit(self._fields["grain"](xy))
+
+    def unit_inflow(self, xy: Floats) -> Floats:
+        """The logs explain about three quarters of the variance of its logarithm."""
+        weights = {"grain": 1.15, "weathering": 0.7, "thickness": 0.5, "hidden_inflow": 0.8}
+        return 0.3 * np.exp(sum(weight * self._fields[name](xy) for name, weight in weights.items()))
+
+    def roof_thickness(self, xy: Floats) -> Floats:
+        return self._positive("roof", xy, 125, 0.2)
+
+    def seam_thickness(self, xy: Floats) -> Floats:
+        return self._positive("seam", xy, 3.8, 0.1)
+
+    def mining_depth(self, xy: Floats) -> Floats:
+        """To the seam's floor."""
+        above = self.soil_thickness(xy) + self.weathered_thickness(xy) + self.roof_thickness(xy)
+        return above + self.seam_thickness(xy)
+
+    def aquiclude_thickness(self, xy: Floats) -> Floats:
+        return self._positive("aquiclude", xy, 46, 0.24)
+
+    def sandstone_share(self, xy: Floats) -> Floats:
+        return 0.8 * expit(0.6 * self._fields["floor_sand"](xy))
+
+    def water_level(self, xy: Floats) -> Floats:
+        """Of the limestone under the floor."""
+        return 1205 + 16 * self._fields["level"](xy)
+
+    def water_pressure(self, xy: Floats) -> Floats:
+        aquifer_top = self.collar_elevation(xy) - self.mining_depth(xy) - self.aquiclude_thickness(xy)
+        return MPA_PER_METRE * (self.water_level(xy) - aquifer_top)
+
+    def inrush_coefficient(self, xy: Floats) -> Floats:
+        return self.water_pressure(xy) / self.aquiclude_thickness(xy)
+
+    def inrush_probability(self, xy: Floats) -> Floats:
+        return inrush_probability(
+            self.water_pressure(xy),
+            self.aquiclude_thickness(xy),
+            damage_depth(self.mining_depth(xy), SEAM_DIP, FACE_WIDTH),
+            self.sandstone_share(xy),
+            self._fields["hidden_inrush"](xy),
+        )
+
+    def _positive(self, name: str, xy: Floats, median: float, spread: float) -> Floats:
+        return median * np.exp(spread * self._fields[name](xy))

@@ -1,0 +1,116 @@
+"""The layers and tables of the synthetic mine, from a seed."""
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import shapely
+from shapely import affinity
+
+from geohazard.geology.synthetic import records
+from geohazard.geology.synthetic.drilling import layer_logs
+from geohazard.geology.synthetic.ground import FACE_WIDTH, Floats, Ground
+
+CRS = "EPSG:4525"
+SAMPLE_SEED = 0
+_SOUTH_WEST = np.array([37_432_000.0, 4_310_000.0])
+_OUTLINE = np.array(
+    [(0, 6), (9, 0), (31, 2), (34, 0), (52, 3), (54, 19), (47, 25), (49, 36), (27, 39), (21, 33), (4, 34)]
+)
+_OUTLINE_UNIT = 100.0
+_USUAL_HOLES = 80
+_PUMPED_SHARE = 0.45
+_GAUGED_SHARE = 0.8
+_FACE_LENGTH = 1400.0
+_PILLAR = 30.0
+
+
+class SyntheticMine:
+    """``ground`` is the truth. More holes give a larger mine, drilled as densely."""
+
+    def __init__(self, seed: int = SAMPLE_SEED, holes: int = _USUAL_HOLES) -> None:
+        self._seed = seed
+        self._scale = _OUTLINE_UNIT * np.sqrt(holes / _USUAL_HOLES)
+        self.ground = Ground(self._rng("ground"))
+        self.boundary = shapely.Polygon(self._place(_OUTLINE).round())
+        self.xy = self._spread(self.boundary, holes, self._rng("holes"))
+        self.names = [f"ZK{number:02}" for number in range(1, holes + 1)]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By file name. The column ``synthetic`` marks everything that is made from them."""
+        tables = {
+            "boreholes": self.boreholes(),
+            "logs": layer_logs(self.ground, self.names, self.xy, self._rng("logs")),
+            "inrush_cases": records.inrush_cases(self._rng("cases")),
+            "inrush_points": self._inrush_points(),
+            "drainage_holes": self._drainage_holes(),
+            "water_samples": records.water_samples(self._rng("water")),
+            "unknown_samples": records.unknown_samples(self._rng("unknown")),
+        }
+        return {name: table.assign(synthetic=True) for name, table in tables.items()}
+
+    def layers(self) -> dict[str, gpd.GeoDataFrame]:
+        boundary = gpd.GeoDataFrame({"name": ["Synthetic mine"]}, geometry=[self.boundary], crs=CRS)
+        return {"boundary": boundary, "faults": self._faults(), "faces": self.faces()}
+
+    def boreholes(self) -> pd.DataFrame:
+        rng, count = self._rng("tests"), len(self.xy)
+        pumped, gauged = (rng.permutation(count) < share * count for share in (_PUMPED_SHARE, _GAUGED_SHARE))
+        inflow = [float(f"{value:.3g}") for value in self.ground.unit_inflow(self.xy)]
+        return _positions("borehole", self.names, self.xy).assign(
+            collar_elevation_m=self.ground.collar_elevation(self.xy).round(2),
+            unit_inflow=np.where(pumped, inflow, np.nan),
+            water_level_m=np.where(gauged, self.ground.water_level(self.xy).round(1), np.nan),
+            water_pressure_mpa=np.where(gauged, self.ground.water_pressure(self.xy).round(2), np.nan),
+        )
+
+    def faces(self) -> gpd.GeoDataFrame:
+        """Two panels of four longwall faces."""
+        names, shapes = [], []
+        for panel, corner in enumerate(self._place(np.array([(8, 10), (29, 20)])), start=1):
+            for number in range(4):
+                west, south = corner + np.array([0, number * (FACE_WIDTH + _PILLAR)])
+                face = shapely.box(west, south, west + _FACE_LENGTH, south + FACE_WIDTH)
+                shapes.append(shapely.set_precision(affinity.rotate(face, 8, origin=tuple(corner)), 1))
+                names.append(f"5{panel}0{number + 1}")
+        return gpd.GeoDataFrame({"face": names, "face_width_m": FACE_WIDTH}, geometry=shapes, crs=CRS)
+
+    def _faults(self) -> gpd.GeoDataFrame:
+        traces = ([(24, 3), (26, 14), (25, 23), (28, 35)], [(36, 6), (43, 12), (51, 15)], [(6, 29), (15, 24)])
+        lines = [shapely.LineString(self._place(np.array(trace)).round()) for trace in traces]
+        attributes = {"fault": ["F1", "F2", "F3"], "fault_throw_m": [18.0, 7.0, 4.0]}
+        return gpd.GeoDataFrame(attributes, geometry=lines, crs=CRS)
+
+    def _inrush_points(self, count: int = 6) -> pd.DataFrame:
+        rng = self._rng("inrushes")
+        places = self._spread(self.boundary, 150, rng)
+        chance = self.ground.inrush_probability(places) ** 2
+        chosen = rng.choice(places, count, replace=False, p=chance / chance.sum())
+        return _positions("name", [f"I{number + 1}" for number in range(count)], chosen)
+
+    def _drainage_holes(self, count: int = 30) -> pd.DataFrame:
+        rng = self._rng("drainage")
+        xy = self._spread(self.faces().union_all(), count, rng)
+        flow = 18 * self.ground.unit_inflow(xy) ** 0.8 * rng.lognormal(0, 0.35, count)
+        holes = _positions("borehole", [f"D{number + 1:02}" for number in range(count)], xy)
+        return holes.assign(**{"drainage flow (m3/h)": flow.round(1)})
+
+    def _rng(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng([self._seed, *purpose.encode()])
+
+    def _place(self, outline_units: np.ndarray) -> Floats:
+        return _SOUTH_WEST + self._scale * outline_units
+
+    @staticmethod
+    def _spread(area: shapely.Geometry, count: int, rng: np.random.Generator) -> Floats:
+        """Irregular positions that keep some distance from each other, as drilled holes do."""
+        places = rng.uniform(area.bounds[:2], area.bounds[2:], (60 * count, 2))
+        places = places[shapely.contains_xy(area, *places.T)]
+        chosen = places[:1]
+        for options in places[1 : 3 * count - 2].reshape(-1, 3, 2):
+            gaps = np.linalg.norm(options[:, None] - chosen, axis=2).min(axis=1)
+            chosen = np.vstack([chosen, options[gaps.argmax()]])
+        return chosen[np.argsort(chosen[:, 0])].round(1)
+
+
+def _positions(header: str, names: list[str], xy: Floats) -> pd.DataFrame:
+    return pd.DataFrame({header: names, "easting": xy[:, 0], "northing": xy[:, 1]})
