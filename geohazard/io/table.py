@@ -1,7 +1,9 @@
 """The one reader of tables: any supported file in, named columns with checked numbers out."""
 
+import copy
 import warnings
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -19,6 +21,7 @@ from geohazard.terms.text import _, listing, suggestion
 from geohazard.terms.vocabulary import Heading, Vocabulary, fold, load_vocabulary, recognise
 
 LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf")
+_TRUE = ("true", "1", "yes", "y", "t", "是")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -53,6 +56,24 @@ class Table:
     def mapping(self) -> dict[str, str]:
         """The term key of each header that has one."""
         return {header: heading.term.key for header in self.frame if (heading := self.heading(header))}
+
+    @property
+    def synthetic(self) -> bool:
+        """Whether a column `synthetic` marks any row as made up."""
+        return any(
+            fold(cell_text(cell)) in _TRUE
+            for header in self.frame
+            if fold(header) == "synthetic"
+            for cell in self.frame[header].unique().tolist()
+        )
+
+    def take(self, positions: np.ndarray) -> "Table":
+        """The same table with these rows only. Messages still give the file's row numbers."""
+        part, shapes = copy.copy(self), self.sheet.geometry
+        part.frame, part.rows = self.frame.iloc[positions].reset_index(drop=True), self.rows[positions]
+        shapes = None if shapes is None else shapes[positions]
+        part.sheet = replace(self.sheet, frame=part.frame, rows=part.rows, geometry=shapes)
+        return part
 
     def assign(self, key: str, name: str) -> None:
         """Say that column `name` holds the term `key`. An empty name says that no column does."""
@@ -166,9 +187,9 @@ class Table:
         texts = [cell_text(cell) for cell in distinct.tolist()]
         return np.array([*(None if is_missing(text) else text for text in texts), None], dtype=object)[codes]
 
-    def names(self) -> np.ndarray:
-        """An object array of hole names as text; the row number stands in where there is none."""
-        header = self.find("borehole")
+    def names(self, key: str = "borehole") -> np.ndarray:
+        """An object array of hole, face or fault names as text; the row number stands in where there is none."""
+        header = self.find(key)
         cells = self.frame[header].to_numpy(dtype=object, na_value=None) if header else [None] * len(self)
         names = [cell_text(cell) or str(row) for cell, row in zip(cells, self.rows.tolist(), strict=True)]
         return np.array(names, dtype=object)
@@ -187,7 +208,22 @@ class Table:
                 columns[header] = self.numbers(name)
             else:
                 columns[heading.term.column] = self.numbers(name)
-        return pd.DataFrame(columns, index=self.frame.index)
+        factors = pd.DataFrame(columns, index=self.frame.index)
+        factors.attrs["synthetic"] = self.synthetic
+        return factors
+
+    def cleaned(self) -> pd.DataFrame:
+        """Every column, with measurements as numbers in the unit of their header."""
+        frame = self.frame.copy(deep=False)
+        for header in self.numeric_columns():
+            if self.heading(header) is not None:
+                frame[header] = self.as_written(header)
+            elif not pd.api.types.is_numeric_dtype(frame[header]):
+                try:
+                    frame[header] = self.as_written(header)
+                except InputError as reason:
+                    self.note(_("The column stays text."), str(reason).partition(": ")[0])
+        return frame
 
     def numeric_columns(self) -> list[str]:
         """The headers that could be factors: mostly numbers, and not names, classes or coordinates."""
@@ -196,6 +232,7 @@ class Table:
             for header in self.frame
             if ((heading := self.heading(header)) is None or heading.term.role == "measure")
             and not UNNAMED.fullmatch(header)
+            and fold(header) != "synthetic"
             and share_of_numbers(self.frame[header]) > 0.5
         ]
 

@@ -1,0 +1,221 @@
+"""Boundaries, working faces and faults, from a layer, a DXF drawing or a table of corners."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from geohazard.errors import InputError
+from geohazard.io.axes import centre_of
+from geohazard.io.coordinates import Coordinates, assume_order, check_system, read_coordinates
+from geohazard.io.crs import parse_crs, transform, working_crs
+from geohazard.io.geometry import close_lines, nest_rings, stored_crs, stored_shapes, valid_area
+from geohazard.io.placement import likely_cause, meets, swap_fits_better, zone_shift
+from geohazard.io.source import PathName
+from geohazard.io.table import Table, read_table
+from geohazard.terms.text import _, listing
+
+if TYPE_CHECKING:
+    from pyproj import CRS
+
+# Faces and faults may lie beyond the drilled ground, by this many times its extent.
+_REACH = 2.0
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """Shapely `geometries` in `crs`. `names` and `table`, which holds their attributes, go row for row."""
+
+    geometries: np.ndarray
+    names: np.ndarray
+    table: Table
+    crs: "CRS | None"
+    corners: Coordinates | None = None
+    """What they were built from, if the file is a table of corners."""
+
+    def __len__(self) -> int:
+        return len(self.geometries)
+
+    @property
+    def settled(self) -> bool:
+        return self.corners is None or self.corners.settled
+
+    @property
+    def centre(self) -> np.ndarray:
+        return centre_of(shapely.get_coordinates(self.geometries))
+
+    def union(self) -> shapely.Geometry:
+        return shapely.union_all(self.geometries)
+
+    def moved(self, move: Callable[[np.ndarray], np.ndarray], **changes: Any) -> "Shapes":
+        return replace(self, geometries=shapely.transform(self.geometries, move), **changes)
+
+    def to_crs(self, crs: "CRS | None") -> "Shapes":
+        moved = self.moved(lambda xy: transform(xy, self.crs, crs), crs=crs or self.crs)
+        if not np.isfinite(shapely.total_bounds(moved.geometries)).all():
+            raise self.table.source.error(
+                _("The shapes lie outside the boreholes' coordinate system. Check the system of each file.")
+            )
+        return moved
+
+    def beside(self, xy: np.ndarray, reach: float, what: str) -> "Shapes":
+        """Settle the order of the axes and the zone prefix by the boreholes, and refuse shapes far off."""
+        shapes = self
+        if self.corners and not self.settled:
+            swap = swap_fits_better(xy, self.geometries, reach)
+            if swap:
+                shapes = self.moved(np.fliplr, corners=self.corners.swapped(self.table))
+            elif swap is None and meets(xy, self.geometries, reach):
+                assume_order(self.table, self.corners)
+        if shift := zone_shift(xy, shapes.geometries):
+            moved = shapes.moved(lambda corners: corners - [shift, 0])
+            if meets(xy, moved.geometries, reach):
+                self.table.note(_("The zone prefix of the eastings is matched to that of the boreholes."))
+                shapes = moved
+        if not meets(xy, shapes.geometries, reach):
+            raise self.table.source.error(f"{what} {likely_cause(xy, shapes.geometries, reach)}")
+        return shapes
+
+
+def read_polygons(
+    path: PathName,
+    *,
+    target_crs: Any = None,
+    near: np.ndarray | None = None,
+    columns: Mapping[str, str] | None = None,
+    vocabulary: PathName | None = None,
+) -> Shapes:
+    """Valid polygons in `target_crs`, or else in metres. `near` are the boreholes, in that system."""
+    return _placed(load_shapes(path, "polygons", columns, vocabulary), parse_crs(target_crs), near)
+
+
+def read_lines(
+    path: PathName,
+    *,
+    target_crs: Any = None,
+    near: np.ndarray | None = None,
+    columns: Mapping[str, str] | None = None,
+    vocabulary: PathName | None = None,
+) -> Shapes:
+    """As `read_polygons`, for lines. A polygon gives its outline."""
+    return _placed(load_shapes(path, "lines", columns, vocabulary), parse_crs(target_crs), near)
+
+
+def _placed(shapes: Shapes, target: "CRS | None", near: np.ndarray | None) -> Shapes:
+    shapes = shapes.to_crs(target or working_crs(shapes.crs, shapes.centre))
+    if near is not None and len(near):
+        return shapes.beside(near, _REACH, _("These shapes lie far from the boreholes."))
+    if shapes.corners and not shapes.settled:
+        assume_order(shapes.table, shapes.corners)
+    return shapes
+
+
+def load_shapes(
+    path: PathName,
+    kind: str,
+    columns: Mapping[str, str] | None = None,
+    vocabulary: PathName | None = None,
+    *,
+    one_area: bool = False,
+) -> Shapes:
+    """The "polygons" or "lines" of a file, in its own system. With `one_area`, loose rings nest."""
+    table = read_table(path, columns=columns, vocabulary=vocabulary, kind=kind)
+    key = "face" if kind == "polygons" else "fault"
+    stored, corners = stored_shapes(table), None
+    if stored is None:
+        corners = read_coordinates(table, None, None, None)
+        if (blank := np.isnan(corners.xy[:, 0])).any():
+            table.refuse(blank, _("A corner needs both coordinates."), corners.headers[0])
+        xy, crs = corners.xy, corners.crs
+    else:
+        if (empty := shapely.is_missing(stored) | shapely.is_empty(stored)).all():
+            raise table.source.error(_("The layer has no features."))
+        if empty.any():
+            table.note(_("A feature without a shape is left out."), table.where(empty))
+            table, stored = table.take(np.flatnonzero(~empty)), stored[~empty]
+        xy = shapely.get_coordinates(stored)
+        crs = stored_crs(table, xy)
+    check_system(table, xy, crs)
+    if stored is None or (shapely.get_dimensions(stored) == 0).all():
+        if stored is not None and len(xy) != len(table):
+            raise table.source.error(_("This layer holds points. Give one of lines or polygons."))
+        table, stored = _join_corners(table, xy, key)
+        loose = True
+    else:
+        loose = bool((shapely.get_dimensions(stored) < 2).all())
+    table, shapes = _as_polygons(table, stored) if kind == "polygons" else _as_lines(table, stored)
+    if one_area:
+        area = nest_rings(shapes) if loose else shapely.union_all(shapes)
+        table, shapes = table.take(np.arange(1)), np.array([area])
+    return Shapes(shapes, table.names(key), table, crs, corners)
+
+
+def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.ndarray]:
+    """One shape for each name; a return to the first corner ends a ring."""
+    groups = np.zeros(len(table), dtype=int)
+    for header in filter(None, (table.find(key), table.find("part"))):
+        codes, names = pd.factorize(pd.Series(table.labels(header)).ffill(), use_na_sentinel=False)
+        # A name on every row is the corner's own.
+        if 2 * len(names) <= len(table):
+            groups = groups * len(names) + codes
+    firsts, shapes = [], []
+    for rows in pd.Series(groups).groupby(groups, sort=False).indices.values():
+        while len(rows):
+            returns = np.flatnonzero((xy[rows[3:]] == xy[rows[0]]).all(axis=1))
+            ring, rows = np.split(rows, [returns[0] + 4 if len(returns) else len(rows)])
+            if len(ring) < (3 if key == "face" else 2):
+                raise InputError(f"{table.where(ring)}: {_('These are too few corners for a shape.')}")
+            firsts.append(ring[0])
+            shapes.append(_ring_of(table, xy, ring) if key == "face" else shapely.LineString(xy[ring]))
+    return table.take(np.array(firsts)), np.array(shapes)
+
+
+def _ring_of(table: Table, xy: np.ndarray, rows: np.ndarray) -> shapely.Polygon:
+    ring = shapely.Polygon(xy[rows])
+    # Corners out of order cut away much of the area, which no repair of the ring brings back.
+    if len(rows) == 4 and not ring.is_valid and ring.convex_hull.area > 0:
+        table.note(
+            _("The four corners are not in order around the shape; they are reordered."), table.where(rows)
+        )
+        return ring.convex_hull
+    return ring
+
+
+def _as_polygons(table: Table, shapes: np.ndarray) -> tuple[Table, np.ndarray]:
+    dimensions = shapely.get_dimensions(shapes)
+    rows = np.flatnonzero(dimensions == 2)
+    areas = list(shapes[rows])
+    if (lines := np.flatnonzero(dimensions == 1)).size:
+        rings, still_open, gap = close_lines(shapes[lines])
+        if still_open:
+            ends = listing(f"{line.coords[0][0]:.0f} {line.coords[0][1]:.0f}" for line in still_open)
+            message = _("Lines that end at these points enclose no area: {ends}.").format(ends=ends)
+            if not rings and not areas:
+                raise table.source.error(f"{message} {_('Close the outline.')}")
+            table.note(f"{message} {_('They are left out.')}")
+        if gap:
+            table.note(_("Gaps in the outline are closed; the widest is {gap:.3g} across.").format(gap=gap))
+        if rings:
+            midpoints = [ring.exterior.interpolate(0.37, normalized=True) for ring in rings]
+            nearest = shapely.STRtree(shapes[lines]).query_nearest(midpoints, all_matches=False)[1]
+            rows, areas = np.concatenate([rows, lines[nearest]]), areas + rings
+    if not areas:
+        raise table.source.error(_("This layer holds points. Give one of lines or polygons."))
+    table, polygons = table.take(rows), np.array(areas)
+    if (invalid := ~shapely.is_valid(polygons)).any():
+        polygons[invalid] = valid_area(polygons[invalid])
+        table.note(_("An outline that crosses itself is repaired. Check its corners."), table.where(invalid))
+    if (flat := shapely.area(polygons) == 0).any():
+        raise InputError(f"{table.where(flat)}: {_('This shape encloses no area. Check its corners.')}")
+    return table, polygons
+
+
+def _as_lines(table: Table, shapes: np.ndarray) -> tuple[Table, np.ndarray]:
+    dimensions = shapely.get_dimensions(shapes)
+    if (points := dimensions == 0).any():
+        table.note(_("A point among the lines is left out."), table.where(points))
+    lines = np.where(dimensions == 2, shapely.boundary(shapes), shapes)
+    return table.take(np.flatnonzero(~points)), lines[~points]
