@@ -1,0 +1,69 @@
+"""What every algorithm of the provider shares."""
+
+from __future__ import annotations
+
+from html import escape
+from typing import Any
+
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingParameterDefinition
+from qgis.PyQt.QtGui import QIcon
+
+from .bundle import ICON, N_, _, tasks
+
+START = "start"
+_START_TITLE = N_("Getting started")
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """Subclasses set ``about``, with the id, title, group and help, as in an exported task."""
+
+    about: dict[str, Any]
+
+    def createInstance(self) -> Algorithm:
+        return type(self)()
+
+    def name(self) -> str:
+        return self.about["id"]
+
+    def displayName(self) -> str:
+        return _(self.about["title"])
+
+    def groupId(self) -> str:
+        return self.about["group"]
+
+    def group(self) -> str:
+        """Numbered, because the toolbox sorts by name and the groups follow the work."""
+        titles = {START: _(_START_TITLE)} | {task["group"]: task["group_title"] for task in tasks()}
+        return f"{list(titles).index(self.groupId())}  {titles[self.groupId()]}"
+
+    def icon(self) -> QIcon:
+        return QIcon(str(ICON))
+
+    def tags(self) -> list[str]:
+        return ["geohazard", "mine", "water", "borehole", self.name()]
+
+    def shortHelpString(self) -> str:
+        """What the algorithm does, then each parameter, the advanced ones last."""
+        paragraphs = [escape(_(self.about["help"]), quote=False)]
+        for advanced in (False, True):
+            entries = [
+                f"<b>{escape(parameter.description())}</b>: {parameter.help()}"
+                for parameter in self.parameterDefinitions()
+                if parameter.help() and _is_advanced(parameter) == advanced
+            ]
+            paragraphs += (
+                [f"<i>{_('Advanced parameters')}</i>", *entries] if advanced and entries else entries
+            )
+        return "\n".join(paragraphs)
+
+    def add(
+        self, parameter: QgsProcessingParameterDefinition, help: str = "", advanced: bool = False
+    ) -> None:
+        parameter.setHelp(escape(help, quote=False))
+        if advanced:
+            parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
+        self.addParameter(parameter)
+
+
+def _is_advanced(parameter: QgsProcessingParameterDefinition) -> bool:
+    return bool(parameter.flags() & QgsProcessingParameterDefinition.Flag.FlagAdvanced)

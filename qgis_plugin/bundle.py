@@ -1,0 +1,44 @@
+"""What packaging puts beside the plugin's code: the core, its task declarations and the translations."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsApplication
+
+ROOT = Path(__file__).parent
+ICON = ROOT / "icon.svg"
+LANGUAGES = ("en", "zh")
+
+
+@cache
+def language() -> str:
+    """That of QGIS's menus, where there is a translation."""
+    spoken = QgsApplication.locale()[:2]
+    return spoken if spoken in LANGUAGES else "en"
+
+
+def tasks() -> list[dict[str, Any]]:
+    return _export()["tasks"]
+
+
+def version() -> str:
+    return _export()["version"]
+
+
+def _(message: str) -> str:
+    """Translate now. Fill placeholders afterwards, with ``str.format``."""
+    return _export()["messages"].get(message, message)
+
+
+def N_(message: str) -> str:
+    """Mark a constant for translation."""
+    return message
+
+
+@cache
+def _export() -> dict[str, Any]:
+    return json.loads((ROOT / "exports" / f"{language()}.json").read_text(encoding="utf-8"))

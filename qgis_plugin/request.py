@@ -1,0 +1,150 @@
+"""Turns the values of an algorithm's parameters into the core's command line."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsMapLayer,
+    QgsProcessing,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameters,
+    QgsProperty,
+)
+from qgis.PyQt.QtCore import QVariant
+
+from .bundle import _
+from .parameters import SOURCE_TYPES, Option, holds_rasters, is_destination
+from .sources import VectorInput
+
+
+class Request:
+    """Reads the parameters on the thread that owns the layers. ``arguments`` may then run on any."""
+
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        task: dict[str, Any],
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+    ) -> None:
+        self._task = task
+        self._values: dict[str, Any] = {}
+        for option in task["options"]:
+            definition = algorithm.parameterDefinition(option["name"].upper())
+            value = parameters.get(definition.name())
+            if isinstance(value, QgsProperty):
+                value = value.value(context.expressionContext())[0]
+            if _is_empty(value):
+                if option["required"] and not is_destination(option):
+                    raise QgsProcessingException(
+                        _("Give a value for '{label}'.").format(label=option["label"])
+                    )
+                if not option["required"]:
+                    continue
+            read = _destination if is_destination(option) else _value
+            if not _is_empty(found := read(option, definition, value, context)):
+                self._values[option["name"]] = found
+
+    @property
+    def destinations(self) -> dict[str, str]:
+        """The path of each output that was asked for, by parameter name, spelled as QGIS spells it."""
+        return {option["name"].upper(): value for option, value in self._given() if is_destination(option)}
+
+    def arguments(
+        self, scratch: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> tuple[list[str], list[str]]:
+        """The flags and the positional arguments. Layers that need copying are written to ``scratch``."""
+        flags, positional = [], []
+        for option, value in self._given():
+            name, kind = option["name"], option["kind"]
+            if isinstance(value, VectorInput):
+                flags += [f"--keep={value.file}"] if value.file else []
+                value = value.hand_over(scratch / name, self._fields_of(name), context, feedback)
+            elif kind in ("field", "fields"):
+                value = self._columns(option, value)
+            flag = name.replace("_", "-")
+            if option["positional"]:
+                positional += value if kind == "files" else [value]
+            elif kind == "files":
+                flags += [f"--{flag}", *value]
+            elif kind != "flag":
+                flags.append(f"--{flag}={value}")
+            elif value != bool(option["default"]):
+                flags.append(f"--{flag}" if value else f"--no-{flag}")
+        return flags, positional
+
+    def _given(self) -> list[tuple[Option, Any]]:
+        """Fields come last, because copying a layer can rename them."""
+        options = sorted(self._task["options"], key=lambda option: option["kind"] in ("field", "fields"))
+        return [
+            (option, self._values[option["name"]]) for option in options if option["name"] in self._values
+        ]
+
+    def _fields_of(self, name: str) -> list[str]:
+        return [
+            field
+            for option, value in self._given()
+            if option["kind"] in ("field", "fields") and option["of"] == name
+            for field in value
+        ]
+
+    def _columns(self, option: Option, names: list[str]) -> str:
+        renamed = getattr(self._values.get(option["of"]), "renamed", {})
+        names = [renamed.get(name, name) for name in names]
+        if option["kind"] == "field":
+            return names[0]
+        return ",".join('"{}"'.format(name.replace('"', '""')) for name in names)
+
+
+def _is_empty(value: Any) -> bool:
+    if isinstance(value, QVariant):
+        return value.isNull()
+    return value is None or (isinstance(value, (str, list)) and not value)
+
+
+def _value(option: Option, definition: Any, value: Any, context: QgsProcessingContext) -> Any:
+    kind, read = option["kind"], QgsProcessingParameters
+    if kind in SOURCE_TYPES:
+        return VectorInput(definition, value, context)
+    if kind == "raster":
+        return _file_of(read.parameterAsRasterLayer(definition, value, context) or value)
+    if kind == "files":
+        items = value if isinstance(value, list) else [value]
+        if holds_rasters(option):
+            items = [read.parameterAsRasterLayer(definition, item, context) or item for item in items]
+        return [_file_of(item) for item in items]
+    if kind == "field":
+        return [read.parameterAsString(definition, value, context)]
+    if kind == "fields":
+        # Processing joins fields with semicolons wherever it stores them as text.
+        return [str(name) for name in value] if isinstance(value, list) else str(value).split(";")
+    if kind == "flag":
+        return read.parameterAsBoolean(definition, value, context)
+    if kind == "crs":
+        return _crs_text(read.parameterAsCrs(definition, value, context), value)
+    return read.parameterAsString(definition, value, context)
+
+
+def _destination(option: Option, definition: Any, value: Any, context: QgsProcessingContext) -> str:
+    if _is_empty(value) or value == "memory:":
+        value = QgsProcessing.TEMPORARY_OUTPUT
+    if option["kind"] == "out_folder" or isinstance(definition, QgsProcessingParameterFileDestination):
+        return QgsProcessingParameters.parameterAsFileOutput(definition, value, context)
+    return QgsProcessingParameters.parameterAsOutputLayer(definition, value, context)
+
+
+def _file_of(layer: Any) -> str:
+    return layer.source() if isinstance(layer, QgsMapLayer) else str(layer)
+
+
+def _crs_text(crs: QgsCoordinateReferenceSystem, given: Any) -> str:
+    if not crs.isValid():
+        return given if isinstance(given, str) else ""
+    return crs.authid() if crs.authid().startswith("EPSG:") else crs.toWkt(crs.WktVariant.WKT_PREFERRED)

@@ -1,0 +1,86 @@
+"""The algorithm that any declared task becomes."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingOutputHtml,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterEnum,
+    QgsProcessingUtils,
+)
+
+from .algorithm import Algorithm
+from .bundle import LANGUAGES, _, language
+from .loading import load_on_completion
+from .page import write_page
+from .parameters import is_destination, output_for, parameter_for
+from .request import Request
+from .styles import save_styles
+from .worker import run_command
+
+
+class TaskAlgorithm(Algorithm):
+    def __init__(self, task: dict[str, Any]) -> None:
+        super().__init__()
+        self.about = task
+
+    def createInstance(self) -> TaskAlgorithm:
+        return TaskAlgorithm(self.about)
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        options = self.about["options"]
+        for option in options:
+            self.add(parameter_for(option), option["help"], option["advanced"] and not is_destination(option))
+        if self._needs_load_switch():
+            self.add(QgsProcessingParameterBoolean("LOAD", _("Open the resulting layers"), defaultValue=True))
+        self.add(
+            QgsProcessingParameterEnum(
+                "LANGUAGE", _("Language"), LANGUAGES, defaultValue=language(), usesStaticStrings=True
+            ),
+            _("The language of labels, maps and reports."),
+            advanced=True,
+        )
+        for output in self.about["outputs"]:
+            self.addOutput(output_for(output))
+        self.addOutput(QgsProcessingOutputHtml("SUMMARY", _("Summary and plots")))
+
+    def prepareAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> bool:
+        self._request = Request(self, self.about, parameters, context)
+        return True
+
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        destinations = self._request.destinations
+        spoken = self.parameterAsEnumString(parameters, "LANGUAGE", context)
+        with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as scratch:
+            flags, positional = self._request.arguments(Path(scratch), context, feedback)
+            words = [*self.about["command"].split(), *positional, *flags, "--events", f"--language={spoken}"]
+            result = run_command(words, [Path(path) for path in destinations.values()], feedback)
+        for line in result["summary"]:
+            feedback.pushInfo(line)
+        save_styles(result["layers"], feedback)
+        load_all = self._needs_load_switch() and self.parameterAsBoolean(parameters, "LOAD", context)
+        load_on_completion(self, result["layers"], destinations, load_all, context)
+        found = result["files"] | result["values"]
+        declared = {out["name"].upper(): _as_output(found.get(out["name"])) for out in self.about["outputs"]}
+        return declared | destinations | {"SUMMARY": write_page(self.displayName(), result)}
+
+    def _needs_load_switch(self) -> bool:
+        """Processing gives a layer its own tick box, and a folder none."""
+        return any(
+            option["name"] == "output" and option["kind"] == "out_folder" for option in self.about["options"]
+        )
+
+
+def _as_output(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, (list, dict)) else value
