@@ -11,6 +11,7 @@ from geohazard.learning.link import STRAIGHT, padded_logit, rarity
 from geohazard.learning.validation import Floats
 
 _LEVELS = np.linspace(0, 1, 201)
+_CHOICES = 2  # weights and scale were chosen on the same errors, which flatters them by about so many rows
 _SLOPE_VARIANCE = 0.5  # the prior of a standardised factor's effect on the log odds of an outcome
 _MODEL_ERROR = 0.5  # in log odds: what a logistic model misses of the truth however many rows it has
 
@@ -51,7 +52,7 @@ class Spread:
 
         padding = float(min(paddings, key=misfit))
         # Weibull's positions leave a new error below the quantile with just the stated chance.
-        quantiles = np.quantile(errors(padding), _LEVELS, method="weibull")
+        quantiles = np.quantile(errors(padding), _LEVELS, method="weibull") * (1 + _CHOICES / len(target))
         return cls(padding, centre, scale, covariance, 1.0, quantiles)
 
     @classmethod

@@ -9,7 +9,7 @@ STRAIGHT = 10.0
 """A padding at which the padded logit is as good as linear."""
 
 
-def padded_logit(probability: Floats, padding: float) -> Floats:
+def padded_logit(probability: Floats | float, padding: float) -> Floats:
     """log((p + padding) / (1 - p + padding)): finite at 0 and 1, and straighter the more padding."""
     return logit((probability + padding) / (1 + 2 * padding))
 

@@ -18,13 +18,16 @@ from geohazard.learning.validation import Floats, Integers, out_of_fold
 from geohazard.terms.progress import Progress, silent
 
 _SMOOTH: dict[str, Callable[..., Process | Effects]] = {
+    "ridge": partial(fit_process, unevenness=0, straight=True),
     "even_process": partial(fit_process, unevenness=0),
     "selective_process": partial(fit_process, unevenness=1.5),
     "effects": fit_effects,
 }
+_PRIOR_SHARES = {"mean": 4.0, "ridge": 2.0, "xgboost": 2.0}  # the other members have 1
 _LOGIT_PADDING = 0.03
 _OUTCOME_LOGITS = 2.0  # the spread of log odds that the learners' priors take as one unit
 _NEWTON_STEPS = 4
+_EVENNESS = 25.0
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Blend:
 
     def shares(self) -> dict[str, float]:
         """The weight of each kind of learner."""
-        shares = dict.fromkeys([*_SMOOTH, "xgboost"], 0.0)
+        shares = dict.fromkeys(["mean", *_SMOOTH, "xgboost"], 0.0)
         for member, weight in zip(self.members, self.weights, strict=True):
             shares[member.name] += float(weight)
         return shares
@@ -99,16 +102,20 @@ def fit_blend(
     def fit(rows: Integers) -> list[Member]:
         smooth = _outcome_members if binary else _probability_members
         boosted = _boosted_member(standard[rows], target[rows], rising, binary, random_state)
-        return [*smooth(standard[rows], target[rows], rising), boosted]
+        level = _event_share(target[rows]) if binary else float(target[rows].mean())
+        mean = Member(
+            "mean", Process.flat(features.shape[1]), float(padded_logit(level, STRAIGHT)), 1.0, STRAIGHT
+        )
+        return [mean, *smooth(standard[rows], target[rows], rising), boosted]
 
     held_out = out_of_fold(
         lambda train, held: np.column_stack([member(standard[held]) for member in fit(train)]),
         folds,
         progress,
     )
-    # Outcomes tell learners apart far less well than probabilities do, so their weights stay more even.
-    weights = _stack(held_out - target[:, None], evenness=8 if binary else 1)
-    members = [member for member, weight in zip(fit(np.arange(len(target))), weights, strict=True) if weight]
+    members = fit(np.arange(len(target)))
+    weights = _stack(held_out - target[:, None], [_PRIOR_SHARES.get(member.name, 1.0) for member in members])
+    members = [member for member, weight in zip(members, weights, strict=True) if weight]
     return Blend(centre, spread, members, weights[weights > 0]), held_out @ weights
 
 
@@ -145,11 +152,10 @@ def _boosted_member(
 ) -> Member:
     rows = len(target)
     params = {
-        "n_estimators": int(np.clip(rows // 2, 50, 300)),
-        "max_depth": 3 if rows < 200 else 5,
-        "learning_rate": 0.12,
-        "subsample": 0.7,
-        "min_child_weight": 2,
+        "n_estimators": int(np.clip(rows // 2, 60, 300)),
+        "max_depth": 2 if rows < 80 else 3 if rows < 200 else 5,
+        "learning_rate": 0.15 if rows < 200 else 0.08,
+        "subsample": 0.8,
         "monotone_constraints": str(tuple(rising.astype(int).tolist())),
         "seed": random_state or 0,
     }
@@ -167,11 +173,16 @@ def _event_share(target: Floats) -> float:
     return float((target.sum() + 0.5) / (len(target) + 1))
 
 
-def _stack(errors: Floats, evenness: float) -> Floats:
-    """Weights, none negative and one in all, of least squared error plus a pull towards equal shares."""
-    count = errors.shape[1]
-    unit = max(np.sqrt((errors**2).mean(axis=0).min()), 1e-12)
-    system = np.vstack([errors / unit, np.sqrt(evenness) * np.eye(count), np.ones(count)])
+def _stack(errors: Floats, prior: list[float]) -> Floats:
+    """Weights, none negative and one in all, of least squared error.
+
+    A few dozen errors cannot settle them, so they are pulled towards shares that follow from the
+    ``prior`` and from how each member does alone.
+    """
+    losses = (errors**2).mean(axis=0) + 1e-24
+    shares = prior * (losses.min() / losses) ** 4 + 1e-12
+    pull = np.sqrt(_EVENNESS * shares.mean() / shares)
+    system = np.vstack([errors / np.sqrt(losses.min()), np.diag(pull), np.ones(len(prior))])
     # The loss is homogeneous in the weights, so a loose row for their sum gives the exact direction.
     weights = nnls(system, np.r_[np.zeros(len(system) - 1), 1.0])[0]
     weights[weights < 0.01 * weights.sum()] = 0

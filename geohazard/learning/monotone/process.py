@@ -1,6 +1,7 @@
 """A Gaussian process with a linear trend, in which rising features enter the trend alone."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, cholesky, lapack, solve_triangular
@@ -32,19 +33,36 @@ class Process:
     def __call__(self, features: Floats) -> Floats:
         return self.level + features @ self.slopes + _bumps(features, self.centres, self.stretch) @ self.dual
 
+    @classmethod
+    def flat(cls, features: int) -> Self:
+        """Zero everywhere."""
+        return cls(0.0, np.zeros(features), np.zeros(features), np.zeros((1, features)), np.zeros(1))
+
 
 def fit_process(
-    features: Floats, response: Floats, rising: np.ndarray, noise: Floats | None, *, unevenness: float
+    features: Floats,
+    response: Floats,
+    rising: np.ndarray,
+    noise: Floats | None,
+    *,
+    unevenness: float,
+    straight: bool = False,
 ) -> Process:
     """Fit standardised features, with the kernel at the peak of its posterior.
 
     ``noise`` is each row's variance, or None to estimate one for a standardised response.
     ``unevenness`` is the prior spread of the features' log relevance: at 0 all count alike, as in
     ridge regression; at 2 a few may dominate. No ``rising`` feature gets a negative slope.
+    If ``straight``, the trend is all there is.
     """
     tuning = spaced(len(features), _TUNING_ROWS)
     evidence = _Evidence(
-        features[tuning], response[tuning], ~rising, None if noise is None else noise[tuning], unevenness
+        features[tuning],
+        response[tuning],
+        rising,
+        ~rising & (not straight),
+        None if noise is None else noise[tuning],
+        unevenness,
     )
     start = np.zeros(4 + (features.shape[1] if unevenness else 0))
     best = minimize(
@@ -66,6 +84,8 @@ def fit_process(
         method="bvls",
     ).x
     dual = curve_variance * cho_solve((root, True), response - design @ trend)
+    if not stretch.any():  # every bump is then the same constant
+        features, dual = features[:1], dual.sum(keepdims=True)
     return Process(float(trend[0]), np.where(rising, trend[1:].clip(0), trend[1:]), stretch, features, dual)
 
 
@@ -75,6 +95,7 @@ class _Evidence:
 
     features: Floats
     response: Floats
+    rising: np.ndarray
     curved: np.ndarray
     noise: Floats | None
     unevenness: float
@@ -83,7 +104,7 @@ class _Evidence:
         trend, curve, sharpness, noise = np.exp(_PRIOR_MEAN + _PRIOR_STD * point[:4])
         count = self.features.shape[1]
         relevance = (np.exp(self.unevenness * point[4:]) if self.unevenness else np.ones(count)) / count
-        slope_variance = trend * relevance * np.where(self.curved, 1, _FAVOUR_RISING)
+        slope_variance = trend * relevance * np.where(self.rising, _FAVOUR_RISING, 1)
         return slope_variance, curve, np.sqrt(sharpness * relevance) * self.curved, noise
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
