@@ -1,6 +1,7 @@
 """A kriged surface as a GeoTIFF, with a record of what it was made from."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
@@ -8,16 +9,13 @@ from typing import Any, Self
 import numpy as np
 
 from geohazard.errors import InputError
-from geohazard.io.raster import open_raster, read_raster
+from geohazard.io.raster import RasterWriter, open_raster, read_raster
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.transforms import TRANSFORMS
 from geohazard.terms.text import _
 
 FORMAT = 1
-BANDS = ("estimate", "std")
-GAUSSIAN_BANDS = ("gaussian_mean", "gaussian_std")
-"""They follow the first two after a transform."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,26 +76,27 @@ class SurfaceFile:
     """Without a band of standard deviations, the surface's are zero."""
 
 
+def surface_bands(transform: str | None) -> tuple[str, ...]:
+    """The names of a surface's bands, which are also attributes of :class:`Surface`."""
+    return ("estimate", "std", "gaussian_mean", "gaussian_std")[: 4 if transform else 2]
+
+
 def write_surface(path: Path, surface: Surface, crs: Any, record: SurfaceRecord) -> None:
     """Band 1 is the estimate and band 2 its standard deviation, both in the field's units."""
-    pieces = ((window, surface.part(window)) for window in surface.grid.windows())
-    write_tiles(path, surface.grid, pieces, surface.transform, crs, record)
+    names = surface_bands(surface.transform)
+    with open_surface(path, surface.grid, crs, record, surface.transform, names) as file:
+        for window in surface.grid.windows():
+            tile = surface.part(window)
+            file.write([getattr(tile, name) for name in names], window)
 
 
-def write_tiles(
-    path: Path,
-    grid: Grid,
-    tiles: Iterable[tuple[tuple[slice, slice], Surface]],
-    transform: str | None,
-    crs: Any,
-    record: SurfaceRecord,
-) -> None:
-    """The same file from ``Kriging.tiles``, without ever holding the whole grid."""
-    names = BANDS + GAUSSIAN_BANDS if transform else BANDS
+def open_surface(
+    path: Path, grid: Grid, crs: Any, record: SurfaceRecord, transform: str | None, names: Sequence[str]
+) -> AbstractContextManager[RasterWriter]:
+    """The same file, to be written tile by tile. Further bands may follow ``surface_bands``."""
     stored = {"format": FORMAT, "kind": "surface", "transform": transform, **record.to_dict()}
-    with open_raster(path, grid, crs, names, record=stored, units=[record.unit] * 2) as writer:
-        for window, tile in tiles:
-            writer.write([getattr(tile, name) for name in names], window)
+    units = [record.unit if name in surface_bands(None) else "" for name in names]
+    return open_raster(path, grid, crs, names, record=stored, units=units)
 
 
 def read_surface(path: Path | str) -> SurfaceFile:
@@ -116,7 +115,8 @@ def read_surface(path: Path | str) -> SurfaceFile:
         transform = stored["transform"]
         if stored["format"] != FORMAT or transform not in (None, *TRANSFORMS):
             raise ValueError(stored["format"])
-        mean, std = bands[2:4] if transform else bands[:2]
+        has_std = raster.names[1:2] == ("std",)
+        mean, std = bands[2:4] if transform else (bands[0], bands[1] if has_std else bands[0] * 0)
         record = SurfaceRecord.from_dict(stored)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(
@@ -124,4 +124,4 @@ def read_surface(path: Path | str) -> SurfaceFile:
                 path=path
             )
         ) from error
-    return SurfaceFile(Surface(raster.grid, mean, std, transform), raster.crs, record, True)
+    return SurfaceFile(Surface(raster.grid, mean, std, transform), raster.crs, record, has_std)

@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import stdtrit
 
 from geohazard.terms.progress import Progress, silent
+from geohazard.terms.skill import SIGNIFICANCE, beats_baseline  # noqa: F401
 from geohazard.terms.text import N_, _
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-SIGNIFICANCE = 0.05
 SMALLEST_PROBABILITY = 1e-15
 SCORE_LABELS = {
     "log_loss": N_("log loss"),
@@ -113,15 +112,6 @@ def out_of_fold(
         progress(_("Validating the model"), done, len(numbers))
         answers.append(fit_and_predict(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)))
     return np.concatenate(answers)[np.argsort(np.argsort(folds, kind="stable"))]
-
-
-def beats_baseline(loss: Floats, baseline_loss: Floats, groups: Integers) -> bool:
-    """A one-sided paired t test on the rows' losses, in which twins count once."""
-    gain = np.bincount(groups, baseline_loss - loss) / np.bincount(groups)
-    if len(gain) < 5:
-        return False
-    noise = gain.std(ddof=1) / np.sqrt(len(gain))
-    return bool(gain.mean() > max(stdtrit(len(gain) - 1, 1 - SIGNIFICANCE) * noise, 1e-12))
 
 
 def class_shares(classes: Integers, count: int) -> Floats:

@@ -16,6 +16,7 @@ MAX_CELLS = 1_000_000_000
 MAX_CELLS_IN_MEMORY = 120_000_000
 
 _CELLS_ACROSS = 500
+_MARGIN = 0.02
 _LARGEST_TILE = 512
 _SMALLEST_TILE = 64
 _TILES_TO_SHARE = 12
@@ -58,6 +59,19 @@ class Grid:
         # Rounding in the division must not add a row.
         rows, columns = (max(math.ceil(side / size - 1e-6), 1) for side in sides)
         return cls(west, north, size, (rows, columns))
+
+    @classmethod
+    def around(cls, xy: np.ndarray, boundary: Any = None, cell_size: float | None = None) -> Self:
+        """Cover a shapely geometry or, without one, the points and a margin. Edges are whole cells from zero."""
+        if boundary is not None:
+            low, high = np.reshape(boundary.bounds, (2, 2))
+        else:
+            low, high = np.nanmin(xy, axis=0), np.nanmax(xy, axis=0)
+            margin = _MARGIN * (high - low).max() or 100.0
+            low, high = low - margin, high + margin
+        size = cls.from_bounds([*low, *high], cell_size).cell_size
+        west, north = math.floor(low[0] / size + 1e-6) * size, math.ceil(high[1] / size - 1e-6) * size
+        return cls.from_bounds((west, low[1], high[0], north), size)
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:

@@ -1,12 +1,12 @@
-"""Predictions at each measured point by kriging that has not seen it, and whether they beat guessing."""
+"""Predictions at each measured point by kriging that has not seen it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from geohazard.errors import InputError
-from geohazard.spatial.idw import idw_held_out
+from geohazard.spatial.idw import InverseDistance
 from geohazard.spatial.method import Method
 from geohazard.spatial.samples import Observations, Samples, clusters, linked, twin_distance
 from geohazard.spatial.tiles import one_blas_thread
@@ -18,8 +18,6 @@ REFIT_UP_TO = 200
 _EACH_ALONE_UP_TO = 30
 _FOLDS = 10
 _LEAST_GROUPS = 3
-_LEAST_FOR_SKILL = 5
-_SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -40,19 +38,13 @@ def hold_out(
     data: Observations, method: Method, fitted: Method, score: Any, groups: Any, progress: Progress
 ) -> HeldOut:
     """Hold out each scored row with its twins and its group. Unscored rows only help to predict."""
-    samples = data.samples
-    rows = np.flatnonzero(data.used & (True if score is None else _per_row(score, data).astype(bool)))
-    group_of = _groups(data, groups)
-    at = data.sample_of_row[rows]
-    scored = np.unique(at)
-    distinct, group_of_row = np.unique(group_of[at], return_inverse=True)
-    observed = data.rows.values[rows]
-    if len(distinct) < _LEAST_GROUPS:
-        unknown = np.full_like(observed, np.nan)
-        return HeldOut(rows, group_of_row, observed, unknown, unknown[:, 0], unknown, unknown, False)
-
-    refit = not method.variogram.complete and len(distinct) <= REFIT_UP_TO
-    folds = _folds(samples, scored, group_of) if refit else [scored]
+    samples, group_of = data.samples, _groups(data, groups)
+    held = _baselines(data, score, group_of)
+    if not np.isfinite(held.mean).any():
+        return held
+    at = data.sample_of_row[held.rows]
+    refit = not method.variogram.complete and held.groups.max() < REFIT_UP_TO
+    folds = _folds(samples, np.unique(at), group_of) if refit else [np.unique(at)]
     kriged, variance = np.empty_like(samples.values), np.empty(len(samples))
     with one_blas_thread():
         for done, fold in enumerate(folds):
@@ -61,32 +53,30 @@ def hold_out(
             mean, variance[fold] = inner.native_solver(samples).held_out(fold, group_of)
             kriged[fold] = mean.T
     progress(_("Validating the surface"), len(folds), len(folds))
-
-    totals = np.column_stack([np.bincount(group_of[scored], field) for field in samples.values[scored].T])
-    others = len(scored) - np.bincount(group_of[scored])[group_of[at]]
-    return HeldOut(
-        rows=rows,
-        groups=group_of_row,
-        observed=observed,
-        kriged=kriged[at],
-        variance=variance[at] + data.rows.error_variance[rows],
-        mean=(totals.sum(axis=0) - totals[group_of[at]]) / others[:, None],
-        idw=idw_held_out(samples, at, group_of),
-        refitted=refit,
-    )
+    of_a_measurement = variance[at] + data.rows.error_variance[held.rows]
+    return replace(held, kriged=kriged[at], variance=of_a_measurement, refitted=bool(refit))
 
 
-def beats_guessing(loss: np.ndarray, guessing_loss: np.ndarray, groups: np.ndarray) -> bool:
-    """A one-sided paired t test on the rows' losses, in which a group counts once."""
-    from scipy.special import stdtrit
+def hold_out_idw(data: Observations) -> HeldOut:
+    """The same for inverse distance weighting, which has no variance."""
+    return _baselines(data, None, _groups(data, None))
 
-    gain = np.bincount(groups, guessing_loss - loss) / np.bincount(groups)
-    if len(gain) < _LEAST_FOR_SKILL:
-        return False
-    noise = gain.std(ddof=1) / np.sqrt(len(gain))
-    return bool(
-        gain.mean() > max(stdtrit(len(gain) - 1, 1 - _SIGNIFICANCE) * noise, 0.01 * guessing_loss.mean())
-    )
+
+def _baselines(data: Observations, score: Any, group_of: np.ndarray) -> HeldOut:
+    """The mean and IDW, which also stands in for kriging. All are NaN where there are too few groups."""
+    rows = np.flatnonzero(data.used & (True if score is None else _per_row(score, data).astype(bool)))
+    at, observed = data.sample_of_row[rows], data.rows.values[rows]
+    distinct, group_of_row = np.unique(group_of[at], return_inverse=True)
+    mean = idw = unknown = np.full_like(observed, np.nan)
+    if len(distinct) >= _LEAST_GROUPS:
+        scored = np.unique(at)
+        totals = np.column_stack(
+            [np.bincount(group_of[scored], field) for field in data.samples.values[scored].T]
+        )
+        others = len(scored) - np.bincount(group_of[scored])[group_of[at]]
+        mean = (totals.sum(axis=0) - totals[group_of[at]]) / others[:, None]
+        idw = InverseDistance(data.samples).held_out(at, group_of)
+    return HeldOut(rows, group_of_row, observed, idw, unknown[:, 0], mean, idw, refitted=False)
 
 
 def _per_row(given: Any, data: Observations) -> np.ndarray:

@@ -9,13 +9,15 @@ import numpy as np
 
 from geohazard.errors import InputError
 from geohazard.spatial.grid import Grid
-from geohazard.spatial.held_out import beats_guessing, hold_out
+from geohazard.spatial.held_out import hold_out
 from geohazard.spatial.method import Method
 from geohazard.spatial.samples import names_or_numbers, numbers, observe
-from geohazard.spatial.tiles import solve_at, solve_grid
+from geohazard.spatial.tiles import map_tiles, solve_at
 from geohazard.spatial.validation import verdict
 from geohazard.spatial.variogram import Variogram
 from geohazard.terms.progress import Progress, silent
+from geohazard.terms.schemes import Scheme
+from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import _, listing
 
 _LEAST_PULL = 0.02
@@ -42,6 +44,17 @@ class ClassValidation:
     baseline_accuracy: float | None
     skilful: bool
     points: int
+
+    @classmethod
+    def of(cls, truth: np.ndarray, kriged: np.ndarray, shares: np.ndarray, groups: np.ndarray) -> Self:
+        """From held-out probabilities, all (classes, points). Groups are numbered from 0."""
+        losses = [((guess - truth).cumsum(axis=0)[:-1] ** 2).mean(axis=0) for guess in (kriged, shares)]
+        score, baseline = (float(loss.mean()) for loss in losses)
+        hits, guessed = (
+            float(np.mean(guess.argmax(axis=0) == truth.argmax(axis=0))) for guess in (kriged, shares)
+        )
+        skilful = bool(np.ptp(truth, axis=1).any()) and beats_baseline(losses[0], losses[1], groups)
+        return cls(score, baseline, hits, guessed, skilful, len(groups))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -108,8 +121,16 @@ class IndicatorKriging:
         *,
         executor: Executor | None = None,
     ) -> ClassSurface:
-        cumulative, std = solve_grid(self._solver, grid, boundary, progress, executor)
-        return ClassSurface(grid, self._probabilities(cumulative, std**2, self.shares_[:, None, None]), std)
+        probabilities, std = grid.full(math.nan, bands=len(self.shares_)), grid.full(math.nan)
+        for (rows, columns), part in map_tiles(self.tile, grid, boundary, progress, executor):
+            probabilities[:, rows, columns], std[rows, columns] = part.probabilities, part.std
+        return ClassSurface(grid, probabilities, std)
+
+    def tile(self, tile: Grid, inside: np.ndarray) -> ClassSurface:
+        """One piece of a grid, on the calling thread. NaN where ``inside`` is false."""
+        cumulative, variance = self._solver.on(tile, inside)
+        probabilities = self._probabilities(cumulative, variance, self.shares_[:, None, None])
+        return ClassSurface(tile, probabilities, np.sqrt(variance))
 
     def validate(self, score: Any = None, groups: Any = None, progress: Progress = silent) -> ClassValidation:
         """As ``Kriging.validate``, against guessing from the class shares of the other scored rows."""
@@ -118,14 +139,7 @@ class IndicatorKriging:
             return ClassValidation(None, None, None, None, False, len(held.rows))
         shares = _shares(held.mean.T, len(held.rows) - 1)
         kriged = self._probabilities(held.kriged.T, held.variance, shares)
-        truth = _differences(held.observed.T)
-        losses = [((guess - truth).cumsum(axis=0)[:-1] ** 2).mean(axis=0) for guess in (kriged, shares)]
-        hits = [float(np.mean(guess.argmax(axis=0) == truth.argmax(axis=0))) for guess in (kriged, shares)]
-        varied = bool(np.ptp(held.observed, axis=0).any())
-        skilful = varied and beats_guessing(losses[0], losses[1], held.groups)
-        return ClassValidation(
-            float(losses[0].mean()), float(losses[1].mean()), *hits, skilful, len(held.rows)
-        )
+        return ClassValidation.of(_differences(held.observed.T), kriged, shares, held.groups)
 
     def _probabilities(self, cumulative: np.ndarray, variance: np.ndarray, shares: np.ndarray) -> np.ndarray:
         cumulative = np.clip(cumulative, 0, 1)
@@ -139,9 +153,8 @@ class IndicatorKriging:
 
 def one_hot(values: Any, breaks: Any) -> np.ndarray:
     """Class probabilities of measured values. A class includes its upper bound; a missing value gives NaN."""
-    values, breaks = numbers(values)[:, None], numbers(breaks)
-    below = (values <= breaks) | np.isclose(values, breaks, rtol=1e-9, atol=0)
-    return np.where(np.isnan(values), math.nan, _differences(below.T.astype(float)).T)
+    scheme = Scheme("", tuple(numbers(breaks).tolist()))
+    return np.vstack([np.full(len(scheme), math.nan), np.eye(len(scheme))])[scheme.classify(numbers(values))]
 
 
 def _differences(cumulative: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,6 @@ from geohazard.spatial.held_out import hold_out
 from geohazard.spatial.method import Method
 from geohazard.spatial.samples import Observations, Samples, names_or_numbers, numbers, observe
 from geohazard.spatial.surface import Surface
-from geohazard.spatial.system import Solver
 from geohazard.spatial.tiles import Window, map_tiles, solve_at, solve_grid
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.variogram import Variogram
@@ -99,7 +97,12 @@ class Kriging:
         executor: Executor | None = None,
     ) -> Iterator[tuple[Window, Surface]]:
         """The same as ((rows, columns), surface) pieces, for a grid too large to hold."""
-        return map_tiles(partial(_tile, self._solver, self.transform), grid, boundary, progress, executor)
+        return map_tiles(self.tile, grid, boundary, progress, executor)
+
+    def tile(self, tile: Grid, inside: np.ndarray) -> Surface:
+        """One piece of a grid, on the calling thread. NaN where ``inside`` is false."""
+        mean, variance = self._solver.on(tile, inside)
+        return Surface(tile, mean[0], np.sqrt(variance, out=variance), self.transform)
 
     def validate(
         self, score: Any = None, groups: Any = None, progress: Progress = silent
@@ -158,8 +161,3 @@ def grid_together(
         for number, mean in zip(members, means, strict=True):
             surfaces[number] = Surface(grid, mean, std, krigings[number].transform)
     return [surfaces[number] for number in range(len(krigings))]
-
-
-def _tile(solver: Solver, transform: str | None, tile: Grid, inside: np.ndarray) -> Surface:
-    mean, variance = solver.on(tile, inside)
-    return Surface(tile, mean[0], np.sqrt(variance, out=variance), transform)

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from geohazard.spatial.held_out import HeldOut, beats_guessing
+from geohazard.spatial.held_out import HeldOut
+from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import _
 
 Z_90 = 1.6448536269514722
@@ -42,8 +43,10 @@ class SurfaceValidation:
             rmse=rmse,
             mean_rmse=mean_rmse,
             idw_rmse=idw_rmse,
-            coverage=float(np.mean(np.abs(predicted - observed) <= Z_90 * std)) if scored else math.nan,
-            skilful=scored and bool(np.ptp(observed)) and beats_guessing(losses[0], losses[1], held.groups),
+            coverage=float(np.mean(np.abs(predicted - observed) <= Z_90 * std))
+            if np.isfinite(std).any()
+            else math.nan,
+            skilful=scored and bool(np.ptp(observed)) and beats_baseline(losses[0], losses[1], held.groups),
             refitted=held.refitted,
             transform=transform,
             rows=held.rows,
@@ -70,10 +73,13 @@ class SurfaceValidation:
     def __str__(self) -> str:
         if math.isnan(self.rmse):
             return _("Too few points to validate the surface: it has no demonstrated skill.")
-        scores = _(
+        wording = _(
             "At {count} held-out points, the RMSE{scale} is {rmse:.4g}; the mean gives {mean:.4g} and IDW "
             "{idw:.4g}. The 90 % intervals hold {coverage:.0f} %."
-        ).format(
+        )
+        if math.isnan(self.coverage):
+            wording = _("At {count} held-out points, the RMSE is {rmse:.4g}; the mean gives {mean:.4g}.")
+        scores = wording.format(
             count=len(self.rows),
             scale=f" ({scale_name(self.transform)})" if self.transform else "",
             rmse=self.rmse,
