@@ -19,7 +19,7 @@ def meets(xy: np.ndarray, shapes: np.ndarray, reach: float) -> bool:
 def swap_fits_better(xy: np.ndarray, shapes: np.ndarray, reach: float) -> bool | None:
     """Whether the shapes suit the holes better with one side's axes exchanged; None if neither is clear."""
     orders = [_sample(xy), _sample(xy)[:, ::-1]]
-    near = [meets(order + [zone_shift(order, shapes), 0], shapes, reach) for order in orders]
+    near = [meets(np.add(order, [zone_shift(order, shapes), 0]), shapes, reach) for order in orders]
     if near[0] != near[1]:
         return near[1]
     area = shapely.union_all(shapes)

@@ -166,7 +166,7 @@ def _settled_by(outline: Shapes, found: Coordinates, table: Table) -> Coordinate
             raise table.source.error(
                 _("The boundary is in degrees, so the boreholes need their system. Give the setting 'crs'.")
             )
-        xy = found.xy + [zone_shift(found.xy, outline.geometries), 0]
+        xy = np.add(found.xy, [zone_shift(found.xy, outline.geometries), 0])
         outline.beside(xy, _REACH, _("No borehole lies in or near this boundary."))
         table.note(
             _("The boreholes are taken to be in the boundary's system, {crs}.").format(

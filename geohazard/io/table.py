@@ -101,8 +101,12 @@ class Table:
             place = _("{source}, row {rows}").format(source=self.source, rows=listing(rows))
         return place if column is None else _("{place}, column '{column}'").format(place=place, column=column)
 
-    def candidates(self, key: str) -> list[str]:
-        """The headers with the best claim to a term."""
+    def readings(self, header: str) -> list[Heading]:
+        """Everything that a column could hold, the surest first."""
+        return self._readings[header]
+
+    def candidates(self, key: str, *, loose: bool = False) -> list[str]:
+        """The headers with the best claim to a term or, with `loose`, any claim."""
         if key in self._chosen:
             return [header] if (header := self._chosen[key]) else []
         claims = {
@@ -111,7 +115,7 @@ class Table:
             for heading in readings
             if heading.term.key == key
         }
-        return [header for header, loose in claims.items() if loose == min(claims.values())]
+        return [header for header, weak in claims.items() if loose or weak == min(claims.values())]
 
     def find(self, key: str) -> str | None:
         """The header of a term, or None. Raises where two columns could be meant."""
@@ -188,7 +192,7 @@ class Table:
         return np.array([*(None if is_missing(text) else text for text in texts), None], dtype=object)[codes]
 
     def names(self, key: str = "borehole") -> np.ndarray:
-        """An object array of hole, face or fault names as text; the row number stands in where there is none."""
+        """Hole, face or fault names as text. The row number stands in where there is none."""
         header = self.find(key)
         cells = self.frame[header].to_numpy(dtype=object, na_value=None) if header else [None] * len(self)
         names = [cell_text(cell) or str(row) for cell, row in zip(cells, self.rows.tolist(), strict=True)]

@@ -1,0 +1,95 @@
+"""One borehole's layer log, and what is wrong with it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from geohazard.terms.rocks import Rock
+from geohazard.terms.text import N_
+
+DEPTH_TOLERANCE = 0.051
+"""Depths and thicknesses are rounded apart, so they may disagree by this many metres."""
+
+_SEAM_WORDS = re.compile(r"煤层|煤|号|#|\bno\b\.?|coal|seam")
+
+
+class Stratum(NamedTuple):
+    """One layer. `weathering` is None where the log is silent, and NaN where it gives no degree."""
+
+    top: float
+    bottom: float
+    description: str
+    rock: Rock | None
+    weathering: float | None = None
+    recovery: float = float("nan")
+    units: tuple[str, ...] = ()
+    """Names of the seam, aquifer or formation that it belongs to."""
+
+    @property
+    def thickness(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def group(self) -> str | None:
+        return self.rock.group if self.rock else None
+
+    @property
+    def is_weathered_bedrock(self) -> bool:
+        return self.weathering not in (None, 0) and self.group != "cover"
+
+
+class Flaw(StrEnum):
+    GAP = N_("Gap in the log")
+    OVERLAP = N_("Layers overlap")
+    UNKNOWN_ROCK = N_("Unknown rock name")
+    NO_SCORE = N_("Weathered rock without a lithology score")
+    NO_DEGREE = N_("Weathered rock without a degree of weathering")
+    NO_RECOVERY = N_("Weathered rock without a core recovery")
+    NO_WEATHERING = N_("No layer is marked as weathered or fresh")
+    DEEP_WEATHERING = N_("Weathered rock far below the weathered zone, not counted")
+    NO_SEAM = N_("The seam is not in the log")
+    SEVERAL_SEAMS = N_("Layers far apart carry the seam's name")
+    NO_AQUIFER = N_("The aquifer is not in the log")
+    OUT_OF_ORDER = N_("Depths out of order, sorted")
+    NO_ELEVATION = N_("No collar elevation")
+
+
+@dataclass(frozen=True)
+class Problem:
+    hole: str
+    flaw: Flaw
+    top: float
+    bottom: float
+    detail: str = ""
+
+
+def breaks(hole: str, strata: Sequence[Stratum]) -> list[Problem]:
+    """The gaps and overlaps of layers that are sorted by their tops."""
+    found, reached = [], strata[0].bottom
+    for stratum in strata[1:]:
+        if stratum.top > reached + DEPTH_TOLERANCE:
+            found.append(Problem(hole, Flaw.GAP, reached, stratum.top))
+        elif stratum.top < reached - DEPTH_TOLERANCE:
+            found.append(Problem(hole, Flaw.OVERLAP, stratum.top, min(reached, stratum.bottom)))
+        reached = max(reached, stratum.bottom)
+    return found
+
+
+def name_key(name: str) -> str:
+    """A name without case, width or spaces. Hyphens stay: K1-2 is not K12."""
+    return re.sub("[‐-―−]", "-", "".join(unicodedata.normalize("NFKC", name).casefold().split()))
+
+
+def seam_key(name: str) -> str:
+    """What tells a seam from others: 5煤, 5号煤层 and Seam 5 are all 5."""
+    return name_key(_SEAM_WORDS.sub("", unicodedata.normalize("NFKC", name).casefold())).strip("()")
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether `name` stands in `text` as a whole: L1 is in 'L1 limestone', and not in 'L10'."""
+    pattern = r"\s*".join(map(re.escape, name_key(name)))
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return bool(re.search(rf"(?<![a-z0-9十])(?<!\d[-.]){pattern}(?![a-z0-9]|[-.]\d)", plain))
