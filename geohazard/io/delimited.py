@@ -71,6 +71,9 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     sheet = make_sheet(source, body, head, header, as_text, decimal)
     _refuse_shifted_rows(sheet, body, header, max(map(len, head[header.start : header.end])))
     sheet.decimal_marks = marks
+    sheet.form = _("Encoding {encoding}, separator {separator!r}, decimal mark {decimal!r}.").format(
+        encoding=encoding.replace("_", "-"), separator=separator, decimal=decimal
+    )
     if encoding in ("cp1252", "cp1250") and not source.encoding:
         sheet.notes.append(
             _("The text was read as {encoding}. If names look garbled, save the file as CSV UTF-8.").format(

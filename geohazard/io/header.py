@@ -57,7 +57,7 @@ def find_header(source: Source, head: list[list[object]], vocabulary: Vocabulary
 def _role(text: str, vocabulary: Vocabulary) -> str:
     """One of blank, number, unit and word."""
     cell = parse_cell(text)
-    if cell.kind is Kind.MISSING and text != "Na":
+    if cell.kind is Kind.MISSING and text.upper() != "NA":
         return "blank"
     if cell.kind in (Kind.TEXT, Kind.MISSING) or (cell.unit and not vocabulary.is_unit(cell.unit)):
         is_unit = _UNIT_ROW_CELL.fullmatch(text) or (vocabulary.is_unit(text) and text != "C")

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -149,7 +150,8 @@ def _degrees(table: Table, rocks: RockTable) -> list[float | None]:
         table.refuse(
             unknown,
             _(
-                "This is not a degree of weathering. Write weak, moderate, strong or fresh, or add the word to 'rocks'."
+                "This is not a degree of weathering. Write weak, moderate, strong or fresh, or add the word "
+                "to 'rocks'."
             ),
             header,
         )
@@ -193,7 +195,7 @@ def _hole_names(table: Table, holes: Collection[str]) -> np.ndarray:
     own = table.path.stem if sheet is None or _DEFAULT_SHEET.fullmatch(sheet) else sheet
     title = [part.strip() for row in table.sheet.title for cell in row for part in re.split("[:：]", cell)]
     title = [part for part in title if part]
-    for label, value in zip(title, title[1:], strict=False):
+    for label, value in pairwise(title):
         if any(h.term.key == "borehole" and not h.loose for h in table.vocabulary.readings(label)):
             own = value.split()[0]
     for text in (own, " ".join(title), table.path.stem):

@@ -12,6 +12,7 @@ from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Heading, Vocabulary, fold
 
 NO_DATA_CODES = (-9999, -99999, -999.25)
+_SMALLER_UNITS = {"fraction": "%", "pressure": "kPa", "length": "cm"}
 _DEFAULT_DETECTION_LIMIT = 0.01
 
 
@@ -111,21 +112,15 @@ class ColumnReader:
         known = heading.term
         impossible = (values < known.minimum - 1e-9) | (values > known.maximum + 1e-9)
         if impossible.any():
-            example = (
-                "(%)" if known.quantity == "fraction" else "(kPa)" if known.quantity == "pressure" else "(cm)"
+            limits = _("{label} must lie between {minimum:g} and {maximum}.").format(
+                label=_(known.label), minimum=known.minimum, maximum=f"{known.maximum:g} {known.unit}".strip()
             )
-            self.refuse(
-                impossible,
-                _(
-                    "{label} must lie between {minimum:g} and {maximum}. Correct the value, or give its unit "
-                    "in the header, as in {example}. If the column holds something else, rename it."
-                ).format(
-                    label=_(known.label),
-                    minimum=known.minimum,
-                    maximum=f"{known.maximum:g} {known.unit}".strip(),
-                    example=example,
-                ),
-            )
+            remedy = _("Correct the value, or rename the column if it holds something else.")
+            if known.quantity in _SMALLER_UNITS and not heading.unit and np.nanmin(values) >= known.minimum:
+                remedy = _("Correct the value, or give its unit in the header, as in '{header}'.").format(
+                    header=f"{self.header} ({_SMALLER_UNITS[known.quantity]})"
+                )
+            self.refuse(impossible, f"{limits} {remedy}")
 
 
 def to_standard(values: np.ndarray, scale: float) -> np.ndarray:

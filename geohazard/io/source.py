@@ -89,6 +89,8 @@ class Sheet:
     """The decimal marks for which the file shows clear evidence."""
     title: list[list[str]] = field(default_factory=list)
     """The filled cells of each row above the header."""
+    form: str = ""
+    """A sentence on the encoding and separator of a text file."""
     geometry: np.ndarray | None = None
     crs: Any = None
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from geohazard.errors import InputError
 from geohazard.terms.datafile import check_entry, overlay, read_toml
+from geohazard.terms.ions import vocabulary_entries
 from geohazard.terms.text import _, suggestion
 
 _BUILT_IN = Path(__file__).with_suffix(".toml")
@@ -154,9 +155,13 @@ class Vocabulary:
         return Heading(known)
 
 
+def _built_in_entries() -> dict[str, Any]:
+    return overlay(read_toml(_BUILT_IN), vocabulary_entries())
+
+
 @cache
 def _built_in() -> Vocabulary:
-    return Vocabulary(read_toml(_BUILT_IN))
+    return Vocabulary(_built_in_entries())
 
 
 def load_vocabulary(path: str | PathLike[str] | None = None) -> Vocabulary:
@@ -170,7 +175,7 @@ def load_vocabulary(path: str | PathLike[str] | None = None) -> Vocabulary:
     for key, scales in extra.get("units", {}).items():
         kinds: dict[str, type] = dict.fromkeys(scales, float) if isinstance(scales, dict) else {}
         check_entry(scales, kinds, f"{path} [units.{key}]")
-    return Vocabulary(overlay(read_toml(_BUILT_IN), extra))
+    return Vocabulary(overlay(_built_in_entries(), extra))
 
 
 def term(key: str) -> Term:
