@@ -48,5 +48,5 @@ def _run(arguments: list[str], display: Events | Terminal) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("always", GeohazardWarning)
         warnings.showwarning = show_once
-        result = run_task(task, display.progress)
+        result = run_task(task, display.progress, parsed.keep)
     display.result(result)

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from pathlib import Path
 from typing import Any, NoReturn
 
 from geohazard import __version__
@@ -105,6 +106,7 @@ def _add_task(parser: argparse.ArgumentParser, task: type[Task]) -> None:
         if declared.required:
             usage.append(f"{names[0]} {settings['metavar']}")
     parser.usage = " ".join([*usage, "[options]"])
+    parser.add_argument("--keep", type=Path, action="append", default=[], help=argparse.SUPPRESS)
     shown_as = parser.add_argument_group(_("how the result is shown"))
     _add_language(shown_as)
     shown_as.add_argument("--json", action="store_true", help=_("Print the result as JSON."))

@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all, and never in place of an input."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -45,7 +46,8 @@ class Staging:
         if parent not in self._folders:
             self._created += [folder for folder in [*parent.parents[::-1], parent] if not folder.exists()]
             parent.mkdir(parents=True, exist_ok=True)
-            self._folders[parent] = Path(tempfile.mkdtemp(prefix=".geohazard-", dir=parent))
+            # The process id tells whoever kills this process which folders to remove.
+            self._folders[parent] = Path(tempfile.mkdtemp(prefix=f".geohazard-{os.getpid()}-", dir=parent))
         staged = self._folders[parent] / output.name
         if output.suffix.lower() == ".gpkg" and output.exists() and not staged.exists():
             _copy_database(output, staged)

@@ -1,5 +1,6 @@
 """Runs a declared task: what its body is handed, and what it hands back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -29,6 +30,8 @@ class Layer:
     """Points where this field is not ``measured`` are drawn hollow."""
     outline: bool = False
     visible: bool = True
+    notes: tuple[str, ...] = ()
+    """Sentences that any map of this layer must carry."""
 
 
 @dataclass
@@ -71,7 +74,8 @@ class Job(Staging):
                     self.protect(source)
 
 
-def run_task(task: Task, progress: Progress = silent) -> Result:
+def run_task(task: Task, progress: Progress = silent, keep: Iterable[Path] = ()) -> Result:
+    """No output replaces an input, or a file in ``keep``: the original of an input that came as a copy."""
     outputs = {
         name: getattr(task, name)
         for name, declared in task.options().items()
@@ -81,6 +85,8 @@ def run_task(task: Task, progress: Progress = silent) -> Result:
     try:
         with Job(progress) as job:
             job.admit(task)
+            for original in keep:
+                job.protect(original)
             for output in outputs.values():
                 job.check(output)
             result: Result = getattr(import_module(f"geohazard.workflows.{module}"), function)(task, job)

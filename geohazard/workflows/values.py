@@ -41,6 +41,8 @@ def _checked(declared: Option, value: Any) -> Any:
             return _number(declared, value)
         case Kind.NUMBERS:
             return tuple(_number(declared, item) for item in _items(value))
+        case Kind.TEXTS if declared.choices:
+            return tuple(_choice(declared, item) for item in _items(value))
         case Kind.FIELDS | Kind.TEXTS:
             return tuple(_text(item) for item in _items(value))
         case Kind.PAIRS:
@@ -50,17 +52,21 @@ def _checked(declared: Option, value: Any) -> Any:
                 raise InputError(_("{value!r} should be true or false, without quotes.").format(value=value))
             return value
         case Kind.CHOICE:
-            word = _text(value).lower()
-            if word not in declared.choices:
-                refused = _("{value!r} is not one of the choices.").format(value=value)
-                raise InputError(f"{refused} {suggestion(word, declared.choices)}")
-            return word
+            return _choice(declared, value)
         case Kind.CRS if hasattr(value, "to_wkt"):
             return value.to_wkt()
         case Kind.CRS if _text(value).isdigit():
             return f"EPSG:{_text(value)}"
         case _:
             return _text(value)
+
+
+def _choice(declared: Option, value: Any) -> str:
+    word = _text(value).lower()
+    if word not in declared.choices:
+        refused = _("{value!r} is not one of the choices.").format(value=value)
+        raise InputError(f"{refused} {suggestion(word, declared.choices)}")
+    return word
 
 
 def _text(value: Any) -> str:
@@ -71,7 +77,10 @@ def _text(value: Any) -> str:
 
 def _items(value: Any, separators: str = ",，") -> list[Any]:
     if isinstance(value, str):
-        return [item for item in re.split(f"[{separators}]", value) if item.strip()]
+        # An item in double quotes may hold a separator, as in a CSV file.
+        found = re.findall(rf'\s*"((?:[^"]|"")*)"\s*(?=[{separators}]|$)|([^{separators}]+)', value)
+        items = [quoted.replace('""', '"') or bare for quoted, bare in found]
+        return [item for item in items if item.strip()]
     return list(value) if isinstance(value, Iterable) else [value]
 
 
