@@ -125,7 +125,7 @@ def _is_remark(body: pd.DataFrame, filled: np.ndarray, index: int, text: str) ->
     """A lone text could also be a hole with nothing measured yet."""
     if body.shape[1] == 1 or index == 0:
         return False
-    return bool(_SENTENCE.search(text)) or text.strip("-=_\x1a") == "" or not filled[index - 1].any()
+    return bool(_SENTENCE.search(text)) or text.strip("-=_`\x1a") == "" or not filled[index - 1].any()
 
 
 def _is_unlabelled_total(body: pd.DataFrame, filled: np.ndarray, index: int) -> bool:

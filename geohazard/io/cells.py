@@ -30,7 +30,7 @@ _MISSING = frozenset(
 )
 _NOT_DETECTED = frozenset("nd n.d. n.d bdl <dl <lod <mdl 未检出 低于检出限 痕量 trace".split())  # noqa: SIM905
 _DASHES = "-‐‑‒–—―−"
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_INVISIBLE = str.maketrans("\xa0", " ", "\0\u200b\u200e\u200f\u2060\ufeff")
 _POWER_OF_TEN = re.compile(r"\s*[×x*]\s*10\s*(?:\^([-+]?\d+)|([⁻⁺]?[⁰¹²³⁴-⁹]+)|(-\d+))")
 _NUMBER = re.compile(
     r"(?P<below><=?|≤)?\s*(?P<sign>[-+]?)\s*(?P<digits>[.,]?\d(?:[\d.,]|[ '’](?=\d{3}))*)"
@@ -61,7 +61,7 @@ _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 def cell_text(value: object) -> str:
     """A cell as a person would type it: 7 for 7.0, and nothing for an empty one."""
     if isinstance(value, str):
-        return value.translate(_INVISIBLE).strip()
+        return unicodedata.normalize("NFC", value.translate(_INVISIBLE).strip())
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:

@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from geohazard.io.body import make_sheet, name_columns
 from geohazard.io.cells import decimal_marks, unshield_formula
@@ -26,12 +26,19 @@ _LEADING_ZERO = re.compile(r"\s*0\d")
 
 def decode(source: Source, data: bytes) -> tuple[str, str]:
     """The text, and the encoding it was in."""
-    match = from_bytes(data, cp_isolation=[source.encoding] if source.encoding else _ENCODINGS).best()
+    encodings = [source.encoding] if source.encoding else _ENCODINGS
+    matches = from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
+    # A table has too few words to be judged as a language: one Chinese hole name passes for Polish.
+    match = min(matches, key=lambda m: (m.encoding != "utf_8", not _is_everyday_chinese(m)), default=None)
     if match is None:
         raise source.error(
             _("This is not a table in a known format or text encoding. Save it as .xlsx or as CSV UTF-8.")
         )
     return str(match), match.encoding
+
+
+def _is_everyday_chinese(match: CharsetMatch) -> bool:
+    return match.encoding == "gb18030" and len(str(match).encode("gb2312", "ignore")) == len(match.raw)
 
 
 def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collection[str]) -> Sheet:

@@ -96,6 +96,9 @@ def _is_group_row(upper: list[str], names: list[str], roles: list[str]) -> bool:
 def _is_lower_row(names: list[str], lower: list[str], roles: list[str]) -> bool:
     if "number" in roles or not any(lower):
         return False
+    if set(roles) == {"blank"}:
+        # Dashes, for columns without a unit.
+        return True
     if roles.count("unit") > roles.count("word") - (roles[0] == "word"):
         return "unit" in roles
     under_a_span = any(

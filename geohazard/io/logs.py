@@ -129,6 +129,8 @@ def _own_column(table: Table, key: str) -> str | None:
 def _strata(table: Table, rocks: RockTable) -> list[Stratum]:
     """One for each row. Where the table gives no tops, they are 0 for now."""
     descriptions = [text or "" for text in table.labels("rock")]
+    if not any(descriptions):
+        raise table.source.error(_("The column of rock names is empty."))
     named = {text: (rocks.rock(text), rocks.weathering_in(text)) for text in set(descriptions)}
     degrees = _degrees(table, rocks)
     recovery = table.numbers("core_recovery") if table.find("core_recovery") else np.full(len(table), np.nan)

@@ -121,6 +121,13 @@ class ColumnReader:
                     header=f"{self.header} ({_SMALLER_UNITS[known.quantity]})"
                 )
             self.refuse(impossible, f"{limits} {remedy}")
+        if (doubtful := values > known.doubtful).any():
+            self.note(
+                doubtful,
+                _("{label} above {limit} is hardly ever measured. Check the value and its unit.").format(
+                    label=_(known.label), limit=f"{known.doubtful:g} {known.unit}".strip()
+                ),
+            )
 
 
 def to_standard(values: np.ndarray, scale: float) -> np.ndarray:

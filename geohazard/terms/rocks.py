@@ -84,7 +84,7 @@ class RockTable:
 
     def weathering(self, text: str) -> float | None:
         """The score of a cell in a column of weathering; None if it is not understood."""
-        word = _plain(text)
+        word = _plain(text).rstrip(".。")
         word = _WEATHERED.sub("", word) or word
         if re.fullmatch(r"[0-5](?:\.\d+)?", word):
             return float(word)

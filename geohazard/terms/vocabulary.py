@@ -18,7 +18,7 @@ from geohazard.terms.text import _, suggestion
 _BUILT_IN = Path(__file__).with_suffix(".toml")
 _TERM_SETTINGS: dict[str, type] = {
     **dict.fromkeys(("label", "column", "unit", "quantity", "role"), str),
-    **dict.fromkeys(("minimum", "maximum"), float),
+    **dict.fromkeys(("minimum", "maximum", "doubtful"), float),
     **dict.fromkeys(("names", "loose", "values"), list),
 }
 _LONGEST_HEADER = 120
@@ -42,6 +42,7 @@ class Term:
     role: str = "measure"
     minimum: float = -math.inf
     maximum: float = math.inf
+    doubtful: float = math.inf
     names: tuple[str, ...] = ()
     loose: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
@@ -111,7 +112,12 @@ class Vocabulary:
 
     def scale(self, known: Term, unit: str) -> float | None:
         """The factor from `unit` to the term's standard unit, if it is a unit of that term."""
-        return self.units.get(known.quantity, {}).get(_fold_unit(unit))
+        scales = self.units.get(known.quantity, {})
+        # 'depth_m (m)' gives its unit twice, and is not in millimetres.
+        parts = [_fold_unit(part) for part in re.split(r"[(\[【]", unit, maxsplit=1)]
+        if len(parts) == 2 and all(part in scales for part in parts):
+            return scales[parts[0]] if scales[parts[0]] == scales[parts[1]] else None
+        return scales.get(_fold_unit(unit))
 
     def is_unit(self, text: str) -> bool:
         return any(_fold_unit(text) in scales for scales in self.units.values())
