@@ -102,6 +102,10 @@ def _unnamed_scheme(distinct: list[object]) -> Scheme:
             ).format(labels=listing(distinct), most=MOST_CLASSES)
         )
     numbers = [_number(label) for label in ordered]
+    if all(number in range(1, MOST_CLASSES + 1) for number in numbers):
+        # Classes that no hole has keep their place, so that each code is its own label.
+        numbers = list(map(float, range(1, int(numbers[-1] or 0) + 1)))
+        ordered = list(numbers)
     names = [
         str(label) if number is None else f"{number:g}"
         for label, number in zip(ordered, numbers, strict=True)

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
-from geohazard.learning.validation import SIGNIFICANCE, Floats, Integers
+from geohazard.learning.validation import Floats, Integers
+from geohazard.terms.skill import SIGNIFICANCE
 
 _PAIRS_AT_ONCE = 2_000_000
 

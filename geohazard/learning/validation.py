@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from geohazard.terms.progress import Progress, silent
-from geohazard.terms.skill import SIGNIFICANCE, beats_baseline  # noqa: F401
+from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import N_, _
 
 Floats = NDArray[np.float64]

@@ -86,6 +86,13 @@ class FactorModel(BaseEstimator):
             warnings.warn(message.format(names=listing(absent, most=20)), DataWarning, stacklevel=3)
         return factor_matrix(self.factors_, frame)
 
+    def training_rows_of(self, matrix: NDArray[np.float64]) -> NDArray[np.int64]:
+        """For each row, a training row with the same factors, or -1."""
+        both = np.nan_to_num(np.vstack([self.training_matrix_, matrix]).astype(np.float32), nan=np.inf)
+        first, kind = np.unique(both, axis=0, return_index=True, return_inverse=True)[1:]
+        found = first[kind.ravel()[len(self.training_matrix_) :]]
+        return np.where(found < len(self.training_matrix_), found, -1)
+
     def flags(self, matrix: NDArray[np.float64]) -> dict[str, Any]:
         """Columns that say, row by row, why a prediction deserves less trust."""
         names = np.array([factor.name for factor in self.factors_])

@@ -26,6 +26,12 @@ class Factor:
     low: float = 0.0
     high: float = 0.0
 
+    @property
+    def label(self) -> str:
+        """What to call it for a reader, with its unit."""
+        name = _(term(self.key).label) if self.key else self.name
+        return f"{name} ({self.unit})" if self.unit else name
+
 
 def as_frame(X: Any, names: Sequence[str] | None = None) -> pd.DataFrame:
     """A frame with text headers. The columns of a bare array take ``names``, or x0, x1 and so on."""

@@ -13,7 +13,6 @@ from geohazard.geology.water_classes import classes_from_labels, ordered_labels
 from geohazard.learning.averaged_kde import AveragedKde, Candidate
 from geohazard.learning.kde_bayes import bayes_probabilities, fails_normality, shapiro_wilk
 from geohazard.learning.validation import (
-    SIGNIFICANCE,
     Floats,
     Integers,
     deal_folds,
@@ -24,10 +23,13 @@ from geohazard.learning.validation import (
 from geohazard.models.base import FactorModel
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.schemes import MOST_CLASSES, Scheme, water_scheme
+from geohazard.terms.skill import SIGNIFICANCE
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import recognise
 
+LEAST_ROWS = 4
 _LEAVE_ONE_OUT_UP_TO = 30
+_INNER_FOLDS = 10
 
 
 class WaterClassModel(ClassifierMixin, FactorModel):
@@ -71,7 +73,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent) -> Self:
         """Rows without a target are left out. Equal rows, and rows of one group, are held out together."""
-        matrix, target, known = self._training_rows(X, y, least=4)
+        matrix, target, known = self._training_rows(X, y, least=LEAST_ROWS)
         self._learn_classes(target)
         self.twins_ = twin_groups(matrix, None if groups is None else np.asarray(groups)[known])
         self.candidates_ = self._fit_candidates(np.arange(len(matrix)))
@@ -95,6 +97,29 @@ class WaterClassModel(ClassifierMixin, FactorModel):
     def refit(self, rows: Integers) -> Callable[[Floats], Floats]:
         """``outputs`` of the same model trained on these of its training rows alone."""
         return self._classifier(rows, self._fit_candidates(rows))
+
+    def unseen_outputs(self, matrix: Floats, withheld: NDArray[np.bool_] | None = None) -> Floats:
+        """``outputs``, but a row that was trained on is answered without itself and its twins.
+
+        The rows marked ``withheld`` are kept out of the training altogether, the weighing included.
+        """
+        own = self.training_rows_of(matrix)
+        group = np.where(own >= 0, self.twins_[own], -1)
+        kept = np.flatnonzero(~np.isin(self.twins_, [] if withheld is None else group[withheld]))
+        whole = len(kept) in (0, len(self.twins_))
+        kept, candidates = (
+            (np.arange(len(self.twins_)), self.candidates_) if whole else (kept, self._fit_candidates(kept))
+        )
+        outputs = self._classifier(kept, candidates)(matrix)
+        seen = np.isin(group, self.twins_[kept])
+        for fold in np.unique(group[seen] % _INNER_FOLDS):
+            rows, others = (
+                seen & (group % _INNER_FOLDS == fold),
+                kept[self.twins_[kept] % _INNER_FOLDS != fold],
+            )
+            if len(others):
+                outputs[rows] = self._classifier(others, candidates)(matrix[rows])
+        return outputs
 
     def in_order(self, probabilities: Floats) -> Floats:
         """The columns of ``predict_proba`` from the driest class to the wettest."""
@@ -126,7 +151,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
         probabilities = self.outputs(matrix)
         table = pd.DataFrame({"predicted_water_class": self._likeliest(probabilities)}).convert_dtypes()
         if self.scheme_:
-            labels = {code: label for code, label, _colour in self.scheme_.legend()}
+            labels = {code: self.scheme_.label(code) for code in self.classes_.tolist()}
             table["predicted_water_class_name"] = table["predicted_water_class"].map(labels)
             table["water_class_scheme"] = _(self.scheme_.title)
         for label, column in zip(self.classes_, probabilities.T, strict=True):

@@ -1,5 +1,25 @@
-"""Sentences that several outputs must carry in the same words."""
+"""What an output must say about itself, in the same words wherever it appears."""
 
-from geohazard.terms.text import N_
+from dataclasses import dataclass, field
+
+from geohazard.terms.text import N_, _
 
 SYNTHETIC = N_("SYNTHETIC DATA: this says nothing about any real mine.")
+SURFACE_WITHOUT_SKILL = N_(
+    "NO DEMONSTRATED SKILL: between the boreholes, this map does not beat guessing from the mine as a whole."
+)
+
+
+@dataclass
+class Caption:
+    """The words on a map. ``alerts`` are what its reader must not miss."""
+
+    title: str
+    subtitle: str = ""
+    notes: list[str] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)
+    synthetic: bool = False
+
+    @property
+    def all_alerts(self) -> list[str]:
+        return [_(SYNTHETIC), *self.alerts] if self.synthetic else self.alerts

@@ -36,6 +36,8 @@ class Scheme:
     levels: tuple[int, ...] = ()
     """The hazard level, 1 to 4, that each class contributes to the combined hazard."""
     ramp: str = "hazard"
+    falling: bool = False
+    """Whether danger rises as the quantity falls, as with the thickness of an aquiclude."""
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.breaks).all() or any(low >= high for low, high in pairwise(self.breaks)):
@@ -46,6 +48,12 @@ class Scheme:
             raise InputError(
                 _("There must be 2 to {most} classes, not {count}.").format(
                     most=MOST_CLASSES, count=len(self)
+                )
+            )
+        if not set(self.levels) <= {1, 2, 3, 4} or any(low > high for low, high in pairwise(self.levels)):
+            raise InputError(
+                _("Hazard levels are whole numbers from 1 to 4 that never fall: {levels}.").format(
+                    levels=listing(self.levels)
                 )
             )
         for given in (self.names, self.levels):
@@ -69,7 +77,8 @@ class Scheme:
     def classify(self, values: ArrayLike) -> NDArray[np.int64]:
         """The class of each value; 0 where it is missing."""
         numbers = np.asarray(values, dtype=float)
-        return np.where(np.isnan(numbers), 0, np.searchsorted(self.upper_bounds, numbers) + 1)
+        below = np.searchsorted(self.upper_bounds, numbers)
+        return np.where(np.isnan(numbers), 0, len(self) - below if self.falling else below + 1)
 
     def name(self, code: int) -> str:
         if code == NOT_ASSESSED:
@@ -80,6 +89,7 @@ class Scheme:
     def range(self, code: int) -> str:
         if code == NOT_ASSESSED or not self.breaks:
             return ""
+        code = len(self) + 1 - code if self.falling else code
         if code == 1:
             span = f"≤ {self.breaks[0]:.6g}"
         elif code == len(self):
@@ -88,6 +98,9 @@ class Scheme:
             span = f"{self.breaks[code - 2]:.6g} – {self.breaks[code - 1]:.6g}"
         return f"{span} {self.unit}".strip()
 
+    def label(self, code: int) -> str:
+        return f"{self.name(code)} ({span})" if (span := self.range(code)) else self.name(code)
+
     def legend(self) -> tuple[tuple[int, str, str], ...]:
         """(code, label, colour) of every class, then of "not assessed"."""
         anchors = np.array([list(bytes.fromhex(colour[1:])) for colour in _RAMPS[self.ramp]])
@@ -95,11 +108,7 @@ class Scheme:
         mixed = np.column_stack([np.interp(steps, range(len(anchors)), channel) for channel in anchors.T])
         colours = ["#" + bytes(row.round().astype(int).tolist()).hex() for row in mixed]
         codes = [*range(1, len(self) + 1), NOT_ASSESSED]
-        labels = [
-            f"{self.name(code)} ({self.range(code)})" if self.range(code) else self.name(code)
-            for code in codes
-        ]
-        return tuple(zip(codes, labels, [*colours, NOT_ASSESSED_COLOUR], strict=True))
+        return tuple(zip(codes, map(self.label, codes), [*colours, NOT_ASSESSED_COLOUR], strict=True))
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
@@ -134,6 +143,16 @@ INRUSH = Scheme(
     (N_("low"), N_("moderate"), N_("high"), N_("very high"), N_("extreme")),
     levels=(1, 2, 3, 4, 4),
 )
+INRUSH_COEFFICIENT = Scheme(
+    N_("prescribed limits"), (0.06, 0.1), (N_("low"), N_("high"), N_("very high")), "MPa/m", (1, 3, 4)
+)
+USUAL_SCHEMES = {
+    "unit_inflow": tuple(WATER_SCHEMES.values()),
+    "inrush_probability": (INRUSH,),
+    "inrush_coefficient": (INRUSH_COEFFICIENT,),
+}
+"""By term of the vocabulary, the default first."""
+PROTECTIVE_TERMS = ("aquiclude_thickness", "roof_thickness")
 
 
 def water_scheme(scheme: str | Sequence[float] | Scheme, unit: str = "") -> Scheme:

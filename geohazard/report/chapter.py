@@ -1,0 +1,71 @@
+"""What one part of a study has to say, in a form that files, the report and the workbook all draw on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from io import BytesIO
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Plot:
+    """``draw`` fills an empty figure of ``size`` inches."""
+
+    title: str
+    draw: Callable[[Any], object]
+    size: tuple[float, float] = (7.0, 3.4)
+    sheet: bool = False
+    """A map sheet places its own parts, and has its title on it."""
+
+    def render(self, format: str) -> bytes:
+        if format == "png":
+            return self._png
+        return self._render(format)
+
+    @cached_property
+    def _png(self) -> bytes:
+        return self._render("png")
+
+    def _render(self, format: str) -> bytes:
+        from geohazard.report.figures import new_figure, save_figure
+
+        with (
+            new_figure(*self.size, layout=None if self.sheet else "constrained") as figure,
+            BytesIO() as file,
+        ):
+            self.draw(figure)
+            save_figure(figure, file, format=format, dpi=150 if self.sheet else 120)
+            return file.getvalue()
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """A table. Its columns have names fit for a program; ``labels`` gives their headers for a reader."""
+
+    title: str
+    frame: pd.DataFrame
+    labels: dict[str, str] = field(default_factory=dict)
+    """In the report, only these columns are shown, if any are given."""
+
+    def for_reading(self) -> pd.DataFrame:
+        shown = [name for name in self.labels if name in self.frame] or list(self.frame)
+        return self.frame[shown].rename(columns=self.labels)
+
+
+@dataclass(kw_only=True, eq=False)
+class Chapter:
+    """All text is in the user's language already. Keys become parts of file names."""
+
+    key: str
+    title: str
+    trust: list[str] = field(default_factory=list)
+    """Validation scores and whatever else says how far the result can be trusted. They open the report."""
+    findings: list[str] = field(default_factory=list)
+    method: list[str] = field(default_factory=list)
+    """How it was made, with every coefficient used."""
+    listings: dict[str, Listing] = field(default_factory=dict)
+    plots: dict[str, Plot] = field(default_factory=dict)
+    explain: Callable[[], "Chapter"] | None = None
+    """Further findings and plots that cost time, and are made only for a report."""

@@ -1,0 +1,78 @@
+"""Text on a map: labels that keep clear of each other, and paragraphs wrapped in any script."""
+
+import re
+from typing import Any
+from unicodedata import east_asian_width
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
+
+_MOST_LABELS = 250
+_LONGEST_LABEL = 24
+_GAP = 2.6
+_SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1))
+# Chinese may break after any character, but a line does not start with its punctuation.
+_WORDS = re.compile(r"[^\s\u2e80-\uffef]{1,30}[，。；：、）]*\s*|\S[，。；：、）]*\s*")
+
+
+def width_of(text: str, size: float) -> float:
+    """A generous estimate, in points. Measuring each text with the renderer would cost more than the map."""
+    return size * sum(_em_width(letter) for letter in text)
+
+
+def wrapped(text: str, size: float, width: float) -> list[str]:
+    lines = [""]
+    for word in _WORDS.findall(text):
+        if lines[-1] and width_of(lines[-1] + word.rstrip(), size) > width:
+            lines.append("")
+        lines[-1] += word
+    return [line.rstrip() for line in lines]
+
+
+def _em_width(letter: str) -> float:
+    if east_asian_width(letter) in "WF" or letter in "mwMW%":
+        return 1.0
+    if letter in " iljtfrI.,:;'()-/":
+        return 0.35
+    return 0.7 if letter.isupper() else 0.63
+
+
+class Labels:
+    """Each label takes the first free corner of its point. One that finds none is left out."""
+
+    def __init__(self, axes: Axes) -> None:
+        self._axes = axes
+        self._to_points = 72 / axes.figure.dpi
+        self._taken = np.empty((0, 4))
+        self._placed = 0
+
+    def keep_clear(self, xy: np.ndarray, size: float) -> None:
+        centres = self._axes.transData.transform(xy) * self._to_points
+        self._taken = np.vstack([self._taken, np.hstack([centres - size / 2.6, centres + size / 2.6])])
+
+    def add(
+        self, xy: np.ndarray, names: np.ndarray, size: float, centred: bool = False, **style: Any
+    ) -> None:
+        if len(xy) > 4 * _MOST_LABELS:
+            return
+        frame = self._axes.bbox.extents * self._to_points
+        for point, name in zip(self._axes.transData.transform(xy) * self._to_points, names, strict=False):
+            text = " ".join(str(name).split())[:_LONGEST_LABEL]
+            half = np.array([width_of(text, size), size]) / 2
+            for side in [(0, 0)] * centred + list(_SIDES) if self._placed < _MOST_LABELS else []:
+                centre = point + np.array(side) * (half + _GAP)
+                low, high = centre - half, centre + half
+                free = not ((low < self._taken[:, 2:]) & (high > self._taken[:, :2])).all(axis=1).any()
+                if free and (low > frame[:2]).all() and (high < frame[2:]).all():
+                    self._write(centre, text, size, style)
+                    self._taken = np.vstack([self._taken, [*low, *high]])
+                    break
+
+    def _write(self, centre: np.ndarray, text: str, size: float, style: dict[str, Any]) -> None:
+        x, y = self._axes.transData.inverted().transform(centre / self._to_points)
+        halo = [withStroke(linewidth=1.5, foreground="white")]
+        self._axes.text(
+            x, y, text, fontsize=size, ha="center", va="center", zorder=5, path_effects=halo, **style
+        )
+        self._placed += 1

@@ -1,0 +1,21 @@
+"""What is drawn over a map."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Shapely geometries and their names."""
+
+    shapes: np.ndarray = field(default_factory=lambda: np.empty(0, object))
+    names: np.ndarray = field(default_factory=lambda: np.empty(0, object))
+
+
+@dataclass(frozen=True, eq=False)
+class Overlays:
+    faults: Features = field(default_factory=Features)
+    faces: Features = field(default_factory=Features)
+    inrush_points: Features = field(default_factory=Features)
+    proposed_holes: Features = field(default_factory=Features)

@@ -1,0 +1,96 @@
+"""Tables and plots of a water-bearing class model."""
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from geohazard.learning.kde_bayes import class_spread, silverman_bandwidth
+from geohazard.models.water_class import WaterClassModel
+from geohazard.report.chapter import Chapter, Listing, Plot
+from geohazard.report.scores import score_listing
+from geohazard.terms.text import N_, _, listing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PANELS_ACROSS = 3
+_MOST_PANELS = 12
+_LINE_STYLES = ("-", "--", "-.", ":")
+_METHODS = {
+    "auto": N_(
+        "The class of an untested hole is predicted by KDE-Bayes, averaged over bandwidths and subsets of the "
+        "factors by their held-out likelihood. It falls back to the class shares where the factors say little."
+    ),
+    "published": N_(
+        "The class of an untested hole is predicted by KDE-Bayes as published, with Silverman's bandwidths."
+    ),
+    "mixed": N_(
+        "The class of an untested hole is predicted by Bayes' rule, with kernel densities for the factors that "
+        "fail the Shapiro-Wilk test and normal densities for the rest."
+    ),
+    "gaussian": N_("The class of an untested hole is predicted by Gaussian naive Bayes."),
+}
+
+
+def water_model_chapter(model: WaterClassModel) -> Chapter:
+    factors = model.normality().assign(weight=model.factor_weights().to_numpy())
+    labels = {
+        "factor": _("Factor"),
+        "W": "W",
+        "p": "p",
+        "normal": _("Normal"),
+        "weight": _("Weight in the model"),
+    }
+    chapter = Chapter(key="water_bearing", title=_("Water-bearing class"), method=[_(_METHODS[model.method])])
+    chapter.listings["normality"] = Listing(_("Shapiro-Wilk test and weight of each factor"), factors, labels)
+    if model.scheme_:
+        classes = listing((label for _code, label, _colour in model.scheme_.legend()[:-1]), most=12)
+        chapter.findings.append(
+            _("Classes ({scheme}): {classes}.").format(scheme=_(model.scheme_.title), classes=classes)
+        )
+    if len(skewed := factors["factor"][factors["p"] < 0.05]):
+        chapter.findings.append(
+            _("Not normal by the Shapiro-Wilk test: {factors}.").format(factors=listing(skewed))
+        )
+    rows = math.ceil(min(len(factors), _MOST_PANELS) / _PANELS_ACROSS)
+    chapter.plots["densities"] = Plot(
+        _("Density of each factor by class"), partial(draw_densities, model=model), (8.0, 0.6 + 1.9 * rows)
+    )
+    if model.validation_:
+        chapter.listings["scores"] = score_listing(model.validation_)
+        chapter.plots["confusion"] = Plot(
+            _("Classes of the held-out holes"), partial(_draw_confusion, model=model), (4.6, 3.8)
+        )
+    return chapter
+
+
+def draw_densities(figure: "Figure", model: WaterClassModel) -> None:
+    """The kernel density of each factor within each class, and a tick for each hole."""
+    shown = np.sort(np.argsort(-model.factor_weights().to_numpy(), kind="stable")[:_MOST_PANELS])
+    names = model.in_order(np.array([model.output_names()]))[0]
+    across = min(len(shown), _PANELS_ACROSS)
+    key = {}
+    for number, index in enumerate(shown, start=1):
+        axes = figure.add_subplot(math.ceil(len(shown) / across), across, number)
+        column, factor = model.training_matrix_[:, index], model.factors_[index]
+        margin = 0.15 * (factor.high - factor.low) or 1
+        along = np.linspace(factor.low - margin, factor.high + margin, 160)
+        for rank, name in enumerate(names):
+            values = column[(model.ranks_ == rank) & ~np.isnan(column)]
+            if len(values):
+                width = silverman_bandwidth(class_spread(values[:, None], column[:, None]), len(values))
+                density = np.exp(-0.5 * ((along[:, None] - values) / width) ** 2).mean(axis=1) / (
+                    width * math.sqrt(2 * math.pi)
+                )
+                (key[name],) = axes.plot(along, density, color=f"C{rank}", linestyle=_LINE_STYLES[rank % 4])
+                axes.plot(values, np.zeros(len(values)), "|", color=f"C{rank}")
+        axes.set(xlabel=factor.label, yticks=[], ylabel=_("Density") if (number - 1) % across == 0 else "")
+    figure.legend(key.values(), key.keys(), loc="outside upper center", ncols=min(len(key), 6))
+
+
+def _draw_confusion(figure: "Figure", model: WaterClassModel) -> None:
+    from geohazard.report.confusion import draw_confusion
+
+    draw_confusion(figure.add_subplot(), model)

@@ -1,0 +1,92 @@
+"""The sentences and tables that describe a zoning, on a map, in a report and in a GIS alike."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from geohazard.io.raster_surface import SurfaceRecord
+from geohazard.report.chapter import Listing
+from geohazard.spatial.grid import Grid
+from geohazard.spatial.validation import scale_name
+from geohazard.spatial.zoning import Zoning
+from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, Caption
+from geohazard.terms.schemes import HAZARD
+from geohazard.terms.text import _
+from geohazard.terms.vocabulary import load_vocabulary, term
+
+
+def rule_notes(zoning: Zoning) -> list[str]:
+    rules = zoning.rules
+    if zoning.scheme == HAZARD:
+        rule = _(
+            "Each cell shows the worst level of the components. Each of those shows the safest class whose "
+            "chance of being exceeded is at most {risk:g} %."
+        )
+    else:
+        rule = _("Each cell shows the safest class whose chance of being exceeded is at most {risk:g} %.")
+    notes = [rule.format(risk=round(100 * rules.risk, 6))]
+    if zoning.holes.measured.any():
+        guard = _("Within {radius:g} m of a measured borehole, the zone is never safer than the measurement.")
+        notes.append(guard.format(radius=rules.guard_radius))
+    if zoning.scheme == HAZARD:
+        notes.append(_("Ground that any component leaves out is not assessed, unless another is very high."))
+    elif rules.reach is not None and math.isfinite(rules.reach):
+        far = _(
+            "Ground more than {reach:g} m from the boreholes used is not assessed. It is not safe ground."
+        )
+        notes.append(far.format(reach=rules.reach))
+    return notes
+
+
+def surface_caption(record: SurfaceRecord) -> Caption:
+    name = _(term(record.term).label) if record.term in load_vocabulary().terms else record.field
+    caption = Caption(f"{name} ({record.unit})" if record.unit else name, synthetic=record.synthetic)
+    scores = record.validation or {}
+    if record.validation is not None and not scores.get("skilful"):
+        caption.alerts.append(_(SURFACE_WITHOUT_SKILL))
+    if scores.get("rmse") is not None:
+        scale = f" ({scale_name(scores['transform'])})" if scores.get("transform") else ""
+        note = _(
+            "At {points} held-out points, the RMSE{scale} is {rmse:.3g}; the mean gives {mean_rmse:.3g}."
+        )
+        caption.notes.append(note.format(scale=scale, **scores))
+    return caption
+
+
+def system_note(crs: Any, grid: Grid) -> str:
+    system = _("local grid, no coordinate system") if crs is None else crs.name
+    return _("Coordinates: {system}. Grid north. Cells of {size:g} m.").format(
+        system=system, size=grid.cell_size
+    )
+
+
+def area_unit(total: float) -> tuple[str, float]:
+    """The unit in which to show the parts of an area of so many square metres, and its size."""
+    return ("km²", 1e6) if total >= 1e6 else ("ha", 1e4) if total >= 1e4 else ("m²", 1.0)
+
+
+def area_listing(zoning: Zoning, synthetic: bool = False) -> Listing:
+    """A row for each class, and one for the ground that is not assessed."""
+    areas = pd.Series(zoning.areas)
+    frame = pd.DataFrame(
+        {
+            "zone": areas.index,
+            "name": [zoning.scheme.name(code) for code in areas.index],
+            "range": [zoning.scheme.range(code) for code in areas.index],
+            "area_m2": areas.to_numpy(),
+            "area_km2": areas.to_numpy() / 1e6,
+            "share": (areas / areas.sum()).to_numpy(),
+        }
+    )
+    labels = {"name": _("Zone"), "range": _("Range"), "area_km2": _("Area (km²)"), "share": _("Share")}
+    return Listing(_("Areas"), frame.assign(synthetic=True) if synthetic else frame, labels)
+
+
+def area_sentence(zoning: Zoning) -> str:
+    total = sum(zoning.areas.values())
+    unit, size = area_unit(total)
+    shares = [f"{zoning.scheme.name(code)} {100 * area / total:.1f} %" for code, area in zoning.areas.items()]
+    return _("Of {area:,.2f} {unit}: {shares}.").format(
+        area=total / size, unit=unit, shares=", ".join(shares)
+    )

@@ -1,0 +1,102 @@
+"""Reads a study file: the mine's settings at the top, and a table for each section."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from geohazard.errors import InputError
+from geohazard.io.staging import file_of
+from geohazard.terms.datafile import read_toml
+from geohazard.terms.text import LANGUAGES, N_, _, listing, suggestion
+from geohazard.workflows.declare import INPUT_KINDS, Kind, Option
+from geohazard.workflows.registry import all_tasks
+from geohazard.workflows.tasks.mine import MineOptions, Section
+from geohazard.workflows.values import checked_values
+
+_KEY_OF_OPTION = {"input": "boreholes", "map_title": "title"}
+_LANGUAGE = Option(
+    name="language",
+    kind=Kind.CHOICE,
+    label=N_("Language"),
+    help=N_("The language of labels, maps and reports."),
+    default=None,
+    choices=LANGUAGES,
+)
+
+
+@dataclass(frozen=True)
+class Study:
+    mine: MineOptions
+    sections: dict[type[Section], Section]
+    """In the order in which they run."""
+    language: str | None = None
+
+
+def top_options() -> dict[str, Option]:
+    """The keys at the top of a study file."""
+    return {_KEY_OF_OPTION.get(name, name): declared for name, declared in MineOptions.options().items()} | {
+        "language": _LANGUAGE
+    }
+
+
+def section_kinds() -> dict[str, type[Section]]:
+    all_tasks()  # imports every declaration
+    return Section.kinds()
+
+
+def read_study(path: Path) -> Study:
+    content, kinds, top = read_toml(path), section_kinds(), top_options()
+    places = {"": top} | {name: kind.options() for name, kind in kinds.items()}
+
+    def checked(table: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            for key in given.keys() - places[table].keys():
+                raise InputError(_unknown_key(key, table, places))
+            values = checked_values(places[table], given)
+            return {
+                key: _located(key, places[table][key], value, path.parent) for key, value in values.items()
+            }
+        except InputError as error:
+            raise InputError(f"{path}{f', [{table}]' if table else ''}: {error}") from None
+
+    sections = {}
+    values = checked(
+        "", {key: value for key, value in content.items() if key not in kinds or not isinstance(value, dict)}
+    )
+    for name, kind in kinds.items():
+        if name in content:
+            sections[kind] = kind(**checked(name, content[name]))
+    if not any(kind.step for kind in sections):
+        choices = listing(f"[{name}]" for name, kind in kinds.items() if kind.step)
+        raise InputError(
+            _("{path} asks for no assessment. Add one of: {sections}.").format(path=path, sections=choices)
+        )
+    language = values.pop("language", None)
+    return Study(MineOptions(**{top[key].name: value for key, value in values.items()}), sections, language)
+
+
+def _unknown_key(key: str, table: str, places: Mapping[str, Mapping[str, Option]]) -> str:
+    if key in places and key:
+        return _("'{key}' is a section. Write [{key}] on a line of its own, with its settings below.").format(
+            key=key
+        )
+    unknown = _("There is no setting '{name}'.").format(name=key)
+    if key in places[""]:
+        return unknown + " " + _("It belongs at the top of the file, above the first section.")
+    homes = [f"[{name}]" for name, options in places.items() if key in options]
+    hint = suggestion(key, [*places[table], *(name for name in places if name and not table)])
+    return f"{unknown} {hint} " + (
+        _("A setting of that name belongs in {sections}.").format(sections=listing(homes)) if homes else ""
+    )
+
+
+def _located(key: str, declared: Option, value: Any, folder: Path) -> Any:
+    """Paths are relative to the study file."""
+    if declared.kind == Kind.FILES:
+        return tuple(_located(key, replace(declared, kind=Kind.FILE), each, folder) for each in value)
+    if declared.kind not in INPUT_KINDS:
+        return value
+    if not file_of(folder / value).exists():
+        raise InputError(_("{name}: there is no file {path}.").format(name=key, path=file_of(folder / value)))
+    return folder / value

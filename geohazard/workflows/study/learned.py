@@ -1,0 +1,87 @@
+"""What the sections with a learned model share: loading it, feeding it, and saying how far to trust it."""
+
+import warnings
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from geohazard.errors import ExtrapolationWarning, ModelFileError
+from geohazard.models.base import FactorModel
+from geohazard.models.loading import load_model
+from geohazard.terms.text import _, listing
+from geohazard.workflows.study.mine import Mine
+from geohazard.workflows.study.parts import Component
+
+Model = TypeVar("Model", bound=FactorModel)
+
+
+def load_kind(path: Path, kind: type[Model]) -> Model:
+    model = load_model(path)
+    if not isinstance(model, kind):
+        raise ModelFileError(
+            _("{path} holds a model of the kind '{found}', where '{wanted}' is needed.").format(
+                path=path, found=model.kind, wanted=kind.kind
+            )
+        )
+    return model
+
+
+def report_model(
+    mine: Mine,
+    component: Component,
+    model: FactorModel,
+    factors: pd.DataFrame,
+    predicted: np.ndarray,
+    used: bool,
+    prefix: str,
+) -> None:
+    """``predicted`` marks the holes that rest on the model, and ``used`` whether they shaped the map."""
+    matrix = model.matrix(factors)
+    caption, flags = component.caption, model.flags(matrix)
+    verdict = str(model.validation_ or _("The model was not validated, so it has no demonstrated skill."))
+    component.trust.append(verdict)
+    component.columns |= {f"{prefix}_{name}": column for name, column in flags.items()}
+    component.method.append(
+        _("Factors: {names}.").format(names=listing((factor.label for factor in model.factors_), most=30))
+    )
+    component.values["model_skilful"] = model.skilful_
+    if validation := model.validation_:
+        component.values |= {
+            "model_score": validation.scores[validation.main],
+            "model_baseline": validation.baseline[validation.main],
+        }
+    if not predicted.any():
+        return
+    if not used:
+        unused = (
+            _("The {count} predicted holes are left off this map.")
+            if model.skilful_
+            else _("The model has no demonstrated skill, so the predicted holes are left off this map.")
+        )
+        component.trust.append(unused.format(count=predicted.sum()))
+        caption.notes.append(component.trust[-1])
+        return
+    caption.notes.append(verdict)
+    if not model.skilful_:
+        caption.alerts.append(
+            _("NO DEMONSTRATED SKILL: this map uses holes predicted by a model that does not beat guessing.")
+        )
+    if absent := [
+        factor.label
+        for factor, column in zip(model.factors_, matrix.T, strict=True)
+        if np.isnan(column).all()
+    ]:
+        caption.alerts.append(
+            _(
+                "No borehole has these factors, so the model is less sure than its score says: {names}."
+            ).format(names=listing(absent))
+        )
+    if (outside := flags["outside_training_range"] & predicted).any():
+        message = _(
+            "{count} predicted holes lie outside the range that the model was trained on: {holes}."
+        ).format(count=outside.sum(), holes=listing(mine.names[outside], most=5))
+        warnings.warn(message, ExtrapolationWarning, stacklevel=2)
+        component.trust.append(message)
+        caption.notes.append(message)

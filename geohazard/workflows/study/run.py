@@ -1,0 +1,73 @@
+"""Runs the sections of a study, from a study file or from a one-step task."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+from geohazard.errors import GeohazardWarning, SyntheticWarning
+from geohazard.terms.notices import SYNTHETIC
+from geohazard.terms.text import _, current_language, use_language
+from geohazard.workflows.job import Job, Result
+from geohazard.workflows.study.combined import combined_hazard
+from geohazard.workflows.study.file import Study, read_study, section_kinds
+from geohazard.workflows.study.mine import Mine
+from geohazard.workflows.study.outputs import write_study
+from geohazard.workflows.tasks.mine import MineTask
+from geohazard.workflows.tasks.study import RunStudy
+
+
+def run_file(task: RunStudy, job: Job) -> Result:
+    study = read_study(task.input)
+    for options in (study.mine, *study.sections.values()):
+        job.admit(options)
+    with use_language(study.language or current_language()):
+        mine, remarks = assess_mine(study, job)
+        with _noting(remarks):
+            if combined := combined_hazard(mine):
+                mine.parts[combined.key] = combined
+        return write_study(study, mine, remarks, task.output)
+
+
+def run_sections(task: MineTask, job: Job) -> Result:
+    study = Study(task, {kind: task for kind in section_kinds().values() if isinstance(task, kind)})
+    return write_study(study, *assess_mine(study, job), task.output)
+
+
+def assess_mine(study: Study, job: Job) -> tuple[Mine, list[str]]:
+    """The mine with a part for each section, and every warning raised on the way."""
+    remarks: list[str] = []
+    job.progress(_("Reading the boreholes"), 0, 1)
+    with _noting(remarks):
+        mine = Mine(study.mine, job)
+    for preparing in (True, False):
+        for kind, section in study.sections.items():
+            if (kind.step == 0) == preparing:
+                module, function = kind.assess.split(":")
+                with _noting(remarks):
+                    part = getattr(import_module(f"geohazard.workflows.study.{module}"), function)(
+                        mine, section
+                    )
+                mine.parts[part.key] = part
+        if preparing:
+            with _noting(remarks):
+                mine.supply_from_faces_and_constants()
+    if any(component.caption.synthetic for component in mine.components.values()):
+        warnings.warn(_(SYNTHETIC), SyntheticWarning, stacklevel=2)
+    return mine, remarks
+
+
+@contextmanager
+def _noting(remarks: list[str]) -> Iterator[None]:
+    """Keep the warnings for the report, and pass each on once."""
+    caught: list[warnings.WarningMessage] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", GeohazardWarning)
+            yield
+    finally:
+        for warning in caught:
+            if str(warning.message) not in remarks:
+                if issubclass(warning.category, GeohazardWarning):
+                    remarks.append(str(warning.message))
+                warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
