@@ -2,7 +2,7 @@
 
 Over a small box, the covariance to a distant sample is a smooth function of position. So is all that the
 distant samples add to the mean, to the variance, and to the variance's cross terms with each near sample.
-These sums are computed at a few Chebyshev nodes and interpolated, which is exact to about 1e-11 of the
+These sums are computed at a few Chebyshev nodes and interpolated, which is exact to about 1e-10 of the
 sill. Boxes are halved in turn, each adding to the sums the samples that have become distant for it.
 """
 
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.quadratic import QuadraticForm, submatrix
 from geohazard.spatial.system import Estimates
 
 if TYPE_CHECKING:
@@ -22,12 +23,12 @@ if TYPE_CHECKING:
 _ORDER = 16
 _NODES = chebpts1(_ORDER)
 _TO_COEFFICIENTS = np.linalg.inv(chebvander(_NODES, _ORDER - 1))
-_DISTANT = 1.8
+_DISTANT = 1.3
 """A sample is distant beyond this many half-sides from the box."""
 _SMALLEST_SIDE = 24
 _WORTH_SPLITTING = 2e6
 _NUMBERS_IN_CACHE = 70_000
-_BLOCK = 96
+_LEAST_TARGETS = 256
 
 
 @dataclass(frozen=True)
@@ -116,12 +117,14 @@ class FarField:
         return closest < 1, distant & (distance**2 + 2 * reach + corner_squared < 1)
 
     def _absorb(self, box: _Box, sums: _Sums, distant: np.ndarray) -> _Sums:
-        far, near = sums.near[distant], sums.near[~distant]
-        correlation = self.solver.correlate(self._lifted(box, far) @ _lift_targets(self._nodes(box)))
+        solver, far, near = self.solver, sums.near[distant], sums.near[~distant]
+        correlation = solver.correlate(self._lifted(box, far) @ _lift_targets(self._nodes(box)))
         cross = sums.cross.reshape(len(sums.near), -1)
-        added = self._contribution(self._weights(far), self._inverse(far, far), correlation, cross[distant])
-        pull = 2 * self._inverse(near, far) @ correlation
-        return _Sums(near, sums.totals + _square(added), _square(cross[~distant] + pull))
+        weights, explained = self._terms(far)
+        added = np.vstack([weights @ correlation, -explained(correlation, cross[distant])])
+        pull = 2 * solver.structure**2 * submatrix(solver.precision, near, far) @ correlation
+        pull += cross[~distant]
+        return _Sums(near, sums.totals + _square(added), _square(pull))
 
     def _fill(self, box: _Box, sums: _Sums) -> None:
         down, across = _to_cells(box.height), _to_cells(box.width)
@@ -130,69 +133,37 @@ class FarField:
         count = len(sums.near)
         if not count:
             return
-        weights, inverse = self._weights(sums.near), self._inverse(sums.near, sums.near)
-        lifted = self._lifted(box, sums.near)
-        rows, columns = (np.arange(side) - (side - 1) / 2 for side in (box.height, box.width))
-        targets = _lift_targets(self._offsets(rows, columns))
+        (weights, explained), lifted = self._terms(sums.near), self._lifted(box, sums.near)
+        targets = _lifted_cells(box.height, box.width, tuple(self.steps.flat))
         cross = (sums.cross.reshape(-1, _ORDER) @ across.T).reshape(count, _ORDER, -1)
-        step = max(max(_NUMBERS_IN_CACHE // count, 256) // box.width, 1)
+        wanted = self.inside[box.window].any(axis=1)
+        step = max(max(_NUMBERS_IN_CACHE // count, _LEAST_TARGETS) // box.width, 1)
         for top in range(0, box.height, step):
             strip = slice(top, top + step)
-            correlation = self.solver.correlate(lifted @ targets[:, top * box.width : strip.stop * box.width])
-            added = self._contribution(
-                weights, inverse, correlation, (down[strip] @ cross).reshape(count, -1)
-            )
-            result[:, strip] += added.reshape(self.fields + 1, -1, box.width)
+            if wanted[strip].any():
+                correlation = self.solver.correlate(
+                    lifted @ targets[:, top * box.width : strip.stop * box.width]
+                )
+                linear = (down[strip] @ cross).reshape(count, -1)
+                result[:-1, strip] += (weights @ correlation).reshape(self.fields, -1, box.width)
+                result[-1, strip] -= explained(correlation, linear).reshape(-1, box.width)
 
-    def _contribution(
-        self, weights: np.ndarray, inverse: np.ndarray, correlation: np.ndarray, cross: np.ndarray
-    ) -> np.ndarray:
-        added = np.empty((self.fields + 1, correlation.shape[1]))
-        np.matmul(weights, correlation, out=added[:-1])
-        np.negative(quadratic_form(inverse, correlation, cross), out=added[-1])
-        return added
-
-    def _weights(self, samples: np.ndarray) -> np.ndarray:
-        return self.solver.structure * self.solver.weights[samples].T
-
-    def _inverse(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        block = self.solver.precision.take(rows[:, None] * len(self.solver.points) + columns)
-        block *= self.solver.structure**2
-        return block
+    def _terms(self, samples: np.ndarray) -> tuple[np.ndarray, QuadraticForm]:
+        """What turns the correlations to these samples into means, and into the variance explained."""
+        solver = self.solver
+        weights = solver.structure * solver.weights[samples].T
+        return weights, QuadraticForm(solver.precision, samples, solver.structure**2)
 
     def _centre(self, box: _Box) -> np.ndarray:
         return self.first_cell + (box.top + (box.height - 1) / 2, box.left + (box.width - 1) / 2) @ self.steps
 
-    def _offsets(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        down, across = self.steps
-        return (np.outer(down, rows)[:, :, None] + np.outer(across, columns)[:, None, :]).reshape(2, -1).T
-
     def _nodes(self, box: _Box) -> np.ndarray:
-        return self._offsets(_NODES * box.height / 2, _NODES * box.width / 2)
+        return _offsets(_NODES * box.height / 2, _NODES * box.width / 2, self.steps)
 
     def _lifted(self, box: _Box, samples: np.ndarray) -> np.ndarray:
         """``result @ _lift_targets(offsets)`` gives squared distances in a single matrix product."""
         offsets = self.solver.points[samples] - self._centre(box)
-        # Lengthened by the last digits, so that rounding never gives a negative square.
-        one = np.full(len(samples), 1 + 1e-15)
-        return np.column_stack([-2 * offsets, (offsets**2).sum(axis=1) * one, one])
-
-
-def quadratic_form(matrix: np.ndarray, vectors: np.ndarray, linear: np.ndarray | None = None) -> np.ndarray:
-    """v·(matrix·v + linear) for each column v. The matrix is symmetric, which nearly halves the work."""
-    total = np.zeros(vectors.shape[1])
-    step = -(-len(matrix) // max(len(matrix) // _BLOCK, 1))
-    for start in range(0, len(matrix), step):
-        block = slice(start, start + step)
-        band = matrix[block, start:]
-        if start + step < len(matrix):
-            band = band.copy()
-            band[:, step:] *= 2
-        product = band @ vectors[start:]
-        if linear is not None:
-            product += linear[block]
-        total += np.einsum("ij,ij->j", product, vectors[block])
-    return total
+        return np.column_stack([-2 * offsets, (offsets**2).sum(axis=1), np.ones(len(samples))])
 
 
 def _cost(samples: int) -> float:
@@ -207,6 +178,17 @@ def _halves(start: int, length: int, split: bool) -> list[tuple[int, int]]:
 
 def _square(terms: np.ndarray) -> np.ndarray:
     return terms.reshape(-1, _ORDER, _ORDER)
+
+
+def _offsets(rows: np.ndarray, columns: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    down, across = steps
+    return (np.outer(down, rows)[:, :, None] + np.outer(across, columns)[:, None, :]).reshape(2, -1).T
+
+
+@lru_cache(maxsize=8)
+def _lifted_cells(height: int, width: int, steps: tuple[float, ...]) -> np.ndarray:
+    rows, columns = (np.arange(side) - (side - 1) / 2 for side in (height, width))
+    return _lift_targets(_offsets(rows, columns, np.reshape(steps, (2, 2))))
 
 
 def _lift_targets(offsets: np.ndarray) -> np.ndarray:

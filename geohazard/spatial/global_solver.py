@@ -4,8 +4,9 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.spatial.distance import cdist
 
-from geohazard.spatial.far_field import FarField, quadratic_form
+from geohazard.spatial.far_field import FarField
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.quadratic import QuadraticForm
 from geohazard.spatial.samples import ON_POINT, Samples
 from geohazard.spatial.system import STABILISER, Estimates, Solver
 from geohazard.spatial.variogram import Variogram
@@ -35,6 +36,7 @@ class GlobalSolver(Solver):
     def at(self, xy: np.ndarray) -> Estimates:
         targets = self.place(xy)
         mean, variance = np.empty((self.values.shape[1], len(xy))), np.empty(len(xy))
+        explained = QuadraticForm(self.precision)
         step = max(_PAIRS_AT_ONCE // len(self.points), 256)
         for start in range(0, len(xy), step):
             part = slice(start, start + step)
@@ -43,7 +45,7 @@ class GlobalSolver(Solver):
             drift = self.drift(targets[part]).T
             mean[:, part] = self.weights.T @ covariance + self.coefficients.T @ drift
             mixed = (2 * self.cross.T @ covariance + self.corner @ drift) * drift
-            variance[part] = 1 - quadratic_form(self.precision, covariance) - mixed.sum(axis=0)
+            variance[part] = 1 - explained(covariance) - mixed.sum(axis=0)
         distance, nearest = self.tree.query(targets, distance_upper_bound=ON_POINT / self.variogram.range)
         hit = np.isfinite(distance)
         mean[:, hit], variance[hit] = self._on_samples(nearest[hit])

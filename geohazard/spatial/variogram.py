@@ -129,21 +129,23 @@ def correlate(squared: np.ndarray, model: str, smoothness: float = FIT) -> np.nd
     Most of kriging's time is spent here, so each formula makes as few passes and copies as it can.
     """
     if model == "spherical":
-        np.minimum(squared, 1.0, out=squared)
-        distance = np.sqrt(squared)
+        distance = np.sqrt(squared.clip(0.0, 1.0, out=squared))
         squared *= 0.5
         squared -= 1.5
         squared *= distance
         squared += 1.0
         return squared
+    # Decay stops at e^-50: products of smaller numbers are subnormal, and processors are very slow on those.
     if model == "gaussian":
+        squared.clip(0.0, 50 * 16 / 49, out=squared)
         squared *= -49 / 16
-        return _decay(squared)
-    exponent = np.sqrt(squared, out=squared)
-    if model == "exponential" or smoothness == 0.5:
-        exponent *= -3.0
-        return _decay(exponent)
-    exponent *= -3 * math.sqrt(2 * smoothness)
+        return np.exp(squared, out=squared)
+    smoothness = 0.5 if model == "exponential" else smoothness
+    rate = 3 * math.sqrt(2 * smoothness)
+    exponent = np.sqrt(squared.clip(0.0, (50 / rate) ** 2, out=squared), out=squared)
+    exponent *= -rate
+    if smoothness == 0.5:
+        return np.exp(exponent, out=exponent)
     if smoothness == 1.5:
         factor = 1.0 - exponent
     elif smoothness == 2.5:
@@ -151,13 +153,7 @@ def correlate(squared: np.ndarray, model: str, smoothness: float = FIT) -> np.nd
     else:
         from scipy.special import kv
 
-        scaled = np.clip(-exponent, 1e-25, 200)
+        scaled = np.maximum(-exponent, 1e-25)
         return scaled**smoothness * kv(smoothness, scaled) * 2 ** (1 - smoothness) / math.gamma(smoothness)
-    factor *= _decay(exponent)
+    factor *= np.exp(exponent, out=exponent)
     return factor
-
-
-def _decay(exponent: np.ndarray) -> np.ndarray:
-    # Products of vanishing correlations would be subnormal numbers, on which processors are very slow.
-    np.maximum(exponent, -50.0, out=exponent)
-    return np.exp(exponent, out=exponent)
