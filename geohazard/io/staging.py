@@ -20,17 +20,17 @@ class Staging:
     """Hands out temporary paths beside the outputs, and moves them into place when the block succeeds."""
 
     def __init__(self) -> None:
-        self._inputs: list[Path] = []
+        self.inputs: list[Path] = []
         self._folders: dict[Path, Path] = {}
         self._created: list[Path] = []
         self._retired: list[Path] = []
 
     def protect(self, source: Path) -> None:
-        self._inputs.append(file_of(source))
+        self.inputs.append(file_of(source))
 
     def check(self, output: Path) -> None:
         """Refuse an output that is one of the inputs, under whatever name."""
-        if output.exists() and any(path.exists() and output.samefile(path) for path in self._inputs):
+        if output.exists() and any(path.exists() and output.samefile(path) for path in self.inputs):
             raise InputError(
                 _("{path} is an input, and an output never replaces an input. Choose another name.").format(
                     path=output

@@ -48,10 +48,11 @@ class Listing:
     frame: pd.DataFrame
     labels: dict[str, str] = field(default_factory=dict)
     """In the report, only these columns are shown, if any are given."""
+    whole: bool = False
+    """Whether the report shows every row, however many."""
 
-    def for_reading(self) -> pd.DataFrame:
-        shown = [name for name in self.labels if name in self.frame] or list(self.frame)
-        return self.frame[shown].rename(columns=self.labels)
+    def shown(self) -> pd.DataFrame:
+        return self.frame[[name for name in self.labels if name in self.frame] or list(self.frame)]
 
 
 @dataclass(kw_only=True, eq=False)

@@ -140,7 +140,8 @@ def draw_features(axes: Axes, boundary: Any, holes: Holes, overlays: Overlays) -
 
 
 def _scale_bar(axes: Axes, metres_per_inch: float) -> None:
-    length = MaxNLocator(1, steps=[1, 2, 4]).tick_values(0, 1.1 * metres_per_inch)[1]
+    power = 10 ** np.floor(np.log10(2.4 * metres_per_inch))
+    length = power * max(step for step in (1, 2, 4, 6) if step * power <= 2.4 * metres_per_inch)
     left, bottom = (limits[0] + 0.16 * metres_per_inch for limits in (axes.get_xlim(), axes.get_ylim()))
     bottom, height = bottom - 0.06 * metres_per_inch, 0.055 * metres_per_inch
     for quarter in range(4):

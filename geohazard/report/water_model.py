@@ -20,15 +20,16 @@ _MOST_PANELS = 12
 _LINE_STYLES = ("-", "--", "-.", ":")
 _METHODS = {
     "auto": N_(
-        "The class of an untested hole is predicted by KDE-Bayes, averaged over bandwidths and subsets of the "
-        "factors by their held-out likelihood. It falls back to the class shares where the factors say little."
+        "The class of an untested hole is predicted by KDE-Bayes, averaged over bandwidths and subsets of "
+        "the factors by their held-out likelihood. It falls back to the class shares where the factors say "
+        "little."
     ),
     "published": N_(
         "The class of an untested hole is predicted by KDE-Bayes as published, with Silverman's bandwidths."
     ),
     "mixed": N_(
-        "The class of an untested hole is predicted by Bayes' rule, with kernel densities for the factors that "
-        "fail the Shapiro-Wilk test and normal densities for the rest."
+        "The class of an untested hole is predicted by Bayes' rule, with kernel densities for the factors "
+        "that fail the Shapiro-Wilk test and normal densities for the rest."
     ),
     "gaussian": N_("The class of an untested hole is predicted by Gaussian naive Bayes."),
 }

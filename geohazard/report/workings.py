@@ -37,7 +37,7 @@ def face_listing(zoning: Zoning, faces: np.ndarray, names: np.ndarray) -> Listin
         "nearest_hole": _("Nearest borehole"),
         "nearest_hole_m": _("Distance (m)"),
     }
-    return Listing(_("Verdict per working face"), frame, labels)
+    return Listing(_("Verdict per working face"), frame, labels, whole=True)
 
 
 def face_sentences(faces: pd.DataFrame) -> list[str]:

@@ -31,7 +31,8 @@ def run(task: Sample, job: Job) -> Result:
     ]:
         raise InputError(
             _(
-                "{folder} has other files by the sample's names, which would be lost: {files}. Choose an empty folder."
+                "{folder} has other files by the sample's names, which would be lost: {files}. Choose an "
+                "empty folder."
             ).format(folder=folder, files=listing(others))
         )
     study = read_study(place("study.toml"))

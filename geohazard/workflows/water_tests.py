@@ -56,8 +56,8 @@ def read_tests(
     if inflow and heading and not is_unit_inflow and (scheme is None or scheme in WATER_SCHEMES.values()):
         raise table.source.error(
             _(
-                "'{column}' holds {meaning}, but the class schemes are for unit inflow in L/(s·m). Give your own "
-                "'breaks', or divide the flow by the drawdown."
+                "'{column}' holds {meaning}, but the class schemes are for unit inflow in L/(s·m). Give "
+                "your own 'breaks', or divide the flow by the drawdown."
             ).format(column=table.column(inflow), meaning=_(heading.term.label).lower())
         )
     if inflow and (scheme is None or not scheme.breaks):
@@ -73,7 +73,8 @@ def read_tests(
     if scheme is None:
         raise table.source.error(
             _(
-                "There is no unit inflow and no water-bearing class. Name the column, in 'inflow' or in 'classes'."
+                "There is no unit inflow and no water-bearing class. Name the column, in 'inflow' or in "
+                "'classes'."
             )
         )
     from_inflow = scheme.classify(values)

@@ -55,7 +55,8 @@ def run(task: Zone, job: Job) -> Result:
         rules = replace(rules, reach=math.inf)
         caption.alerts.append(
             _(
-                "The surface does not record its boreholes: ground far from them is not marked, and no measurement is guarded."
+                "The surface does not record its boreholes: ground far from them is not marked, and no "
+                "measurement is guarded."
             )
         )
     boundary = record.boundary or marked_ground(surface.grid, ~np.isnan(surface.gaussian_mean), None)

@@ -73,7 +73,7 @@ class Ground:
     def unit_inflow(self, xy: Floats) -> Floats:
         """The logs explain about three quarters of the variance of its logarithm."""
         weights = {"grain": 1.15, "weathering": 0.7, "thickness": 0.5, "hidden_inflow": 0.8}
-        return 0.3 * np.exp(sum(weight * self._fields[name](xy) for name, weight in weights.items()))
+        return 0.14 * np.exp(sum(weight * self._fields[name](xy) for name, weight in weights.items()))
 
     def roof_thickness(self, xy: Floats) -> Floats:
         return self._positive("roof", xy, 125, 0.2)

@@ -90,7 +90,7 @@ class SyntheticMine:
     def _drainage_holes(self, count: int = 30) -> pd.DataFrame:
         rng = self._rng("drainage")
         xy = self._spread(self.faces().union_all(), count, rng)
-        flow = 18 * self.ground.unit_inflow(xy) ** 0.8 * rng.lognormal(0, 0.35, count)
+        flow = 30 * self.ground.unit_inflow(xy) ** 0.8 * rng.lognormal(0, 0.35, count)
         holes = _positions("borehole", [f"D{number + 1:02}" for number in range(count)], xy)
         return holes.assign(**{"drainage flow (m3/h)": flow.round(1)})
 

@@ -31,10 +31,12 @@ from geohazard.workflows.train_inrush import inrush_notes, read_target, train_in
 _LEAST_HOLES = 3
 _METHODS = {
     "auto": N_(
-        "The inrush probability of a hole is predicted by a blend of XGBoost and smooth learners that keeps to the physics of the floor."
+        "The inrush probability of a hole is predicted by a blend of XGBoost and smooth learners that keeps "
+        "to the physics of the floor."
     ),
     "published": N_(
-        "The inrush probability of a hole is predicted by the published pipeline: Gaussian mixture, ISOMAP and tuned XGBoost."
+        "The inrush probability of a hole is predicted by the published pipeline: Gaussian mixture, ISOMAP "
+        "and tuned XGBoost."
     ),
 }
 
@@ -88,7 +90,8 @@ def assess(mine: Mine, section: InrushSection) -> Component:
         report_model(mine, component, model, factors, predicted, guided, prefix="inrush")
         if certain.any():
             worst = _(
-                "These holes have an inrush on record, or damage through the aquiclude, and take the worst class: {holes}."
+                "These holes have an inrush on record, or damage through the aquiclude, and take the worst "
+                "class: {holes}."
             )
             component.findings.append(worst.format(holes=listing(mine.names[certain])))
         return component
@@ -100,7 +103,8 @@ def assess(mine: Mine, section: InrushSection) -> Component:
     if (measured & mine.placed | predicted & guided).sum() < _LEAST_HOLES:
         caption.alerts.append(
             _(
-                "NOT ASSESSED: fewer than three holes have a measured probability, or one from a model with demonstrated skill."
+                "NOT ASSESSED: fewer than three holes have a measured probability, or one from a model with "
+                "demonstrated skill."
             )
         )
         unknown = mine.grid.full(np.nan, np.float32, bands=len(scheme))
@@ -152,7 +156,8 @@ def _model(mine: Mine, section: InrushSection) -> tuple[InrushModel, list[str]]:
     if (target := section.target or cases.find("inrush_probability")) is None:
         raise cases.source.error(
             _(
-                "No column holds an inrush probability or outcome. Name it in 'target', or give 'cases' or a saved 'model'."
+                "No column holds an inrush probability or outcome. Name it in 'target', or give 'cases' or "
+                "a saved 'model'."
             )
         )
     model = train_inrush(cases, target, section, mine.options.seed, mine.progress)

@@ -80,7 +80,7 @@ def report_model(
         )
     if (outside := flags["outside_training_range"] & predicted).any():
         message = _(
-            "{count} predicted holes lie outside the range that the model was trained on: {holes}."
+            "Predicted holes outside the range that the model was trained on ({count}): {holes}."
         ).format(count=outside.sum(), holes=listing(mine.names[outside], most=5))
         warnings.warn(message, ExtrapolationWarning, stacklevel=2)
         component.trust.append(message)

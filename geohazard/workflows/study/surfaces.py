@@ -73,7 +73,8 @@ def report_unscored_surface(
     """For a surface of predictions alone. ``follows_holes`` is whether it foretells those of held-out holes."""
     verdict = (
         _(
-            "Too few holes are measured to score the surface. It follows the predictions of held-out holes better than their mean does."
+            "Too few holes are measured to score the surface. It follows the predictions of held-out holes "
+            "better than their mean does."
         )
         if follows_holes
         else _(
@@ -97,8 +98,8 @@ def describe_krigings(component: Component, krigings: Sequence[Any], guided: boo
     if len(krigings) > 1:
         component.method.append(
             _(
-                "The model's predictions are kriged from all holes, and its held-out errors from the measured "
-                "ones. The two surfaces and their variances are added."
+                "The model's predictions are kriged from all holes, and its held-out errors from the "
+                "measured ones. The two surfaces and their variances are added."
             )
         )
     elif guided:

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 _LEAST_HOLES = 3
 _ROUTES = {
     "inflow": N_(
-        "The natural logarithm of the inflow is kriged, and gives each cell a probability for every class. The "
-        "inflow is taken as given: it is not standardised to a hole diameter or a drawdown."
+        "The natural logarithm of the inflow is kriged, and gives each cell a probability for every class. "
+        "The inflow is taken as given: it is not standardised to a hole diameter or a drawdown."
     ),
     "classes": N_("The cumulative class probabilities are kriged, with one variogram for all classes."),
     "codes": N_(
@@ -48,7 +48,8 @@ def assess(mine: Mine, section: WaterBearingSection) -> Component:
         if ((tests.tested & mine.placed) | (untested & with_predicted)).sum() < _LEAST_HOLES:
             raise mine.table.source.error(
                 _(
-                    "A water-bearing map needs three or more tested holes, or a saved model with demonstrated skill."
+                    "A water-bearing map needs three or more tested holes, or a saved model with "
+                    "demonstrated skill."
                 )
             )
         field = water_field(
@@ -60,7 +61,8 @@ def assess(mine: Mine, section: WaterBearingSection) -> Component:
 
     field, zoning = zoned(guided, validate=True)
     title = _("Water-bearing zones")
-    notes = [_("Classes: {scheme}.").format(scheme=_(tests.scheme.title))]
+    column = tests.column if tests.scheme.unit != "L/(s·m)" else _("unit inflow q")
+    notes = [_("Classes of {quantity}: {scheme}.").format(quantity=column, scheme=_(tests.scheme.title))]
     component = Component(
         key="water_bearing",
         title=title,

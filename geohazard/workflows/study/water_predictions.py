@@ -91,7 +91,8 @@ def load_and_predict(
     if inflow and not own.breaks and chosen_scheme(section) is None:
         raise InputError(
             _(
-                "{path} does not record which inflows its classes stand for. Give the 'scheme' or the 'breaks'."
+                "{path} does not record which inflows its classes stand for. Give the 'scheme' or the "
+                "'breaks'."
             ).format(path=path)
         )
     tests = read_tests(mine.table, inflow, classes, section, fallback=own)

@@ -17,7 +17,8 @@ class InrushSection(Section, InrushOptions):
         Kind.TABLE,
         N_("Inrush cases"),
         N_(
-            "A table of past cases to learn from. Leave empty to use a saved model, or the boreholes themselves."
+            "A table of past cases to learn from. Leave empty to use a saved model, or the boreholes "
+            "themselves."
         ),
         default=None,
     )

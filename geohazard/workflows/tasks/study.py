@@ -36,8 +36,9 @@ class Sample(Task):
     group = Group.PREPARE
     title = N_("Load the sample mine")
     help = N_(
-        "Writes an invented mine to try GeoHazard on: boreholes with logs, a boundary, faults, working faces, "
-        "inrush cases, water samples and a study file. Everything made from it is marked as synthetic."
+        "Writes an invented mine to try GeoHazard on: boreholes with logs, a boundary, faults, working "
+        "faces, inrush cases, water samples and a study file. Everything made from it is marked as "
+        "synthetic."
     )
     outputs = (
         Output("study", Kind.FILE, N_("Study file")),

@@ -30,9 +30,9 @@ class WaterClassOptions(Options):
         Kind.CHOICE,
         N_("Method"),
         N_(
-            "auto is KDE-Bayes that falls back to the class shares where the factors say little. published is "
-            "the paper's, mixed uses kernel densities only for the factors that are not normal, and gaussian "
-            "for none."
+            "auto is KDE-Bayes that falls back to the class shares where the factors say little. published "
+            "is the paper's, mixed uses kernel densities only for the factors that are not normal, and "
+            "gaussian for none."
         ),
         default="auto",
         choices=("auto", "published", "mixed", "gaussian"),
@@ -65,7 +65,8 @@ class WaterBearingSection(Section, FeatureOptions, WaterClassOptions):
         Kind.FIELD,
         N_("Unit inflow column"),
         N_(
-            "q in L/(s·m), empty where a hole was not pump-tested. Leave empty to recognise it from its header."
+            "q in L/(s·m), empty where a hole was not pump-tested. Leave empty to recognise it from its "
+            "header."
         ),
         default=None,
     )
@@ -73,8 +74,8 @@ class WaterBearingSection(Section, FeatureOptions, WaterClassOptions):
         Kind.FIELDS,
         N_("Factor columns"),
         N_(
-            "They predict the class of the untested holes. Leave empty for those of the six weathered bedrock "
-            "factors that the table has."
+            "They predict the class of the untested holes. Leave empty for those of the six weathered "
+            "bedrock factors that the table has."
         ),
         default=None,
     )
@@ -105,8 +106,8 @@ class WaterBearingSection(Section, FeatureOptions, WaterClassOptions):
         Kind.CHOICE,
         N_("What to krige"),
         N_(
-            "inflow kriges the logarithm of q, classes the class probabilities, and codes the class numbers as "
-            "the paper does. auto takes the inflow where most tested holes have one."
+            "inflow kriges the logarithm of q, classes the class probabilities, and codes the class numbers "
+            "as the paper does. auto takes the inflow where most tested holes have one."
         ),
         default="auto",
         choices=("auto", "inflow", "classes", "codes"),

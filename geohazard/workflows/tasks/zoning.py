@@ -34,7 +34,8 @@ class RuleOptions(Options):
         Kind.NUMBER,
         N_("Farthest assessed ground (m)"),
         N_(
-            "Ground farther than this from every hole is not assessed. Leave empty to follow the hole spacing."
+            "Ground farther than this from every hole is not assessed. Leave empty to follow the hole "
+            "spacing."
         ),
         default=None,
         minimum=0,
@@ -84,8 +85,8 @@ class Zone(Task, RuleOptions):
     group = Group.ZONE
     title = N_("Zone a kriged surface")
     help = N_(
-        "Turns a kriged surface and its uncertainty into zones. Each cell shows the safest class whose chance "
-        "of being exceeded is within the accepted risk. Rasters of the most likely class and of the "
+        "Turns a kriged surface and its uncertainty into zones. Each cell shows the safest class whose "
+        "chance of being exceeded is within the accepted risk. Rasters of the most likely class and of the "
         "probabilities are written beside the zoning."
     )
     outputs = (

@@ -1,0 +1,87 @@
+"""One self-contained HTML page from sections of sentences, tables and plots. All text is escaped."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from geohazard.report.chapter import Listing, Plot
+from geohazard.terms.text import _, current_language
+
+_MOST_ROWS = 40
+_PERCENTAGES = ("share", "confidence", "chance", "weight")
+
+
+@dataclass(frozen=True)
+class Block:
+    heading: str = ""
+    lines: Sequence[str] = ()
+    listings: Sequence[Listing] = ()
+    plots: Sequence[Plot] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.lines or self.listings or self.plots)
+
+
+@dataclass(frozen=True)
+class PageSection:
+    title: str
+    blocks: Sequence[Block]
+    new_page: bool = False
+
+
+def render_page(title: str, alerts: Sequence[str], sections: Sequence[PageSection]) -> str:
+    environment = Environment(
+        loader=PackageLoader("geohazard.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=StrictUndefined,
+    )
+    environment.globals |= {"embedded": _embedded, "printed": _printed}
+    page = environment.get_template("report.html")
+    return page.render(title=title, alerts=alerts, sections=sections, language=current_language()).lstrip()
+
+
+def _embedded(plot: Plot) -> str:
+    return "data:image/png;base64," + base64.b64encode(plot.render("png")).decode()
+
+
+def _printed(listing: Listing) -> dict[str, Any]:
+    frame = listing.shown()
+    most = len(frame) if listing.whole else _MOST_ROWS
+    columns = [
+        [_cell(value, str(name)) for value in cells.iloc[:most].tolist()] for name, cells in frame.items()
+    ]
+    rest = _("The workbook has all {count} rows.").format(count=len(frame))
+    return {
+        "headers": [listing.labels.get(name, name) for name in frame],
+        "numeric": [
+            pd.api.types.is_numeric_dtype(dtype) and dtype != np.dtype(bool) for dtype in frame.dtypes
+        ],
+        "rows": list(zip(*columns, strict=True)),
+        "remark": rest if len(frame) > most else "",
+    }
+
+
+def _cell(value: Any, column: str) -> str:
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
+    if pd.isna(value):
+        return "–"
+    if not isinstance(value, float):
+        return str(value)
+    if any(word in column.split("_") for word in _PERCENTAGES) and 0 <= value <= 1:
+        # Rounding must not turn some into none, or most into all.
+        return (
+            "< 0.1 %"
+            if 0 < value < 0.001
+            else "> 99.9 %"
+            if 0.999 < value < 1 - 1e-6
+            else f"{100 * value:.1f} %"
+        )
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
