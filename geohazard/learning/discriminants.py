@@ -1,18 +1,21 @@
 """Classifiers that describe each class by its spread: one shared Gaussian, or mixtures with heavy tails."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
 _FREEDOM = 4.0  # of Student's t: one stray analysis must not drag a component
-_ROWS_PER_COMPONENT = 12
-_MOST_COMPONENTS = 6
+_ROWS_PER_COMPONENT = 6
+_MOST_COMPONENTS = 12
 _PRIOR_ROWS = 6.0
-_RESTARTS = 12
-_STEPS = 8
-_TEMPER = 0.55  # densities fitted in several dimensions are overconfident
+_RESTARTS = 14
+_STEPS = 6
+_MOST_FACTORS = 8
+_LEFT_OUT = 1
+_TEMPER = 0.6  # densities fitted in several dimensions are overconfident
 
 
 def within_covariance(rows: np.ndarray, classes: np.ndarray, shrinkage: float) -> np.ndarray:
@@ -31,6 +34,13 @@ def whitening(covariance: np.ndarray) -> np.ndarray:
     return np.linalg.cholesky(np.linalg.inv(covariance))
 
 
+def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    squares = rows @ (-2 * others.T)
+    squares += (rows**2).sum(axis=1)[:, None]
+    squares += (others**2).sum(axis=1)
+    return np.maximum(squares, 0, out=squares)
+
+
 @dataclass(frozen=True)
 class LinearDiscriminant:
     """Fisher's discriminant. The posterior is Student's, so that few rows give modest probabilities."""
@@ -46,7 +56,7 @@ class LinearDiscriminant:
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
         total = self.counts.sum()
-        squares = (((rows @ self.whiten)[:, None] - self.means @ self.whiten) ** 2).sum(axis=2)
+        squares = squared_distances(rows @ self.whiten, self.means @ self.whiten)
         return softmax(np.log(self.counts) - (total + 1) / 2 * np.log1p(squares / total), axis=1)
 
 
@@ -54,65 +64,94 @@ class LinearDiscriminant:
 class MixtureDiscriminant:
     """A mixture of Student's t per class, averaged over restarts: one aquifer can hold several kinds of water.
 
-    After Hastie and Tibshirani, "Discriminant analysis by Gaussian mixtures". Arrays run over
-    (restart, component, ...), and ``owner`` gives each component's class.
+    After Hastie and Tibshirani, "Discriminant analysis by Gaussian mixtures". Each restart sees its own
+    ``factors``. Arrays run over (restart, component, ...), and ``owner`` gives each component's class.
     """
 
+    factors: np.ndarray
     means: np.ndarray
-    whiten: np.ndarray
+    precisions: np.ndarray
+    """The upper triangle of each inverse covariance."""
     log_weights: np.ndarray
     owner: np.ndarray
     counts: np.ndarray
 
     @classmethod
     def fit(cls, rows: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> Self:
-        counts = np.bincount(classes)
-        pooled = within_covariance(rows, classes, shrinkage=0.1)
-        parts = [_fit_mixtures(rows[classes == code], pooled, rng) for code in range(len(counts))]
-        means, whiten, log_weights = (np.concatenate(arrays, axis=1) for arrays in zip(*parts, strict=True))
+        counts, width = np.bincount(classes), rows.shape[1]
+        kept = min(width - _LEFT_OUT * (width > 4), _MOST_FACTORS)
+        # Taking the factors in turn gives each the same say.
+        factors = rng.permutation(width)[np.arange(_RESTARTS * kept).reshape(_RESTARTS, kept) % width]
+        pooled = within_covariance(rows, classes, shrinkage=0.1)[factors[:, :, None], factors[:, None]]
+        seen = rows[:, factors].swapaxes(0, 1)
+        parts = [_fit_mixtures(seen[:, classes == code], pooled, rng) for code in range(len(counts))]
+        arrays = (np.concatenate(arrays, axis=1).round(5) for arrays in zip(*parts, strict=True))
+        means, precisions, log_weights = arrays
         owner = np.repeat(np.arange(len(counts)), [part[0].shape[1] for part in parts])
-        return cls(means, whiten, log_weights, owner, counts)
+        return cls(factors, means, precisions[(..., *np.triu_indices(kept))], log_weights, owner, counts)
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        logs = self.log_weights[..., None] + _log_kernel(_squares(rows, self.means, self.whiten), rows)
-        relative = np.exp(logs - logs.max(axis=1, keepdims=True))
-        by_class = (self.owner == np.arange(len(self.counts))[:, None]) @ relative
+        squares = self._coefficients @ _monomials(rows.T[self.factors])
+        logs = _log_kernel(squares, self.factors.shape[1])
+        logs += self.log_weights[..., None]
+        logs -= logs.max(axis=1, keepdims=True)
+        by_class = (self.owner == np.arange(len(self.counts))[:, None]) @ np.exp(logs, out=logs)
         scores = (by_class * self.counts[:, None]) ** _TEMPER
         return (scores / scores.sum(axis=1, keepdims=True)).mean(axis=0).T
+
+    @cached_property
+    def _coefficients(self) -> np.ndarray:
+        first, second = np.triu_indices(self.factors.shape[1])
+        full = np.empty((*self.means.shape, self.means.shape[-1]))
+        full[..., first, second] = full[..., second, first] = self.precisions
+        return _quadratic(self.means, full)
 
 
 def _fit_mixtures(
     rows: np.ndarray, pooled: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Expectation-maximisation for all restarts at once, each on its own random weighting of the rows."""
-    count, width = rows.shape
+    restarts, count, width = rows.shape
     components = int(np.clip(count // _ROWS_PER_COMPONENT, 1, _MOST_COMPONENTS))
-    centred = rows - rows.mean(axis=0)
-    prior = 0.5 * (centred.T @ centred + _PRIOR_ROWS * pooled) / (count - 1 + _PRIOR_ROWS)
-    seeds = rows[rng.random((_RESTARTS, count)).argsort(axis=1)[:, :components]]
-    nearest = _squares(rows, seeds, np.eye(width)).argmin(axis=1)
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    spread = (centred.swapaxes(1, 2) @ centred + _PRIOR_ROWS * pooled) / (count - 1 + _PRIOR_ROWS)
+    prior = 0.5 * _PRIOR_ROWS * spread[:, None]
+    monomials = _monomials(rows.swapaxes(1, 2))
+    products = (rows[..., None] * rows[:, :, None]).reshape(restarts, count, -1)
+    seeds = np.take_along_axis(rows, rng.random((restarts, count)).argsort(axis=1)[:, :components, None], 1)
+    nearest = (_quadratic(seeds, np.tile(np.eye(width), (*seeds.shape[:2], 1, 1))) @ monomials).argmin(axis=1)
     membership = (nearest[:, None] == np.arange(components)[:, None]) + 1e-3
-    emphasis, pull = rng.gamma(5, 1 / 5, (_RESTARTS, 1, count)), np.ones(1)
+    emphasis, pull = rng.gamma(5, 1 / 5, (restarts, 1, count)), np.ones(1)
     for _step in range(_STEPS):
         sizes = (membership * emphasis).sum(axis=2) + 1e-9
         weights = membership * emphasis * pull + 1e-12
-        means = weights @ rows / weights.sum(axis=2, keepdims=True)
-        offsets = rows - means[:, :, None]
-        scatter = (offsets * weights[..., None]).swapaxes(2, 3) @ offsets
-        whiten = whitening((scatter + _PRIOR_ROWS * prior) / (sizes + _PRIOR_ROWS)[..., None, None])
-        volumes = np.log(np.diagonal(whiten, axis1=2, axis2=3)).sum(axis=2)
-        log_weights = np.log(sizes / sizes.sum(axis=1, keepdims=True)) + volumes
-        squares = _squares(rows, means, whiten)
-        membership = softmax(log_weights[..., None] + _log_kernel(squares, rows), axis=1)
+        sums = weights @ rows
+        means = sums / weights.sum(axis=2, keepdims=True)
+        scatter = (weights @ products).reshape(*means.shape, width) - sums[..., None] * means[:, :, None]
+        precisions = np.linalg.inv((scatter + prior) / (sizes + _PRIOR_ROWS)[..., None, None])
+        log_weights = np.log(sizes / sizes.sum(axis=1, keepdims=True)) + np.linalg.slogdet(precisions)[1] / 2
+        squares = _quadratic(means, precisions) @ monomials
         pull = (_FREEDOM + width) / (_FREEDOM + squares)
-    return means, whiten, log_weights
+        membership = softmax(log_weights[..., None] + _log_kernel(squares, width), axis=1)
+    return means, precisions, log_weights
 
 
-def _squares(rows: np.ndarray, means: np.ndarray, whiten: np.ndarray) -> np.ndarray:
-    """Squared distances, shaped (restarts, components, rows)."""
-    offsets = (rows - means[:, :, None]) @ whiten
-    return np.einsum("...i,...i", offsets, offsets)
+def _monomials(columns: np.ndarray) -> np.ndarray:
+    """Products of pairs, the factors and 1, so that all squared distances are one matrix product."""
+    first, second = np.triu_indices(columns.shape[1])
+    ones = np.ones_like(columns[:, :1])
+    return np.concatenate([columns[:, first] * columns[:, second], columns, ones], axis=1)
 
 
-def _log_kernel(squares: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return -(_FREEDOM + rows.shape[1]) / 2 * np.log1p(squares / _FREEDOM)
+def _quadratic(means: np.ndarray, precisions: np.ndarray) -> np.ndarray:
+    """What ``_monomials`` are multiplied by to give squared Mahalanobis distances."""
+    first, second = np.triu_indices(means.shape[-1])
+    pulled = (precisions @ means[..., None])[..., 0]
+    pairs = precisions[..., first, second] * np.where(first == second, 1, 2)
+    return np.concatenate([pairs, -2 * pulled, (pulled * means).sum(axis=-1, keepdims=True)], axis=-1)
+
+
+def _log_kernel(squares: np.ndarray, width: int) -> np.ndarray:
+    """Student's log density, up to a constant, in place."""
+    squares += _FREEDOM
+    return np.multiply(np.log(squares, out=squares), -(_FREEDOM + width) / 2, out=squares)

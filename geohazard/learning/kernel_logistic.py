@@ -1,4 +1,4 @@
-"""Multinomial logistic regression with a Matérn kernel."""
+"""Multinomial logistic regression with a rational quadratic kernel."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,20 +6,20 @@ from typing import Self
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from geohazard.learning.discriminants import whitening, within_covariance
+from geohazard.learning.discriminants import squared_distances, whitening, within_covariance
 
 _MOST_CENTRES = 500
-_PRIOR_VARIANCE = 10.0
-
-
-def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    squares = (rows**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * rows @ others.T
-    return np.maximum(squares, 0, out=squares)
+_PRIOR_VARIANCE = 12.0
+_REACH = 0.3
+_SHRINKAGE = 0.6
 
 
 @dataclass(frozen=True)
 class KernelLogistic:
-    """The mode of a Gaussian-process classifier. Distances count in units of the spread within classes."""
+    """The mode of a Gaussian-process classifier. Distances count in units of the spread within classes.
+
+    The kernel mixes all length scales: it follows both a repeated sampling place and a regional trend.
+    """
 
     whiten: np.ndarray
     centres: np.ndarray
@@ -30,13 +30,13 @@ class KernelLogistic:
     def fit(cls, rows: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> Self:
         from scipy.optimize import minimize
 
-        whiten = whitening(within_covariance(rows, classes, shrinkage=0.3))
+        whiten = whitening(within_covariance(rows, classes, _SHRINKAGE))
         whiten /= np.sqrt(max((rows @ whiten).var(axis=0).sum(), 1e-12))
         points = rows @ whiten
         centres = points[np.sort(rng.permutation(len(rows))[:_MOST_CENTRES])]
-        values, vectors = np.linalg.eigh(_matern(centres, centres))
+        values, vectors = np.linalg.eigh(_kernel(centres, centres))
         basis = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
-        design = np.column_stack([_matern(points, centres) @ basis, np.ones(len(rows))])
+        design = np.column_stack([_kernel(points, centres) @ basis, np.ones(len(rows))])
         truth = np.eye(classes.max() + 1)[classes]
         # Dividing by the curvature along each basis function cuts the steps several times over.
         step = 1 / np.sqrt(0.1 * (design**2).sum(axis=0) + 1 / _PRIOR_VARIANCE)[:, None]
@@ -48,14 +48,16 @@ class KernelLogistic:
             return (weights**2).sum() / (2 * _PRIOR_VARIANCE) - (truth * logs).sum(), (slope * step).ravel()
 
         start = np.zeros(design.shape[1] * truth.shape[1])
-        weights = minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(-1, truth.shape[1]) * step
+        found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
+        weights = found.x.reshape(-1, truth.shape[1]) * step
         return cls(whiten, centres, basis @ weights[:-1], weights[-1])
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        similarity = _matern(rows @ self.whiten, self.centres)
+        similarity = _kernel(rows @ self.whiten, self.centres)
         return softmax(similarity @ self.coefficients + self.intercepts, axis=1)
 
 
-def _matern(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    reach = np.sqrt(3 * squared_distances(rows, others))
-    return (1 + reach) * np.exp(-reach)
+def _kernel(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    squares = squared_distances(rows, others)
+    squares += _REACH
+    return np.sqrt(np.divide(_REACH, squares, out=squares), out=squares)

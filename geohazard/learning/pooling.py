@@ -1,0 +1,33 @@
+"""Several classifiers made one: a weighted product of their probabilities, which also calibrates them."""
+
+import numpy as np
+from scipy.special import log_softmax
+
+from geohazard.learning.validation import Floats, Integers
+
+_FLOOR = 0.002  # no member may veto a class
+_OWN_SPREAD, _COMMON_SPREAD = 0.06, 0.3
+
+
+def pool(members: Floats, weights: Floats) -> Floats:
+    """``members`` holds probabilities shaped (members, rows, classes)."""
+    return np.exp(log_softmax(np.tensordot(weights, np.log(members + _FLOOR), 1), axis=1))
+
+
+def pooling_weights(held_out: Floats, classes: Integers, expected: Floats) -> Floats:
+    """The weights of least held-out log loss, drawn to ``expected``, so that few rows move them little.
+
+    Their sum, which sets how sure the pool is, moves more freely than their proportions.
+    """
+    from scipy.optimize import minimize
+
+    logs, truth = np.log(held_out + _FLOOR), np.eye(held_out.shape[2])[classes]
+    covariance = _OWN_SPREAD**2 * np.eye(len(expected)) + _COMMON_SPREAD**2 * np.outer(expected, expected)
+    precision = np.linalg.inv(covariance)
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        pooled, pull = log_softmax(np.tensordot(weights, logs, 1), axis=1), precision @ (weights - expected)
+        slope = np.tensordot(logs, np.exp(pooled) - truth, 2) + pull
+        return (weights - expected) @ pull / 2 - (truth * pooled).sum(), slope
+
+    return minimize(loss, expected, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(expected)).x
