@@ -11,7 +11,7 @@ from sklearn.base import RegressorMixin
 from threadpoolctl import threadpool_limits
 
 from geohazard.errors import DataWarning, InputError
-from geohazard.learning.screening import grubbs_outliers
+from geohazard.learning.screening import grubbs_outliers, screening_table
 from geohazard.learning.validation import Floats, Integers, twin_groups
 from geohazard.models.base import FactorModel
 from geohazard.models.factors import as_frame, factor_matrix
@@ -28,6 +28,10 @@ LEVEL = 0.9
 RELATIVE = N_(
     "The model learned from yes/no cases without a base rate. Case tables hold too many inrushes, so its "
     "output ranks the holes but is not their true probability. Give the base rate to correct it."
+)
+_REVERSED = N_(
+    "In this table the target falls as the water pressure on the floor rises, against the physics. "
+    "Check that 1 means an inrush, and that the columns are not swapped."
 )
 
 
@@ -99,7 +103,7 @@ class InrushModel(RegressorMixin, FactorModel):
 
     def fit(self, X: Any, y: Any, groups: Any = None, progress: Progress = silent) -> Self:
         """Validate, then fit on all rows. Equal rows, and rows of one group, are held out together."""
-        matrix, target, twins = self.training_data(X, y, groups)
+        matrix, target, twins, _known = self.training_data(X, y, groups)
         keys, binary = self.keys_, is_binary(target)
         shift = self._base_rate_shift(target)
         recipe = Recipe.of(self) if self.method == "published" else None
@@ -127,20 +131,21 @@ class InrushModel(RegressorMixin, FactorModel):
         self._keep_validation(validation)
         if self.relative_:
             warnings.warn(_(RELATIVE), DataWarning, stacklevel=2)
+        if whole.features.contradicted(whole.gaps.fill(matrix), target):
+            warnings.warn(_(_REVERSED), DataWarning, stacklevel=2)
         return self
 
-    def training_data(self, X: Any, y: Any, groups: Any = None) -> tuple[Floats, Floats, Integers]:
-        """Learn the factors, and return the checked rows, their targets and their groups of twins."""
+    def training_data(
+        self, X: Any, y: Any, groups: Any = None
+    ) -> tuple[Floats, Floats, Integers, np.ndarray]:
+        """Learn the factors, and return the rows that have a target, those targets, their twins and their mask."""
         target = probabilities(np.ravel(y), lambda row: _("Row {row}").format(row=row))
         matrix, _target, known = self._training_rows(X, target, LEAST_ROWS)
         if np.ptp(target[known]) == 0:
             message = _("Every target is {value:g}. To learn, the table needs both safer and riskier cases.")
             raise InputError(message.format(value=target[known][0]))
-        return (
-            matrix,
-            target[known],
-            twin_groups(matrix, None if groups is None else np.asarray(groups)[known]),
-        )
+        twins = twin_groups(matrix, None if groups is None else np.asarray(groups)[known])
+        return matrix, target[known], twins, known
 
     @property
     def keys_(self) -> list[str | None]:
@@ -155,6 +160,11 @@ class InrushModel(RegressorMixin, FactorModel):
     @property
     def outliers_(self) -> np.ndarray:
         return grubbs_outliers(self.training_matrix_)
+
+    def screening(self) -> pd.DataFrame:
+        """Grubbs' test, variance inflation, the Kolmogorov-Smirnov test and grey grade of each factor."""
+        as_given = self.training_matrix_ / [factor.scale for factor in self.factors_]
+        return screening_table(pd.DataFrame(as_given, columns=self.feature_names_in_), self.training_target_)
 
     def predict(self, X: Any) -> Floats:
         """The probability for each row; NaN for a row with no factor at all."""

@@ -85,6 +85,17 @@ class FloorFeatures:
                 columns += [np.log(load / (barrier + self.cushions[thickness])) for barrier in barriers]
         return np.column_stack(columns)
 
+    def contradicted(self, matrix: Floats, target: Floats) -> bool:
+        """Whether the target clearly falls as the pressure on the rock rises."""
+        if "water_pressure" not in self.keys:
+            return False
+        load = self(matrix)[
+            :, -1 if "aquiclude_thickness" in self.keys else self.keys.index("water_pressure")
+        ]
+        if np.ptp(load) == 0:
+            return False
+        return bool(np.corrcoef(load, target)[0, 1] * np.sqrt(len(target)) < -3)
+
     def rising(self) -> np.ndarray:
         """True for the features with which risk never falls."""
         derived = self(np.ones((1, len(self.keys)))).shape[1] - len(self.keys)

@@ -99,6 +99,10 @@ def inner_folds(target: Floats, groups: Integers, random_state: int | None) -> I
     return deal_folds(groups, target, 5 if len(target) <= 200 else 3, random_state)
 
 
+def lowest_probability(target: Floats) -> float:
+    return (1 - HIGHEST) * rarity(target)
+
+
 def fit_gaps(matrix: Floats, keys: Keys) -> Gaps:
     # If pressure steered the guess at another factor, risk could fall through it as pressure rose.
     return Gaps.fit(matrix, informs=directions(keys) == 0)
@@ -134,4 +138,4 @@ def fit_predictor(
             progress=progress,
         )
     spread = Spread.of_outcomes(filled, held_out) if binary else Spread.of_errors(filled, target, held_out)
-    return Predictor(features, gaps, learner, spread, lowest=(1 - HIGHEST) * rarity(target))
+    return Predictor(features, gaps, learner, spread, lowest_probability(target))

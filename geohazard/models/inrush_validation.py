@@ -65,33 +65,61 @@ def validate(
     progress: Progress,
 ) -> Validation:
     """Score ``fit_and_predict``, which returns columns of prediction, lower bound and upper bound."""
-    binary = is_binary(target)
-    answers, guessed = np.full((len(target), 3), np.nan), np.full(len(target), np.nan)
-    for done, (train, held) in enumerate(splits):
-        answers[held] = fit_and_predict(
-            train, held, part_of(progress, _("Validating the model"), done, len(splits))
-        )
+    answers = held_out_answers(fit_and_predict, splits, len(target), progress, _("Validating the model"))
+    validation = score_held_out(answers[:, 0], target, groups, splits)
+    if not is_binary(target):
+        inside = (answers[:, 1] <= target) & (target <= answers[:, 2])
+        validation.scores["coverage"] = float(inside.sum() / validation.rows)
+    return validation
+
+
+def held_out_answers(
+    fit_and_predict: Callable[[Integers, Integers, Progress], Floats],
+    splits: list[Split],
+    rows: int,
+    progress: Progress,
+    stage: str,
+) -> Floats:
+    """The answers in row order; NaN for a row that is never held out."""
+    parts = [
+        fit_and_predict(train, held, part_of(progress, stage, done, len(splits)))
+        for done, (train, held) in enumerate(splits)
+    ]
+    answers = np.full((rows, *parts[0].shape[1:]), np.nan)
+    answers[np.concatenate([held for _train, held in splits])] = np.concatenate(parts)
+    return answers
+
+
+def guesses(target: Floats, splits: list[Split]) -> Floats:
+    """For each held-out row, the mean or the share of inrushes in its training rows."""
+    guessed, binary = np.full(len(target), np.nan), is_binary(target)
+    for train, held in splits:
         guessed[held] = class_shares(target[train].astype(int), 2)[1] if binary else target[train].mean()
-    scored = ~np.isnan(answers[:, 0])
-    observed, guessed, (predicted, lower, upper) = target[scored], guessed[scored], answers[scored].T
-    scores, baseline = regression_scores(observed, predicted), regression_scores(observed, guessed)
-    if binary:
-        loss, baseline_loss = (outcome_losses(observed, chance) for chance in (predicted, guessed))
-        scores["log_loss"], baseline["log_loss"] = float(loss.mean()), float(baseline_loss.mean())
-    else:
-        loss, baseline_loss = (predicted - observed) ** 2, (guessed - observed) ** 2
-        scores["coverage"] = float(np.mean((lower <= observed) & (observed <= upper)))
+    return guessed
+
+
+def score_held_out(predicted: Floats, target: Floats, groups: Integers, splits: list[Split]) -> Validation:
+    binary, scored = is_binary(target), ~np.isnan(predicted)
+    observed, predicted, guessed = target[scored], predicted[scored], guesses(target, splits)[scored]
+    loss, baseline_loss = (_losses(observed, chance, binary) for chance in (predicted, guessed))
     return Validation(
         rows=len(observed),
         folds=len(splits),
         main="log_loss" if binary else "rmse",
-        scores=scores,
-        baseline=baseline,
+        scores=probability_scores(observed, predicted, binary),
+        baseline=probability_scores(observed, guessed, binary),
         skilful=beats_baseline(loss, baseline_loss, np.unique(groups[scored], return_inverse=True)[1]),
         observed=(observed.astype(int) if binary else observed).tolist(),
         predicted=(np.column_stack([1 - predicted, predicted]) if binary else predicted).tolist(),
     )
 
 
-def outcome_losses(outcomes: Floats, chance: Floats) -> Floats:
-    return log_losses(outcomes.astype(int), np.column_stack([1 - chance, chance]))
+def probability_scores(observed: Floats, predicted: Floats, binary: bool) -> dict[str, float]:
+    scores = regression_scores(observed, predicted)
+    return {"log_loss": float(_losses(observed, predicted, binary).mean()), **scores} if binary else scores
+
+
+def _losses(observed: Floats, chance: Floats, binary: bool) -> Floats:
+    if binary:
+        return log_losses(observed.astype(int), np.column_stack([1 - chance, chance]))
+    return (chance - observed) ** 2

@@ -1,5 +1,7 @@
 """Trains an inrush model on a table of cases."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,8 +10,11 @@ from geohazard.learning.validation import Floats
 from geohazard.models.inrush import RELATIVE, InrushModel
 from geohazard.models.inrush_physics import FACTOR_KEYS
 from geohazard.models.inrush_target import outcome, probabilities
+from geohazard.report.inrush_model import inrush_model_chapter
+from geohazard.report.notices import marked
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, listing
+from geohazard.workflows.chapter_files import write_chapter
 from geohazard.workflows.job import Job, Result
 from geohazard.workflows.tasks.inrush import InrushOptions, TrainInrush
 from geohazard.workflows.train import choose_features, fit_on_table, save_trained
@@ -21,6 +26,11 @@ def run(task: TrainInrush, job: Job) -> Result:
     result = save_trained(model, task, job)
     result.values["relative"] = model.relative_
     result.summary += inrush_notes(model, table, task.target)
+    if task.plots:
+        chapter = replace(inrush_model_chapter(model, job.progress), key="")
+        write_chapter(
+            marked(chapter, synthetic=model.synthetic_, skilful=model.skilful_), task.plots, job, result
+        )
     return result
 
 

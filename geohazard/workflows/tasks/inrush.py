@@ -1,9 +1,11 @@
-"""Declares ``train inrush``."""
+"""Declares ``train inrush`` and ``compare inrush``."""
 
+from pathlib import Path
 from typing import Any
 
 from geohazard.terms.text import N_
-from geohazard.workflows.declare import Kind, Options, option
+from geohazard.workflows.declare import Group, Kind, Options, Output, Task, option
+from geohazard.workflows.tasks.common import SeedOptions, TableOptions
 from geohazard.workflows.tasks.training import FeatureOptions, TrainTask
 
 TARGET_HELP = N_("A probability from 0 to 1, or whether an inrush happened: 1 and 0, or yes and no.")
@@ -102,7 +104,7 @@ class InrushOptions(FeatureOptions, ValidationOptions, RecipeOptions):
         N_("Method"),
         N_(
             "auto blends XGBoost with smooth learners and keeps to the physics of the floor. published is "
-            "the paper's Gaussian mixture, ISOMAP and whale-tuned XGBoost, and takes minutes."
+            "the paper's Gaussian mixture, ISOMAP and whale-tuned XGBoost, and is much slower."
         ),
         default="auto",
         choices=("auto", "published"),
@@ -138,3 +140,29 @@ class TrainInrush(TrainTask, InrushOptions):
     )
 
     target: str = option(Kind.FIELD, N_("Column to predict"), TARGET_HELP)
+
+
+class CompareInrush(Task, FeatureOptions, ValidationOptions, RecipeOptions, TableOptions, SeedOptions):
+    command = "compare inrush"
+    body = "compare_inrush:run"
+    group = Group.TRAIN
+    title = N_("Compare inrush methods")
+    help = N_(
+        "Scores the published method, its ablations, its rivals and the default on the same held-out cases "
+        "of your table. Every search is repeated inside each fold, so this takes a few minutes."
+    )
+    outputs = (
+        Output("best", Kind.TEXT, N_("The method with the best held-out score")),
+        Output("comparison", Kind.FILE, N_("Comparison table")),
+    )
+
+    input: Path = option(Kind.TABLE, N_("Training table"), N_("One row per case."), positional=True)
+    target: str = option(Kind.FIELD, N_("Column to predict"), TARGET_HELP)
+    methods: tuple[str, ...] | None = option(
+        Kind.TEXTS,
+        N_("Methods"),
+        N_("Names from the comparison table, as in default,SVR,WOA-XGBoost. Leave empty for all."),
+        default=None,
+        advanced=True,
+    )
+    output: Path = option(Kind.OUT_FOLDER, N_("Folder for the comparison"))

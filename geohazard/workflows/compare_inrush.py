@@ -1,0 +1,41 @@
+"""Compares inrush methods on a table of cases."""
+
+from geohazard.errors import InputError
+from geohazard.io.table import read_table
+from geohazard.models.inrush_comparison import compare_methods
+from geohazard.report.inrush_comparison import comparison_chapter
+from geohazard.report.notices import marked
+from geohazard.terms.notices import SYNTHETIC
+from geohazard.terms.plain import plain
+from geohazard.terms.text import _
+from geohazard.workflows.chapter_files import write_chapter
+from geohazard.workflows.job import Job, Result
+from geohazard.workflows.tasks.inrush import CompareInrush
+from geohazard.workflows.train_inrush import read_cases
+
+
+def run(task: CompareInrush, job: Job) -> Result:
+    table = read_table(task.input, **task.table_settings())
+    factors, target = read_cases(table, task.target, task.features)
+    names = table.names()
+    labels = table.labels(task.group_by) if task.group_by else names
+    try:
+        comparison = compare_methods(
+            factors.set_axis(names).rename_axis("case"),
+            target,
+            [label or name for label, name in zip(labels, names, strict=True)],
+            methods=task.methods,
+            progress=job.progress,
+            cv=task.cv,
+            random_state=task.seed,
+            **task.recipe_settings(),
+        )
+    except InputError as error:
+        raise type(error)(f"{table.path}: {error}") from None
+    chapter = marked(comparison_chapter(comparison), synthetic=table.synthetic)
+    result = Result(
+        values={"best": comparison.best, "scores": plain(comparison.table.to_dict("index"))},
+        summary=[_(SYNTHETIC)] * table.synthetic + chapter.findings,
+    )
+    write_chapter(chapter, task.output, job, result)
+    return result
