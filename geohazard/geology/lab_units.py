@@ -58,13 +58,16 @@ def judge_sheet(
     weight = np.sqrt(min(len(base), _MOST_WITNESSES))
     gains = {unit: weight * float(np.mean(_evidence(in_mg(written, unit), known) - base)) for unit in UNITS}
     ranked = sorted(gains, key=gains.__getitem__, reverse=True)
-    best, imbalance = gains[ranked[0]], _imbalance(in_mg(written, ranked[0]))
+    best, converted = gains[ranked[0]], in_mg(written, ranked[0])
+    imbalance = _imbalance(converted)
     very_dilute = _imbalance(assumed) < DOUBTFUL_BALANCE and imbalance > POOR_BALANCE
     if best < (_AGAINST_A_HEADER if stated else _AGAINST_A_HABIT) or very_dilute:
         return Verdict()
     likely = tuple(unit for unit in ranked if gains[unit] > max(best - _DECISIVE, 0))
+    # A blunder can balance in the wrong unit by chance, so the size of a lone sample has to agree.
+    agreed = len(base) > 2 or (_evidence_of_size(converted, known) > _evidence_of_size(assumed, known)).all()
     sure = best > _DECISIVE and len(likely) == 1 and (imbalance < DOUBTFUL_BALANCE or likely == (MG,))
-    return Verdict(likely, sure, imbalance < POOR_BALANCE)
+    return Verdict(likely, sure and bool(agreed), imbalance < POOR_BALANCE)
 
 
 def stray_rows(written: Mapping[str, Floats], unit: str, known: Analyses | None) -> np.ndarray:
@@ -92,12 +95,15 @@ def _imbalance(analyses: Analyses) -> float:
 
 
 def _evidence(analyses: Analyses, known: Analyses | None) -> Floats:
-    """How well each row passes for water, by Student's t on its imbalance and its log concentration."""
-    keys = [key for key in analyses if known is None or key in known]
+    """How well each row passes for water, by Student's t on its imbalance and on its log concentration."""
     balance = -2 * np.log1p(np.nan_to_num(ion_balance(analyses) / _USUAL_IMBALANCE) ** 2 / 3)
-    balance = np.maximum(balance, -_BLUNDER)
+    return np.maximum(balance, -_BLUNDER) + _evidence_of_size(analyses, known)
+
+
+def _evidence_of_size(analyses: Analyses, known: Analyses | None) -> Floats:
+    keys = [key for key in analyses if known is None or key in known]
     if not keys:
-        return balance
+        return _evidence_of_size(analyses, None)
     meq = np.column_stack([milliequivalents(analyses, key) for key in keys])
     usual, spread = (
         np.array([_USUAL_MEQ_PER_ION * (key in (*MAJOR_IONS, "sodium")) for key in keys]),
@@ -110,4 +116,4 @@ def _evidence(analyses: Analyses, known: Analyses | None) -> Floats:
         usual, spread = usual * np.exp(totals.mean()) / (usual.sum() + 1e-9), max(totals.std(), _LEAST_SPREAD)
     total, expected = np.nansum(meq, axis=1), ~np.isnan(meq) @ usual
     size = np.log(np.divide(total, expected, out=np.ones(len(meq)), where=total * expected > 0))
-    return balance - 5.5 * np.log1p((size / spread) ** 2 / 10)
+    return -5.5 * np.log1p((size / spread) ** 2 / 10)

@@ -14,7 +14,6 @@ _PRIOR_ROWS = 6.0
 _RESTARTS = 14
 _STEPS = 6
 _MOST_FACTORS = 8
-_LEFT_OUT = 1
 _TEMPER = 0.6  # densities fitted in several dimensions are overconfident
 
 
@@ -43,7 +42,7 @@ def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class LinearDiscriminant:
-    """Fisher's discriminant. The posterior is Student's, so that few rows give modest probabilities."""
+    """Fisher's discriminant, shrunk only where the rows are too few for the factors."""
 
     means: np.ndarray
     whiten: np.ndarray
@@ -51,18 +50,19 @@ class LinearDiscriminant:
 
     @classmethod
     def fit(cls, rows: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> Self:
-        covariance = within_covariance(rows, classes, shrinkage=min(0.1 * rows.shape[1] / len(rows), 0.5))
+        covariance = within_covariance(
+            rows, classes, shrinkage=min(2 * (rows.shape[1] / len(rows)) ** 4, 0.5)
+        )
         return cls(class_means(rows, classes), whitening(covariance), np.bincount(classes))
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        total = self.counts.sum()
         squares = squared_distances(rows @ self.whiten, self.means @ self.whiten)
-        return softmax(np.log(self.counts) - (total + 1) / 2 * np.log1p(squares / total), axis=1)
+        return softmax(np.log(self.counts) - squares / 2, axis=1)
 
 
 @dataclass(frozen=True)
 class MixtureDiscriminant:
-    """A mixture of Student's t per class, averaged over restarts: one aquifer can hold several kinds of water.
+    """A mixture of Student's t per class, averaged over restarts: one aquifer can hold several waters.
 
     After Hastie and Tibshirani, "Discriminant analysis by Gaussian mixtures". Each restart sees its own
     ``factors``. Arrays run over (restart, component, ...), and ``owner`` gives each component's class.
@@ -79,7 +79,7 @@ class MixtureDiscriminant:
     @classmethod
     def fit(cls, rows: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> Self:
         counts, width = np.bincount(classes), rows.shape[1]
-        kept = min(width - _LEFT_OUT * (width > 4), _MOST_FACTORS)
+        kept = min(width - (width > 4), _MOST_FACTORS)
         # Taking the factors in turn gives each the same say.
         factors = rng.permutation(width)[np.arange(_RESTARTS * kept).reshape(_RESTARTS, kept) % width]
         pooled = within_covariance(rows, classes, shrinkage=0.1)[factors[:, :, None], factors[:, None]]

@@ -7,6 +7,7 @@ from geohazard.learning.validation import Floats, Integers
 
 _FLOOR = 0.002  # no member may veto a class
 _OWN_SPREAD, _COMMON_SPREAD = 0.06, 0.3
+_ENOUGH_ROWS = 200  # on far fewer, the best member by held-out loss is mostly the luckiest
 
 
 def pool(members: Floats, weights: Floats) -> Floats:
@@ -22,7 +23,8 @@ def pooling_weights(held_out: Floats, classes: Integers, expected: Floats) -> Fl
     from scipy.optimize import minimize
 
     logs, truth = np.log(held_out + _FLOOR), np.eye(held_out.shape[2])[classes]
-    covariance = _OWN_SPREAD**2 * np.eye(len(expected)) + _COMMON_SPREAD**2 * np.outer(expected, expected)
+    own_spread = _OWN_SPREAD * np.clip(len(classes) / _ENOUGH_ROWS, 0.1, 1)
+    covariance = own_spread**2 * np.eye(len(expected)) + _COMMON_SPREAD**2 * np.outer(expected, expected)
     precision = np.linalg.inv(covariance)
 
     def loss(weights: Floats) -> tuple[float, Floats]:

@@ -73,7 +73,7 @@ class SourceModel(ClassifierMixin, FactorModel):
         self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent) -> Self:
-        """Rows without a source are left out. Repeated analyses, and rows of one group, are held out together."""
+        """Rows without a source are left out. Repeats, and rows of one group, are held out together."""
         trainer = self.trainer(X, y, groups)
         self.codes_, self.groups_ = trainer.classes, trainer.groups
         self.predictor_ = trainer.fit(np.arange(len(self.codes_)), progress)

@@ -18,14 +18,14 @@ Learner = KernelLogistic | MixtureDiscriminant | LinearDiscriminant
 
 # Each member's learner, its view, and its expected weight on a large table and on a very small one.
 _MEMBERS: tuple[tuple[type[Learner], str, float, float], ...] = (
-    (KernelLogistic, "roots", 0.47, 0.35),
+    (KernelLogistic, "roots", 0.47, 0.15),
     (MixtureDiscriminant, "logs", 0.33, 0.15),
     (MixtureDiscriminant, "shares", 0.22, 0.10),
-    (LinearDiscriminant, "plain", 0.0, 0.25),
-    (LinearDiscriminant, "ratios", 0.0, 0.10),
+    (LinearDiscriminant, "plain", 0.0, 0.45),
+    (LinearDiscriminant, "ratios", 0.0, 0.05),
 )
 _LEARNERS = {learner.__name__: learner for learner, *_rest in _MEMBERS}
-_SMALL_TABLE = 60
+_SMALL_TABLE = 70
 # Held-out rows often share a sampling place with training rows, and a new inrush does not.
 _CAUTION = 0.91
 _BLOCK = 128  # rows at once: the mixtures' arrays stay in cache
@@ -80,7 +80,7 @@ class PooledClassifier:
     def calibrate(cls, committee: Committee, opinions: Floats, classes: Integers) -> Self:
         """Weigh the members by their ``opinions`` of held-out rows, shaped (rows, members, sources)."""
         large, small = np.array([member[2:] for member in _MEMBERS]).T
-        expected = large + (small - large) / (1 + (len(classes) / _SMALL_TABLE) ** 2)
+        expected = large + (small - large) / (1 + (len(classes) / _SMALL_TABLE) ** 3)
         # A source that its fold did not hold says nothing about the members.
         usable = opinions[np.arange(len(classes)), :, classes].any(axis=1)
         opinions, classes = opinions[usable].swapaxes(0, 1), classes[usable]

@@ -158,8 +158,9 @@ def _ion_scales(
                 f"{message.format(assumed=assumed, units=_(' or ').join(verdict.likely))} {_(_REMEDY)}"
             )
         unit, scales = verdict.likely[0], _scales(written, verdict.likely[0])
+    if not stated and (unit, usual) != (MG, MG):
         message = _(
-            "The headers give no unit. By their size and balance the ions are in {unit}, and are read so."
+            "The headers give no unit. The ions are read as {unit}, which suits their size and balance."
         )
         warnings.warn(message.format(unit=unit), DataWarning, stacklevel=5)
     if fitting and (stray := stray_rows(written, unit, waters or in_mg(written, unit))).any():

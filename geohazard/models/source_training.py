@@ -144,7 +144,7 @@ class Trainer:
         return Predictor(BoostedClassifier.fit(matrix, classes, self.count, folds, found), filler)
 
     def held_out(self, progress: Progress = silent) -> tuple[Floats, dict[str, float]]:
-        """Each row's probabilities from a model that never saw its group, and how sets and 'unknown' fared."""
+        """Each row's probabilities from a model that never saw its group, and the other checks."""
 
         def answer(train: Integers, held: Integers) -> Floats:
             predictor = self.fit(train, silent if self.search is None else progress)
