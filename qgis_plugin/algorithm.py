@@ -52,7 +52,7 @@ class Algorithm(QgsProcessingAlgorithm):
                 if parameter.help() and _is_advanced(parameter) == advanced
             ]
             paragraphs += (
-                [f"<i>{_('Advanced parameters')}</i>", *entries] if advanced and entries else entries
+                ["<i>" + _("Advanced parameters") + "</i>", *entries] if advanced and entries else entries
             )
         return "\n".join(paragraphs)
 

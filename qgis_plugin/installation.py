@@ -24,7 +24,7 @@ from qgis.PyQt.QtCore import QLockFile
 
 from . import interpreter
 from .algorithm import START, Algorithm
-from .bundle import N_, _
+from .bundle import N_, ROOT, _
 from .interpreter import Interpreter
 from .process import run_program
 from .worker import faults, remedy, survey, which_python
@@ -135,6 +135,7 @@ class _Installer:
     def __init__(self, index: str, wheels: str, feedback: QgsProcessingFeedback) -> None:
         self._steps = QgsProcessingMultiStepFeedback(4, feedback)
         self._step = 0
+        self._said: list[str] = []
         self._offline = bool(wheels)
         self._downloads = interpreter.home() / "downloads"
         mirror = ["--index-url", index] if index else []
@@ -182,8 +183,17 @@ class _Installer:
         self._run([*uv, "venv", "--no-project", "--python", base, str(venv)], self._uv_environment, no_python)
 
         self._begin(_("Installing the packages. This can take several minutes."))
-        packages = ["--python", str(python), *self._source, "-r", str(interpreter.REQUIREMENTS)]
-        self._run([*uv, "pip", "install", *packages], self._uv_environment, unreachable)
+        install = [*uv, "pip", "install", "--python", str(python), *self._source, "-r"]
+        try:
+            self._run([*install, str(interpreter.REQUIREMENTS)], self._uv_environment, unreachable)
+        except QgsProcessingException:
+            # An older system, or a mirror that lags, may have no wheel of a pinned version.
+            if not any("No solution found" in line for line in self._said):
+                raise
+            self._steps.pushWarning(
+                _("Some pinned versions are not available here. Trying others that suit.")
+            )
+            self._run([*install, str(ROOT / "exports" / "ranges.txt")], self._uv_environment, unreachable)
 
         self._begin(_("Trying the packages"))
         if found := faults(survey(Interpreter(python), self._steps, load=True)):
@@ -195,9 +205,12 @@ class _Installer:
         self._step += 1
 
     def _run(self, command: Sequence[str], environment: Mapping[str, str], advice: str) -> None:
-        log = self._steps.pushConsoleInfo
-        if run_program(command, environment, self._steps, log, log):
-            raise QgsProcessingException(f"{_('The set-up did not finish; the log says why.')} {advice}")
+        if run_program(command, environment, self._steps, self._log, self._log):
+            raise QgsProcessingException(_("The set-up did not finish; the log says why.") + " " + advice)
+
+    def _log(self, line: str) -> None:
+        self._said.append(line)
+        self._steps.pushConsoleInfo(line)
 
 
 def _base_python() -> str:

@@ -1,7 +1,7 @@
-"""The script that the worker Python runs: ``run ARGUMENTS``, ``find`` or ``try``.
+"""The script that the worker Python runs: it answers in lines of JSON.
 
-``run`` is the core's command line. ``find`` reports which packages are missing or too old, and ``try`` loads
-them as well. Each answers in lines of JSON.
+``run ARGUMENTS`` is the core's command line. ``look RASTER LANGUAGE`` says how to draw a zoning. ``find``
+reports which packages are missing or too old, and ``try`` loads them as well.
 """
 
 from __future__ import annotations
@@ -19,12 +19,29 @@ def main(action: str, *arguments: str) -> int:
     sys.path.insert(0, str(ROOT / "lib"))
     # On Windows a venv's python.exe is only a parent of the process that does the work.
     send("started", pid=os.getpid())
-    if action != "run":
-        send("result", **survey(load=action == "try"))
-        return 0
-    from geohazard.cli.main import main as command_line
+    if action == "run":
+        from geohazard.cli.main import main as command_line
 
-    return command_line(list(arguments))
+        return command_line(list(arguments))
+    if action == "look":
+        look(*arguments)
+    else:
+        send("result", **survey(load=action == "try"))
+    return 0
+
+
+def look(path: str, language: str) -> None:
+    from geohazard.errors import GeohazardError
+    from geohazard.io.raster_zoning import read_zoning
+    from geohazard.terms.plain import plain
+    from geohazard.terms.text import use_language
+    from geohazard.workflows.zone import zoning_layer
+
+    try:
+        with use_language(language):
+            send("result", look=plain(zoning_layer(read_zoning(Path(path)), Path(path))))
+    except GeohazardError as error:
+        send("error", message=str(error))
 
 
 def send(event: str, **content: Any) -> None:

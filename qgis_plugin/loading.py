@@ -1,4 +1,4 @@
-"""Has Processing open a result's layers: named, styled, in their order, and in a group if there are several."""
+"""Has Processing open a result's layers: named, styled, in order, and grouped if there are several."""
 
 from __future__ import annotations
 

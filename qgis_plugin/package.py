@@ -44,7 +44,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def build(output: Path) -> Path:
-    """qgis-plugin-ci archives only tracked files and resets the work tree, so it gets a repository of its own."""
+    """qgis-plugin-ci archives only tracked files and resets the work tree, so it gets its own repository."""
     output.mkdir(parents=True, exist_ok=True)
     # Neither the user's git settings nor a repository that called us may reach into it.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
@@ -93,6 +93,8 @@ def stage(plugin: Path) -> None:
                 "messages": messages,
             }
     (plugin / "exports").mkdir()
+    ranges = "\n".join(settings["project"]["dependencies"])
+    (plugin / "exports" / "ranges.txt").write_text(ranges, encoding="utf-8")
     for name, content in exports.items():
         text = json.dumps(plain(content), ensure_ascii=False)
         (plugin / "exports" / f"{name}.json").write_text(text, encoding="utf-8")

@@ -32,7 +32,7 @@ def write_page(title: str, result: dict[str, Any]) -> str:
             parts.append(f'<img src="data:image/png;base64,{data}" alt="{escape(figure.stem)}">')
     if files := dict.fromkeys(Path(file).absolute() for file in [*result["files"].values(), *figures]):
         links = [f'<li><a href="{escape(file.as_uri())}">{escape(file.name)}</a></li>' for file in files]
-        parts += [f"<h2>{escape(_('Files'))}</h2><ul>", *links, "</ul>"]
+        parts += ["<h2>" + _("Files") + "</h2><ul>", *links, "</ul>"]
     page = QgsProcessingUtils.generateTempFilename("summary.html")
     Path(page).write_text("\n".join(parts), encoding="utf-8")
     return page

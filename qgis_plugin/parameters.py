@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any
 
 from qgis import core
@@ -38,7 +39,8 @@ def holds_rasters(option: Option) -> bool:
     return ".tif" in option["suffixes"]
 
 
-def parameter_for(option: Option) -> core.QgsProcessingParameterDefinition:
+def parameter_for(option: Option, names: Collection[str]) -> core.QgsProcessingParameterDefinition:
+    """``names`` are those of all the task's options."""
     kind, default = option["kind"], option["default"]
     named = option["name"].upper(), option["label"]
     if is_destination(option):
@@ -54,7 +56,7 @@ def parameter_for(option: Option) -> core.QgsProcessingParameterDefinition:
     if kind == "files":
         holds = _TYPES.TypeRaster if holds_rasters(option) else _TYPES.TypeFile
         return core.QgsProcessingParameterMultipleLayers(*named, holds, **common)
-    if kind in ("field", "fields"):
+    if kind in ("field", "fields") and option["of"] in names:
         return core.QgsProcessingParameterField(
             *named, parentLayerParameterName=option["of"].upper(), allowMultiple=kind == "fields", **common
         )

@@ -9,6 +9,7 @@ from qgis.PyQt.QtGui import QIcon
 from .bundle import ICON, _, tasks, version
 from .installation import Check, Setup
 from .interpreter import SETTING
+from .print_layout import PrintLayout
 from .task_algorithm import TaskAlgorithm
 
 
@@ -41,7 +42,7 @@ class Provider(QgsProcessingProvider):
         ProcessingConfig.removeSetting(SETTING)
 
     def loadAlgorithms(self) -> None:
-        for algorithm in (Setup(), Check(), *map(TaskAlgorithm, tasks())):
+        for algorithm in (Setup(), Check(), PrintLayout(), *map(TaskAlgorithm, tasks())):
             self.addAlgorithm(algorithm)
 
     def supportsNonFileBasedOutput(self) -> bool:

@@ -9,11 +9,14 @@ from typing import Any
 from qgis import core
 from qgis.PyQt.QtGui import QColor
 
+from .bundle import _
+
 Look = dict[str, Any]
 
 # Light to dark, so that the order survives colour blindness and a grey print.
 _RAMP = ("#fde725", "#5ec962", "#21918c", "#3b528b", "#440154")
 _INK = "#222222"
+_HOLLOW_SIZE = 1.5
 _CELLS_SAMPLED = 250_000
 
 
@@ -35,11 +38,15 @@ def apply_style(layer: core.QgsMapLayer, look: Look) -> None:
     metadata = layer.metadata()
     metadata.setTitle(look["title"])
     # A print layout takes its notes from here.
-    metadata.setAbstract("\n".join(look.get("notes", ())))
+    metadata.setAbstract("\n".join(look["notes"]))
     layer.setMetadata(metadata)
 
 
-def save_styles(looks: Iterable[Look], feedback: core.QgsProcessingFeedback) -> None:
+def is_styled(layer: core.QgsMapLayer) -> bool:
+    return bool(layer.metadata().title() and layer.metadata().abstract())
+
+
+def save_styles(looks: Iterable[Look]) -> None:
     """Keep each style with its file, for when that is opened another day."""
     for look in looks:
         if is_raster(look):
@@ -112,6 +119,11 @@ def _vector_renderer(layer: core.QgsVectorLayer, look: Look) -> core.QgsFeatureR
         core.QgsRendererCategory(value, _symbol(layer, look, colour), label)
         for value, label, colour in classes
     ]
+    if look["hollow_field"]:
+        key = core.QgsMarkerSymbol.createSimple({"color": "#999999", "outline_color": _INK, "size": "2.6"})
+        key.appendSymbolLayer(_hollow(_HOLLOW_SIZE))
+        # No feature has this value: the category is there for the legend.
+        categories.append(core.QgsRendererCategory(-1, key, _("hollow: not measured")))
     return core.QgsCategorizedSymbolRenderer(look["field"], categories)
 
 
@@ -127,7 +139,20 @@ def _symbol(layer: core.QgsVectorLayer, look: Look, colour: str) -> core.QgsSymb
         return core.QgsFillSymbol.createSimple(
             {"color": colour, "outline_color": "#555555", "outline_width": "0.1"}
         )
-    return core.QgsMarkerSymbol.createSimple({"color": colour, "outline_color": _INK, "size": "2.6"})
+    marker = core.QgsMarkerSymbol.createSimple({"color": colour, "outline_color": _INK, "size": "2.6"})
+    if look["hollow_field"]:
+        field = core.QgsExpression.quotedColumnRef(look["hollow_field"])
+        size = core.QgsProperty.fromExpression(f"if({field} = 'measured', 0, {_HOLLOW_SIZE})")
+        centre = _hollow(0)
+        centre.setDataDefinedProperty(core.QgsSymbolLayer.Property.PropertySize, size)
+        marker.appendSymbolLayer(centre)
+    return marker
+
+
+def _hollow(size: float) -> core.QgsSymbolLayer:
+    return core.QgsSimpleMarkerSymbolLayer.create(
+        {"color": "white", "outline_style": "no", "size": str(size)}
+    )
 
 
 def _label(layer: core.QgsVectorLayer, field: str) -> None:

@@ -36,8 +36,13 @@ class TaskAlgorithm(Algorithm):
 
     def initAlgorithm(self, configuration: Any = None) -> None:
         options = self.about["options"]
+        names = {option["name"] for option in options}
         for option in options:
-            self.add(parameter_for(option), option["help"], option["advanced"] and not is_destination(option))
+            self.add(
+                parameter_for(option, names),
+                option["help"],
+                option["advanced"] and not is_destination(option),
+            )
         if self._needs_load_switch():
             self.add(QgsProcessingParameterBoolean("LOAD", _("Open the resulting layers"), defaultValue=True))
         self.add(
@@ -68,7 +73,7 @@ class TaskAlgorithm(Algorithm):
             result = run_command(words, [Path(path) for path in destinations.values()], feedback)
         for line in result["summary"]:
             feedback.pushInfo(line)
-        save_styles(result["layers"], feedback)
+        save_styles(result["layers"])
         load_all = self._needs_load_switch() and self.parameterAsBoolean(parameters, "LOAD", context)
         load_on_completion(self, result["layers"], destinations, load_all, context)
         found = result["files"] | result["values"]

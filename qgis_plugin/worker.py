@@ -11,7 +11,7 @@ from typing import Any
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from . import interpreter
-from .bundle import ROOT, _
+from .bundle import ROOT, _, language
 from .interpreter import Interpreter
 from .process import run_program
 
@@ -25,17 +25,17 @@ def run_command(
     arguments: Sequence[str], outputs: Iterable[Path], feedback: QgsProcessingFeedback
 ) -> dict[str, Any]:
     """The core's result for a command line, with its ``warnings``."""
-    python = which_python()
-    if python.of_qgis and python not in _complete:
-        if faults(survey(python, QgsProcessingFeedback())):
-            raise QgsProcessingException(f"{_('GeoHazard is not set up yet.')} {remedy(python)}")
-        _complete.add(python)
     listener = _Listener(feedback)
     try:
-        return listener.follow(python, ["run", *arguments])
+        return listener.follow(_ready_python(), ["run", *arguments])
     except QgsProcessingException:
         _remove_unfinished(outputs, listener.pid)
         raise
+
+
+def look_of_zoning(path: str, feedback: QgsProcessingFeedback) -> dict[str, Any]:
+    """How to draw a zoning raster that was made outside QGIS."""
+    return _Listener(feedback).follow(_ready_python(), ["look", path, language()])["look"]
 
 
 def which_python() -> Interpreter:
@@ -47,13 +47,15 @@ def survey(python: Interpreter, feedback: QgsProcessingFeedback, load: bool = Fa
     return _Listener(feedback).follow(python, ["try" if load else "find"])["packages"]
 
 
-def faults(packages: Iterable[dict[str, str]]) -> list[str]:
+def faults(packages: Sequence[dict[str, str]]) -> list[str]:
     sentences = {
-        "missing": _("{name} is not installed."),
         "old": _("{name} is version {found}, and {least} or later is needed."),
         "broken": _("{name} is installed but does not work: {reason}"),
     }
-    return [sentences[package["problem"]].format(**package) for package in packages if package["problem"]]
+    found = [sentences[each["problem"]].format(**each) for each in packages if each["problem"] in sentences]
+    if missing := [each["name"] for each in packages if each["problem"] == "missing"]:
+        found.append(_("These packages are not installed: {names}.").format(names=", ".join(missing)))
+    return found
 
 
 def remedy(python: Interpreter) -> str:
@@ -66,6 +68,15 @@ def remedy(python: Interpreter) -> str:
         "Run 'Set up GeoHazard' (minewater:setup) in the Processing toolbox, under GeoHazard Mine Water > "
         "Getting started."
     )
+
+
+def _ready_python() -> Interpreter:
+    python = which_python()
+    if python.of_qgis and python not in _complete:
+        if faults(survey(python, QgsProcessingFeedback())):
+            raise QgsProcessingException(_("GeoHazard is not set up yet.") + " " + remedy(python))
+        _complete.add(python)
+    return python
 
 
 class _Listener:

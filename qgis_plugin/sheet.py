@@ -1,0 +1,169 @@
+"""Lays out a map sheet from ordinary layout items, so that every part can be edited in QGIS."""
+
+from __future__ import annotations
+
+import math
+from base64 import b64encode
+from collections.abc import Sequence
+
+from qgis import core
+from qgis.PyQt.QtCore import QRectF, QSizeF
+from qgis.PyQt.QtGui import QColor
+
+from .bundle import ROOT, _
+
+PAPERS = {"A4": (297, 210), "A3": (420, 297)}
+"""Width and height in mm, like every length on the sheet."""
+
+_MARGIN = 12
+_TITLE_HEIGHT = 14
+_GRID_NUMBERS = 6
+_SIDE_WIDTH = 74
+_ROUND_SCALES = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+
+
+def lay_out(layout: core.QgsPrintLayout, paper: str, title: str, layers: Sequence[core.QgsMapLayer]) -> None:
+    """``layers`` run from the top down. The last is the zoning, which sets the extent and the notes."""
+    width, height = PAPERS[paper]
+    layout.initializeDefaults()
+    layout.pageCollection().page(0).setPageSize(core.QgsLayoutSize(width, height))
+    top, left = _MARGIN + _TITLE_HEIGHT, _MARGIN + _GRID_NUMBERS
+    side = width - _MARGIN - _SIDE_WIDTH
+    frame = QRectF(left, top, side - left - _GRID_NUMBERS, height - top - _MARGIN - _GRID_NUMBERS)
+    _text(layout, "title", title, 16, QRectF(left, _MARGIN, width - left - _MARGIN, _TITLE_HEIGHT - 2))
+    view = _map(layout, frame, layers)
+    _grid(view)
+    _north_arrow(layout, view, QRectF(frame.right() - 11, top + 3, 7, 15))
+    _scale_bar(layout, view, side, frame.bottom() - 12)
+    below_legend = _legend(layout, view, layers, side, top) + 3
+    zoning = layers[-1]
+    system = zoning.crs().description() or zoning.crs().authid() or _("local grid")
+    notes = [zoning.metadata().abstract(), _("Coordinates: {system}.").format(system=system)]
+    room = QRectF(side, below_legend, _SIDE_WIDTH, max(frame.bottom() - 14 - below_legend, 10))
+    _text(layout, "notes", "\n".join(notes).strip(), 7, room)
+
+
+def _place(layout: core.QgsPrintLayout, item: core.QgsLayoutItem, name: str, box: QRectF) -> None:
+    item.setId(name)
+    layout.addLayoutItem(item)
+    item.attemptSetSceneRect(box)
+
+
+def _lettering(points: float) -> core.QgsTextFormat:
+    lettering = core.QgsTextFormat()
+    lettering.setSize(points)
+    return lettering
+
+
+def _text(layout: core.QgsPrintLayout, name: str, text: str, points: float, box: QRectF) -> None:
+    label = core.QgsLayoutItemLabel(layout)
+    # A label would evaluate [% ... %] as an expression.
+    label.setText(text.replace("[%", "[\u200b%"))
+    if hasattr(label, "setTextFormat"):  # Since QGIS 3.24.
+        label.setTextFormat(_lettering(points))
+    else:
+        label.setFont(_lettering(points).toQFont())
+    _place(layout, label, name, box)
+
+
+def _map(
+    layout: core.QgsPrintLayout, frame: QRectF, layers: Sequence[core.QgsMapLayer]
+) -> core.QgsLayoutItemMap:
+    view = core.QgsLayoutItemMap(layout)
+    _place(layout, view, "map", frame)
+    view.setFrameEnabled(True)
+    view.setCrs(layers[-1].crs())
+    view.setLayers(list(layers))
+    view.setKeepLayerSet(True)
+    ground = layers[-1].extent()
+    fitting = 1.04 * 1000 * max(ground.width() / frame.width(), ground.height() / frame.height())
+    metres_per_mm = _round_up(fitting, _ROUND_SCALES) / 1000
+    size = frame.width() * metres_per_mm, frame.height() * metres_per_mm
+    view.zoomToExtent(core.QgsRectangle.fromCenterAndSize(ground.center(), *size))
+    layout.setReferenceMap(view)
+    return view
+
+
+def _grid(view: core.QgsLayoutItemMap) -> None:
+    grid = view.grid()
+    grid.setEnabled(True)
+    step = _round_up(view.extent().width() / 8)
+    grid.setIntervalX(step)
+    grid.setIntervalY(step)
+    grid.setGridLineColor(QColor(0, 0, 0, 70))
+    grid.setGridLineWidth(0.1)
+    grid.setAnnotationEnabled(True)
+    grid.setAnnotationPrecision(0)
+    grid.setAnnotationTextFormat(_lettering(7))
+    grid.setAnnotationDirection(grid.AnnotationDirection.Vertical, grid.BorderSide.Left)
+    for side in (grid.BorderSide.Top, grid.BorderSide.Right):
+        grid.setAnnotationDisplay(grid.DisplayMode.HideAll, side)
+    view.updateBoundingRect()
+
+
+def _north_arrow(layout: core.QgsPrintLayout, view: core.QgsLayoutItemMap, box: QRectF) -> None:
+    arrow = core.QgsLayoutItemPicture(layout)
+    _place(layout, arrow, "north arrow", box)
+    # Embedded, so that the project opens where the plugin is not installed.
+    drawing = b64encode((ROOT / "north_arrow.svg").read_bytes()).decode()
+    arrow.setPicturePath(f"base64:{drawing}", arrow.Format.FormatSVG)
+    arrow.setLinkedMap(view)
+
+
+def _scale_bar(layout: core.QgsPrintLayout, view: core.QgsLayoutItemMap, left: float, top: float) -> None:
+    bar = core.QgsLayoutItemScaleBar(layout)
+    bar.setLinkedMap(view)
+    # Map units are metres in every zoning, also in a local grid, of which QGIS knows nothing.
+    bar.setUnits(core.QgsUnitTypes.DistanceUnit.DistanceUnknownUnit)
+    bar.setUnitLabel("m")
+    bar.setNumberOfSegmentsLeft(0)
+    bar.setNumberOfSegments(2)
+    bar.setUnitsPerSegment(_round_up(11 * view.extent().width() / view.rect().width()))
+    bar.setHeight(1.8)
+    bar.setLabelBarSpace(1.2)
+    bar.setTextFormat(_lettering(8))
+    _place(layout, bar, "scale bar", QRectF(left, top, _SIDE_WIDTH, 12))
+
+
+def _legend(
+    layout: core.QgsPrintLayout,
+    view: core.QgsLayoutItemMap,
+    layers: Sequence[core.QgsMapLayer],
+    left: float,
+    top: float,
+) -> float:
+    """Returns its lower edge."""
+    legend = core.QgsLayoutItemLegend(layout)
+    legend.setLinkedMap(view)
+    legend.setAutoUpdateModel(False)
+    legend.setBoxSpace(0)
+    legend.setSymbolHeight(3.2)
+    tree = legend.model().rootGroup()
+    tree.clear()
+    for layer in (layers[-1], *layers[:-1]):
+        node = tree.addLayer(layer)
+        entries = legend.model().layerLegendNodes(node)
+        # QGIS heads a raster's classes with the name of its band.
+        if isinstance(layer, core.QgsRasterLayer) and isinstance(entries[0], core.QgsSimpleLegendNode):
+            core.QgsMapLayerLegendUtils.setLegendNodeOrder(node, list(range(1, len(entries))))
+            legend.model().refreshLayerLegend(node)
+    styles = core.QgsLegendStyle.Style
+    for style, points in ((styles.Subgroup, 9), (styles.SymbolLabel, 8)):
+        if hasattr(legend.rstyle(style), "setTextFormat"):  # Since QGIS 3.30.
+            legend.rstyle(style).setTextFormat(_lettering(points))
+        else:
+            legend.setStyleFont(style, _lettering(points).toQFont())
+    legend.rstyle(styles.Symbol).setMargin(core.QgsLegendStyle.Side.Top, 1.2)
+    size = _measure(legend)
+    _place(layout, legend, "legend", QRectF(left, top, size.width(), size.height()))
+    return top + size.height()
+
+
+def _measure(legend: core.QgsLayoutItemLegend) -> QSizeF:
+    """A legend learns its own size only when it is first drawn."""
+    return core.QgsLegendRenderer(legend.model(), legend.legendSettings()).minimumSize()
+
+
+def _round_up(length: float, steps: Sequence[float] = (1, 2, 5, 10)) -> float:
+    decade = 10 ** math.floor(math.log10(length))
+    return next(step * decade for step in steps if step * decade >= length)
