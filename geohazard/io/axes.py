@@ -41,11 +41,12 @@ def is_swapped(centre: np.ndarray, crs: "CRS | None", *, beyond_doubt: bool = Fa
         as_given, swapped = (lies_within(_in_zone_of(crs, point), crs) for point in (centre, centre[::-1]))
         if as_given != swapped:
             return swapped
-        if crs.is_geographic or (as_given and crs.area_of_use is not None and not gauss_kruger(crs)):
+        if crs.is_geographic:
             return None
+        beyond_doubt |= not (gauss_kruger(crs) or crs.utm_zone)
     for swapped, (easting, northing) in ((False, centre), (True, centre[::-1])):
         if ZONE <= northing < 10 * ZONE and (
-            zone_of(easting) or (_is_bare_easting(easting) and not beyond_doubt)
+            zone_of(easting) or (_is_bare_easting(easting) and not (swapped and beyond_doubt))
         ):
             return swapped
     return None

@@ -17,7 +17,10 @@ REPEAT_SUFFIX = re.compile(r" #\d+$")
 """What tells apart columns that share a header."""
 UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")
 
-_SUMMARIES = "合计 总计 小计 共计 平均 平均值 均值 最大值 最小值 最大 最小 标准差 total totals subtotal average".split()  # noqa: SIM905
+_SUMMARIES = (
+    *("合计", "总计", "小计", "共计", "平均", "平均值", "均值", "最大值", "最小值", "最大", "最小", "标准差"),
+    *("total", "totals", "subtotal", "average"),
+)
 _SPELLINGS = {
     spelling
     for word in _SUMMARIES
@@ -61,7 +64,7 @@ def make_sheet(
         )
     filled = body.notna().to_numpy()
     keep = filled.any(axis=1)
-    aside = _summary_rows(body, head[header.start : header.end]) | _footer_rows(body, filled)
+    aside = _summary_rows(body, filled, head[header.start : header.end]) | _footer_rows(body, filled)
     if aside:
         keep[list(aside)] = False
         shown = [f"{index + header.end + 1} ({text[:20]})" for index, text in sorted(aside.items()) if text]
@@ -80,7 +83,7 @@ def make_sheet(
     return Sheet(source, frame, rows, notes, title=[row for row in title if row])
 
 
-def _summary_rows(body: pd.DataFrame, header_rows: list[list[object]]) -> dict[int, str]:
+def _summary_rows(body: pd.DataFrame, filled: np.ndarray, header_rows: list[list[object]]) -> dict[int, str]:
     """Subtotals and page headers, wherever they stand."""
     headers = [[cell_text(cell) for cell in row] for row in header_rows]
     found = {}
@@ -95,7 +98,7 @@ def _summary_rows(body: pd.DataFrame, header_rows: list[list[object]]) -> dict[i
                 list(filter(None, row)) == list(filter(None, texts)) for row in headers
             ):
                 found[int(index)] = first
-    lone = body.index[body.iloc[:, 1:].isna().all(axis=1) & body[0].notna()] if body.shape[1] > 1 else []
+    lone = np.flatnonzero(filled[:, 0] & ~filled[:, 1:].any(axis=1)) if body.shape[1] > 1 else []
     for index in lone:
         text = cell_text(body.iat[index, 0])
         if not text or text.startswith("# ") or _FOOTER.match(text):
@@ -149,9 +152,13 @@ def _settle(column: pd.Series, as_text: bool, decimal: str) -> pd.Series:
         if as_text or not all(is_plain_number(cell, decimal) for cell in cells if isinstance(cell, str)):
             return column.infer_objects()
         column = column.str.replace(decimal, ".").astype(float)
-    if column.dtype == float and ((column % 1 == 0) & (column.abs() < 1e15)).all():
+    if column.dtype == float and _all_whole(column.to_numpy()):
         return column.astype("int64")
     return column
+
+
+def _all_whole(values: np.ndarray) -> bool:
+    return bool((np.rint(values) == values).all() and (np.abs(values) < 1e15).all())
 
 
 def _distinct(names: list[str], used: list[int], notes: list[str]) -> list[str]:

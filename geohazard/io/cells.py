@@ -26,9 +26,12 @@ class Cell(NamedTuple):
 
 
 _MISSING = frozenset(
-    "/ \\ ? . … ... na n/a n.a. nan null #n/a <na> 未测 未测定 未检 未做 未取 缺 缺失 缺测 无数据 无资料 不详".split()  # noqa: SIM905
+    {"/", "\\", "?", ".", "...", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>"}
+    | {"未测", "未测定", "未检", "未做", "未取", "缺", "缺失", "缺测", "无数据", "无资料", "不详"}
 )
-_NOT_DETECTED = frozenset("nd n.d. n.d bdl <dl <lod <mdl 未检出 低于检出限 痕量 trace".split())  # noqa: SIM905
+_NOT_DETECTED = frozenset(
+    {"nd", "n.d.", "n.d", "bdl", "<dl", "<lod", "<mdl", "trace", "未检出", "低于检出限", "痕量"}
+)
 _DASHES = "-‐‑‒–—―−"
 _INVISIBLE = str.maketrans("\xa0", " ", "\0\u200b\u200e\u200f\u2060\ufeff")
 _POWER_OF_TEN = re.compile(r"\s*[×x*]\s*10\s*(?:\^([-+]?\d+)|([⁻⁺]?[⁰¹²³⁴-⁹]+)|(-\d+))")
@@ -61,6 +64,8 @@ _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 def cell_text(value: object) -> str:
     """A cell as a person would type it: 7 for 7.0, and nothing for an empty one."""
     if isinstance(value, str):
+        if value.isascii():
+            return value.replace("\0", "").strip()
         return unicodedata.normalize("NFC", value.translate(_INVISIBLE).strip())
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
@@ -83,6 +88,8 @@ def is_plain_number(text: str, mark: str = ".") -> bool:
 
 def parse_cell(text: str, marks: frozenset[str] = frozenset()) -> Cell:
     """Read a cell. `marks` are the decimal marks seen elsewhere in the file; they settle 1,234."""
+    if "," not in marks and len(text) < 20 and "e" not in text.lower() and is_plain_number(text):
+        return Cell(Kind.NUMBER, float(text))
     plain = _normalise(text)
     if is_missing(plain) or plain.casefold() == "none":
         return Cell(Kind.MISSING)
@@ -121,6 +128,9 @@ def decimal_marks(texts: Iterable[str]) -> frozenset[str]:
     """The decimal marks that these cells prove: 1,5 proves the comma, 1,500 nothing."""
     marks: set[str] = set()
     for text in texts:
+        # Only the other mark could still change the answer.
+        if len(marks) == 1 and is_plain_number(text, *marks):
+            continue
         if found := _NUMBER.fullmatch(_normalise(text)):
             readings = _readings(found["digits"])
             if len(readings) == 1:

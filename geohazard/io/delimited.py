@@ -38,7 +38,8 @@ def decode(source: Source, data: bytes) -> tuple[str, str]:
 
 
 def _is_everyday_chinese(match: CharsetMatch) -> bool:
-    return match.encoding == "gb18030" and len(str(match).encode("gb2312", "ignore")) == len(match.raw)
+    head = str(match)[:100_000]
+    return match.encoding == "gb18030" and head.encode("gb2312", "ignore") == head.encode("gb18030")
 
 
 def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collection[str]) -> Sheet:
@@ -81,11 +82,13 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     sheet.form = _("Encoding {encoding}, separator {separator!r}, decimal mark {decimal!r}.").format(
         encoding=encoding.replace("_", "-"), separator=separator, decimal=decimal
     )
-    if encoding in ("cp1252", "cp1250") and not source.encoding:
+    is_evident = encoding.startswith("utf") or (encoding == "gb18030" and not "".join(header.names).isascii())
+    if not (is_evident or source.encoding):
         sheet.notes.append(
-            _("The text was read as {encoding}. If names look garbled, save the file as CSV UTF-8.").format(
-                encoding=encoding
-            )
+            _(
+                "The text was read as {encoding}. If names look garbled, save the file as CSV UTF-8, or write "
+                "its encoding after the file name, as in '|encoding=cp1252'."
+            ).format(encoding=encoding)
         )
     return sheet
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import shapely
 
+from geohazard.errors import LimitError
 from geohazard.io.axes import centre_of
 from geohazard.io.crs import crs_label, lies_within, parse_crs
 from geohazard.io.table import Table
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 MOST_GAP = 0.02
 """The widest gap in an outline that is closed, as a share of its length."""
+MOST_PIECES = 500
 
 
 def stored_shapes(table: Table) -> np.ndarray | None:
@@ -57,9 +59,16 @@ def close_lines(lines: np.ndarray) -> tuple[list[shapely.Polygon], list[shapely.
     parts = shapely.get_parts(lines)
     closed = shapely.is_closed(parts)
     merged = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(parts[~closed])))
-    pieces = [shapely.get_coordinates(line) for line in [*parts[closed], *merged] if not line.is_empty]
+    pieces = [shapely.get_coordinates(line) for line in merged if not line.is_empty]
+    if len(pieces) > MOST_PIECES:
+        raise LimitError(
+            _(
+                "The outline is in {count:,} loose pieces; the limit is {limit:,}. Put it on a layer of its own."
+            ).format(count=len(pieces), limit=MOST_PIECES)
+        )
     reach = MOST_GAP * shapely.length(parts[~closed]).sum()
-    rings, still_open, widest = [], [], 0.0
+    whole = parts[closed & (shapely.get_num_points(parts) > 3)]
+    rings, still_open, widest = [shapely.Polygon(line.coords) for line in whole], [], 0.0
     while pieces:
         chain, gap = _grow_chain(pieces, reach)
         line = shapely.LineString(chain)

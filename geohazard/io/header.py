@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from geohazard.io.cells import Kind, cell_text, parse_cell
+from geohazard.io.cells import Kind, cell_text, is_plain_number, parse_cell
 from geohazard.io.source import Source
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Vocabulary
@@ -31,7 +31,8 @@ def find_header(source: Source, head: list[list[object]], vocabulary: Vocabulary
     filled = [index for index, row in enumerate(texts) if any(row)]
     if not filled:
         raise source.error(_("The table is empty."))
-    roles = [[_role(text, vocabulary) for text in row] for row in texts]
+    role_of = {text: _role(text, vocabulary) for text in set().union(*texts)}
+    roles = [[role_of[text] for text in row] for row in texts]
     data_start = _first_data_row(roles, filled)
 
     def score(index: int) -> tuple[int, bool]:
@@ -56,6 +57,8 @@ def find_header(source: Source, head: list[list[object]], vocabulary: Vocabulary
 
 def _role(text: str, vocabulary: Vocabulary) -> str:
     """One of blank, number, unit and word."""
+    if is_plain_number(text):
+        return "number"
     cell = parse_cell(text)
     if cell.kind is Kind.MISSING and text.upper() != "NA":
         return "blank"

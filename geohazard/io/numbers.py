@@ -137,9 +137,10 @@ def to_standard(values: np.ndarray, scale: float) -> np.ndarray:
 
 def share_of_numbers(column: pd.Series) -> float:
     """The share of the filled cells that are numbers, judged from the first few hundred."""
-    filled = column.dropna()
     if pd.api.types.is_numeric_dtype(column):
-        return float(len(filled) > 0)
+        return float(column.notna().any())
+    filled = column.iloc[:300].dropna()
+    filled = filled if len(filled) > 100 else column.dropna()
     cells = [parse_cell(cell_text(cell)) for cell in filled.iloc[:300]]
     numbers = [
         cell.kind is not Kind.TEXT and ((len(cell.unit) < 6 and cell.unit.isascii()) or cell.unit == "°")

@@ -121,12 +121,13 @@ def locate(
         table.note(
             _("The coordinates are missing; the row is kept without a position."), table.where(missing)
         )
-    outline = None if boundary is None else load_shapes(boundary, "polygons", one_area=True)
-    if outline is not None:
+    check_system(table, found.xy, found.crs)
+    outline = None
+    if boundary is not None:
+        outline = load_shapes(boundary, "polygons", assumed=parse_crs(crs) or found.crs, one_area=True)
         found = _settled_by(outline, found, table)
     if not found.settled:
         assume_order(table, found)
-    check_system(table, found.xy, found.crs)
     target = parse_crs(target_crs) or _working_system(found, parse_crs(crs), outline)
     xy = transform(found.xy, found.crs, target)
     if (lost := ~np.isfinite(xy).all(axis=1) & ~missing).any():

@@ -11,7 +11,7 @@ import shapely
 from geohazard.errors import InputError
 from geohazard.io.axes import centre_of
 from geohazard.io.coordinates import Coordinates, assume_order, check_system, read_coordinates
-from geohazard.io.crs import parse_crs, transform, working_crs
+from geohazard.io.crs import crs_label, lies_within, parse_crs, transform, working_crs
 from geohazard.io.geometry import close_lines, nest_rings, stored_crs, stored_shapes, valid_area
 from geohazard.io.placement import likely_cause, meets, swap_fits_better, zone_shift
 from geohazard.io.source import PathName
@@ -89,7 +89,8 @@ def read_polygons(
     vocabulary: PathName | None = None,
 ) -> Shapes:
     """Valid polygons in `target_crs`, or else in metres. `near` are the boreholes, in that system."""
-    return _placed(load_shapes(path, "polygons", columns, vocabulary), parse_crs(target_crs), near)
+    target = parse_crs(target_crs)
+    return _placed(load_shapes(path, "polygons", columns, vocabulary, assumed=target), target, near)
 
 
 def read_lines(
@@ -101,7 +102,8 @@ def read_lines(
     vocabulary: PathName | None = None,
 ) -> Shapes:
     """As `read_polygons`, for lines. A polygon gives its outline."""
-    return _placed(load_shapes(path, "lines", columns, vocabulary), parse_crs(target_crs), near)
+    target = parse_crs(target_crs)
+    return _placed(load_shapes(path, "lines", columns, vocabulary, assumed=target), target, near)
 
 
 def _placed(shapes: Shapes, target: "CRS | None", near: np.ndarray | None) -> Shapes:
@@ -119,14 +121,18 @@ def load_shapes(
     columns: Mapping[str, str] | None = None,
     vocabulary: PathName | None = None,
     *,
+    assumed: "CRS | None" = None,
     one_area: bool = False,
 ) -> Shapes:
-    """The "polygons" or "lines" of a file, in its own system. With `one_area`, loose rings nest."""
+    """The "polygons" or "lines" of a file, in its own system or else the `assumed` one.
+
+    With `one_area` they become one shape, and a ring inside another is a hole.
+    """
     table = read_table(path, columns=columns, vocabulary=vocabulary, kind=kind)
     key = "face" if kind == "polygons" else "fault"
     stored, corners = stored_shapes(table), None
     if stored is None:
-        corners = read_coordinates(table, None, None, None)
+        corners = read_coordinates(table, None, None, assumed)
         if (blank := np.isnan(corners.xy[:, 0])).any():
             table.refuse(blank, _("A corner needs both coordinates."), corners.headers[0])
         xy, crs = corners.xy, corners.crs
@@ -137,8 +143,19 @@ def load_shapes(
             table.note(_("A feature without a shape is left out."), table.where(empty))
             table, stored = table.take(np.flatnonzero(~empty)), stored[~empty]
         xy = shapely.get_coordinates(stored)
-        crs = stored_crs(table, xy)
-    check_system(table, xy, crs)
+        crs = stored_crs(table, xy, assumed)
+    if crs is not assumed:
+        check_system(table, xy, crs)
+    elif crs is not None and crs.is_geographic and not lies_within(centre_of(xy), crs):
+        raise table.source.error(
+            _(
+                "The boreholes are in degrees and these shapes are not. Write their system after the file "
+                "name, as in '|crs=EPSG:4525'."
+            )
+        )
+    elif crs is not None and crs.utm_zone:
+        # Degrees are projected to UTM, whose numbers resemble those of a Gauss-Krüger grid.
+        table.note(_("The file records no system, and is taken to be in {crs}.").format(crs=crs_label(crs)))
     if stored is None or (shapely.get_dimensions(stored) == 0).all():
         if stored is not None and len(xy) != len(table):
             raise table.source.error(_("This layer holds points. Give one of lines or polygons."))
@@ -149,6 +166,8 @@ def load_shapes(
     table, shapes = _as_polygons(table, stored) if kind == "polygons" else _as_lines(table, stored)
     if one_area:
         area = nest_rings(shapes) if loose else shapely.union_all(shapes)
+        if loose and area.area < 0.999 * shapely.union_all(shapes).area:
+            table.note(_("An outline inside another is taken as a hole in the area."))
         table, shapes = table.take(np.arange(1)), np.array([area])
     return Shapes(shapes, table.names(key), table, crs, corners)
 

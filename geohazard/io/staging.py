@@ -76,21 +76,35 @@ class Staging:
         written = [(file, parent) for parent, folder in self._folders.items() for file in folder.iterdir()]
         for file, parent in written:
             self.check(parent / file.name)
-        replaced = dict.fromkeys([*self._retired, *(parent / file.name for file, parent in written)])
-        set_aside = [
-            (path, self._folders[path.parent] / f".earlier-{number}")
-            for number, path in enumerate(replaced)
-            if path.is_file()
-        ]
-        done: list[tuple[Path, Path]] = []
+        targets = {parent / file.name: file for file, parent in written}
+        earlier: dict[Path, Path] = {}
+        placed: list[Path] = []
         try:
-            for source, target in [*set_aside, *((file, parent / file.name) for file, parent in written)]:
-                source.replace(target)
-                done.append((source, target))
+            for path in dict.fromkeys([*self._retired, *targets]):
+                if path.is_file():
+                    earlier[path] = self._folders[path.parent] / f".earlier-{len(earlier)}"
+                    _keep_spare(path, earlier[path])
+                if path in targets:
+                    targets[path].replace(path)
+                    placed.append(path)
+                else:
+                    path.unlink(missing_ok=True)
         except BaseException:
-            for source, target in reversed(done):
-                target.replace(source)
+            for path in set(placed) - earlier.keys():
+                path.unlink()
+            for path, spare in earlier.items():
+                if spare.exists() and not (path.exists() and spare.samefile(path)):
+                    spare.replace(path)
             raise
+
+
+def _keep_spare(path: Path, spare: Path) -> None:
+    """A second name leaves the earlier output in place, should the process be killed now."""
+    try:
+        spare.hardlink_to(path)
+    except OSError:
+        # Memory sticks and some network drives have no links.
+        path.replace(spare)
 
 
 def _copy_database(source: Path, target: Path) -> None:

@@ -14,36 +14,32 @@ import pandas as pd
 from geohazard.errors import DataWarning, InputError
 from geohazard.io.body import REPEAT_SUFFIX, UNNAMED
 from geohazard.io.cells import cell_text, is_missing
+from geohazard.io.columns import Columns
 from geohazard.io.delimited import read_delimited
 from geohazard.io.numbers import ColumnReader, share_of_numbers, to_standard
 from geohazard.io.source import PathName, Sheet, Source, open_source
-from geohazard.terms.text import _, listing, suggestion
-from geohazard.terms.vocabulary import Heading, Vocabulary, fold, load_vocabulary, recognise
+from geohazard.terms.text import _, listing
+from geohazard.terms.vocabulary import Vocabulary, fold, load_vocabulary, recognise
 
 LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf")
 _TRUE = ("true", "1", "yes", "y", "t", "是")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-class Table:
+class Table(Columns):
     """A table as found, with the meaning of its columns.
 
-    Wherever a method takes a `name`, it may be a header, a term key, or any header of the same term.
     Each entry of `notes` is also raised once as a :class:`DataWarning`.
     """
 
     def __init__(
         self, sheet: Sheet, vocabulary: Vocabulary, columns: Mapping[str, str] | None = None
     ) -> None:
+        super().__init__(sheet.source, sheet.frame, vocabulary)
         self.sheet = sheet
-        self.source: Source = sheet.source
         self.path: Path = sheet.source.path
-        self.frame: pd.DataFrame = sheet.frame
         self.rows: np.ndarray = sheet.rows
-        self.vocabulary = vocabulary
         self.notes: list[str] = []
-        self._chosen: dict[str, str | None] = {}
-        self._readings = {header: self._plausible_readings(header) for header in self.frame}
         for note in sheet.notes:
             self.note(note)
         for key, name in (columns or {}).items():
@@ -51,11 +47,6 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.frame)
-
-    @property
-    def mapping(self) -> dict[str, str]:
-        """The term key of each header that has one."""
-        return {header: heading.term.key for header in self.frame if (heading := self.heading(header))}
 
     @property
     def synthetic(self) -> bool:
@@ -75,17 +66,6 @@ class Table:
         part.sheet = replace(self.sheet, frame=part.frame, rows=part.rows, geometry=shapes)
         return part
 
-    def assign(self, key: str, name: str) -> None:
-        """Say that column `name` holds the term `key`. An empty name says that no column does."""
-        self.vocabulary.term(key)
-        header = self.column(name) if name else None
-        self._chosen[key] = header
-        for other, readings in self._readings.items():
-            if not name:
-                self._readings[other] = [heading for heading in readings if heading.term.key != key]
-        if header is not None:
-            self._readings[header] = [self.vocabulary.impose(header, key)]
-
     def note(self, message: str, where: str = "") -> None:
         text = f"{where or self.source}: {message}"
         if text not in self.notes:
@@ -100,66 +80,6 @@ class Table:
         else:
             place = _("{source}, row {rows}").format(source=self.source, rows=listing(rows))
         return place if column is None else _("{place}, column '{column}'").format(place=place, column=column)
-
-    def readings(self, header: str) -> list[Heading]:
-        """Everything that a column could hold, the surest first."""
-        return self._readings[header]
-
-    def candidates(self, key: str, *, loose: bool = False) -> list[str]:
-        """The headers with the best claim to a term or, with `loose`, any claim."""
-        if key in self._chosen:
-            return [header] if (header := self._chosen[key]) else []
-        claims = {
-            header: heading.loose
-            for header, readings in self._readings.items()
-            for heading in readings
-            if heading.term.key == key
-        }
-        return [header for header, weak in claims.items() if loose or weak == min(claims.values())]
-
-    def find(self, key: str) -> str | None:
-        """The header of a term, or None. Raises where two columns could be meant."""
-        known = self.vocabulary.term(key)
-        headers = self.candidates(key)
-        if known.role == "name":
-            order = [fold(name) for name in known.loose]
-            headers.sort(key=lambda header: order.index(fold(header)) if fold(header) in order else 0)
-        elif len(headers) > 1:
-            raise self.source.error(
-                _(
-                    "{label} could be in any of these columns: {headers}. "
-                    "Say which with the setting 'columns', as in {key}={first}."
-                ).format(label=_(known.label), headers=listing(headers), key=key, first=headers[0])
-            )
-        return headers[0] if headers else None
-
-    def column(self, name: str) -> str:
-        """The header that `name` stands for."""
-        if name in self._readings and name not in self._chosen:
-            return name
-        if name in self.vocabulary.terms and (header := self.find(name)):
-            return header
-        alike = [header for header in self.frame if fold(name) in (fold(header), fold(_stem(header)))]
-        if len(alike) > 1:
-            raise self.source.error(
-                _("'{name}' could be any of these columns: {headers}. Give the whole header.").format(
-                    name=name, headers=listing(alike)
-                )
-            )
-        if alike:
-            return alike[0]
-        for heading in self.vocabulary.readings(name)[:1]:
-            if header := self.find(heading.term.key):
-                return header
-        missing = _("There is no column '{name}'.").format(name=name)
-        raise self.source.error(f"{missing} {suggestion(name, self.frame.columns)}")
-
-    def heading(self, name: str) -> Heading | None:
-        """The term and unit under which a column is read."""
-        readings = self._readings[self.column(name)]
-        asked = [heading for heading in readings if heading.term.key == name]
-        usual = [h for h in readings if h.term.role != "log" or h.term.key in self._chosen]
-        return next(iter(asked or usual), None)
 
     def numbers(self, name: str) -> np.ndarray:
         """Float64 values, in the standard unit if the column is recognised. NaN is missing."""
@@ -225,8 +145,12 @@ class Table:
             elif not pd.api.types.is_numeric_dtype(frame[header]):
                 try:
                     frame[header] = self.as_written(header)
-                except InputError as reason:
-                    self.note(_("The column stays text."), str(reason).partition(": ")[0])
+                except InputError:
+                    self.note(
+                        _("Column '{header}' stays text, as not all its cells are numbers.").format(
+                            header=header
+                        )
+                    )
         return frame
 
     def numeric_columns(self) -> list[str]:
@@ -239,20 +163,6 @@ class Table:
             and fold(header) != "synthetic"
             and share_of_numbers(self.frame[header]) > 0.5
         ]
-
-    def _plausible_readings(self, header: str) -> list[Heading]:
-        """A loose name such as 'lithology' is settled by what the column holds."""
-        readings = self.vocabulary.readings(REPEAT_SUFFIX.sub("", header))
-        surest = [heading for heading in readings if not heading.loose and heading.term.role != "log"]
-        return surest or [h for h in readings if not h.loose or self._fits(header, h)]
-
-    def _fits(self, header: str, heading: Heading) -> bool:
-        column = self.frame[header]
-        if heading.term.values:
-            allowed = {fold(value) for value in heading.term.values}
-            return any(fold(cell_text(cell)) in allowed for cell in column.iloc[:300])
-        is_numeric = heading.term.role == "measure" or bool(heading.term.quantity)
-        return not is_numeric or share_of_numbers(column) > 0.5 or column.isna().all()
 
 
 def read_table(
@@ -304,10 +214,3 @@ def _is_workbook(source: Source) -> bool:
 
 def _name_headers(columns: Mapping[str, str] | None, vocabulary: Vocabulary) -> Collection[str]:
     return [header for key, header in (columns or {}).items() if vocabulary.term(key).role == "name"]
-
-
-def _stem(header: str) -> str:
-    """A header without its unit or repeat number."""
-    for mark in "(（[【/#":
-        header = header.partition(mark)[0]
-    return header

@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 
 from geohazard.errors import InputError, LimitError, OutputError
-from geohazard.io.cells import shield_formula
+from geohazard.io.cells import is_plain_number, shield_formula
 from geohazard.io.source import PathName
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import recognise
 
 _EXCEL_ROWS = 1_048_575
+_EXCEL_CHARACTERS = 32_767
 
 
 def write_table(frame: pd.DataFrame, path: PathName, layer: str | None = None) -> None:
@@ -53,16 +54,32 @@ def write_workbook(sheets: Mapping[str, pd.DataFrame], path: PathName) -> None:
 
 def _fill(sheet: Any, frame: pd.DataFrame, header_format: Any) -> None:
     for column, (header, cells) in enumerate(frame.items()):
-        sheet.write_string(0, column, str(header), header_format)
+        _write_text(sheet, 0, column, str(header), header_format)
+        # One '<0.01' makes a column text; its other cells are still numbers.
+        is_measure = (heading := recognise(str(header))) is not None and heading.term.role == "measure"
         for row, cell in enumerate(cells.to_numpy(dtype=object, na_value=None).tolist(), start=1):
+            if is_measure and isinstance(cell, str) and is_plain_number(cell):
+                cell = float(cell)
             if isinstance(cell, bool):
                 sheet.write_boolean(row, column, cell)
             elif isinstance(cell, int | float) and math.isfinite(cell):
                 sheet.write_number(row, column, cell)
             elif cell is not None:
-                sheet.write_string(row, column, str(cell))
+                _write_text(sheet, row, column, str(cell))
     sheet.freeze_panes(1, 0)
     sheet.autofit()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+    if len(text) > _EXCEL_CHARACTERS:
+        raise LimitError(
+            _("A text in row {row} is too long for Excel. Write .gpkg or .csv.").format(row=row + 1)
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy this into the file as markup.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, column, text, *style)
 
 
 def _write_csv(frame: pd.DataFrame, path: Path) -> None:

@@ -74,9 +74,10 @@ class RockTable:
         if text in self._names:
             return self._names[text]
         for clause in _CLAUSE.split(text):
-            if _MIXED.search(clause):
+            found = self._noun.search(clause.strip())
+            if _MIXED.search(clause) and not (found and _MIXED.search(found[1])):
                 return None
-            if found := self._noun.search(clause.strip()):
+            if found:
                 rock = self._names[found[1]]
                 grains = self._grain.findall(clause) or self._grain.findall(text)
                 return self._grains[grains[-1]] if rock.key == "sandstone" and grains else rock

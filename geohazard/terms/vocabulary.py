@@ -89,6 +89,7 @@ class Vocabulary:
             quantity: {_fold_unit(unit): float(scale) for unit, scale in scales.items()}
             for quantity, scales in data["units"].items()
         }
+        self._all_units = {unit for scales in self.units.values() for unit in scales}
         self.terms: dict[str, Term] = {}
         self._by_name: dict[str, list[tuple[Term, bool]]] = {}
         for key, entry in data["terms"].items():
@@ -120,7 +121,7 @@ class Vocabulary:
         return scales.get(_fold_unit(unit))
 
     def is_unit(self, text: str) -> bool:
-        return any(_fold_unit(text) in scales for scales in self.units.values())
+        return _fold_unit(text) in self._all_units
 
     def readings(self, header: str) -> list[Heading]:
         """Everything that a header could mean, the surest first."""

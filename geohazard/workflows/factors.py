@@ -199,6 +199,16 @@ def _refuse_absent_beds(logs: dict[str, Log], holes: dict[str, HoleFactors], tar
         names = dict.fromkeys(label for s in strata for label in (*s.units, s.description) if label)
         missing = _("No log has a layer named '{name}'.").format(name=absent[0])
         raise InputError(f"{missing} {suggestion(absent[0], names)}")
+    above = []
+    for key, hole in holes.items():
+        if "aquiclude_thickness" in hole.values or not targets.aquifer:
+            return
+        beds = [stratum for stratum in logs[key].strata if is_bed(stratum, targets.aquifer)]
+        above.append(bool(beds) and beds[-1].bottom < hole.values.get("mining_depth", 0))
+    if any(above):
+        raise InputError(
+            _("'{name}' lies above the seam. Give it as 'roof_aquifer'.").format(name=targets.aquifer)
+        )
 
 
 def _place(problem: Problem) -> str:
