@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
 _MOST_LABELS = 250
+_CROWD = 200
 _LONGEST_LABEL = 24
 _GAP = 2.6
 _SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1))
@@ -56,6 +57,8 @@ class Labels:
     ) -> None:
         if len(xy) > 4 * _MOST_LABELS:
             return
+        # Among many points, labels set farther apart leave the zones in sight.
+        margin = 16 * np.clip(len(self._taken) / _CROWD - 1, 0, 1)
         frame = self._axes.bbox.extents * self._to_points
         for point, name in zip(self._axes.transData.transform(xy) * self._to_points, names, strict=False):
             text = " ".join(str(name).split())[:_LONGEST_LABEL]
@@ -66,7 +69,7 @@ class Labels:
                 free = not ((low < self._taken[:, 2:]) & (high > self._taken[:, :2])).all(axis=1).any()
                 if free and (low > frame[:2]).all() and (high < frame[2:]).all():
                     self._write(centre, text, size, style)
-                    self._taken = np.vstack([self._taken, [*low, *high]])
+                    self._taken = np.vstack([self._taken, [*(low - margin), *(high + margin)]])
                     break
 
     def _write(self, centre: np.ndarray, text: str, size: float, style: dict[str, Any]) -> None:

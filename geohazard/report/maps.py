@@ -1,6 +1,7 @@
 """Map sheets of zonings and of surfaces."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,8 @@ def draw_zonings(
     for symbol, label in key:
         sheet.symbol(symbol, label)
     sheet.space()
+    if len({each.rules.reach for each in zonings.values()}) > 1:
+        zoning = replace(zoning, rules=replace(zoning.rules, reach=None))
     sheet.notes([*caption.notes, *rule_notes(zoning), system_note(crs, zoning.grid)])
 
 

@@ -31,7 +31,9 @@ def rule_notes(zoning: Zoning) -> list[str]:
         notes.append(guard.format(radius=rules.guard_radius))
     if zoning.scheme == HAZARD:
         notes.append(_("Ground that any component leaves out is not assessed, unless another is very high."))
-    elif rules.reach is not None and math.isfinite(rules.reach):
+    elif rules.reach is None:
+        notes.append(_("Ground far from the boreholes used is not assessed. It is not safe ground."))
+    elif math.isfinite(rules.reach):
         far = _(
             "Ground more than {reach:g} m from the boreholes used is not assessed. It is not safe ground."
         )
@@ -55,7 +57,7 @@ def surface_caption(record: SurfaceRecord) -> Caption:
 
 
 def system_note(crs: Any, grid: Grid) -> str:
-    system = _("local grid, no coordinate system") if crs is None else crs.name
+    system = _("as given, in no named system") if crs is None else crs.name
     return _("Coordinates: {system}. Grid north. Cells of {size:g} m.").format(
         system=system, size=grid.cell_size
     )

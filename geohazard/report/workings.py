@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from geohazard.geology.water_classes import with_levels
 from geohazard.report.chapter import Listing
 from geohazard.spatial.zone_checks import chance_placement, face_verdicts, rank_correlation
 from geohazard.spatial.zoning import Zoning
@@ -14,9 +15,9 @@ _AT_RISK_FROM_LEVEL = 3
 
 
 def face_listing(zoning: Zoning, faces: np.ndarray, names: np.ndarray) -> Listing:
-    """A face is at risk where its worst zone is of a high hazard level, or in the upper half of the classes."""
+    """A face is at risk where its worst zone is of a high hazard level."""
     scheme, frame = zoning.scheme, face_verdicts(zoning, faces)
-    levels = np.array([0, *(scheme.levels or np.ceil(np.linspace(1, 4, len(scheme)) - 1e-9))])
+    levels = np.array([0, *with_levels(scheme, None).levels])
     worst = frame["worst_zone"].to_numpy()
     in_worst = np.array([row.get(f"zone_{row['worst_zone']}_m2", np.nan) for row in frame.to_dict("records")])
     frame.insert(0, "face", names)

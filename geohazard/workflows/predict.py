@@ -55,7 +55,7 @@ def run(task: Predict, job: Job) -> Result:
 
 
 def model_inputs(model: FactorModel, table: Table) -> pd.DataFrame:
-    """The columns of a table that the model reads: by their header, or by what the table takes them to mean."""
+    """The columns that the model reads, by their header or their meaning, indexed by the file's rows."""
     headers = model.columns_in(list(table.frame.columns))
     matched = {table.mapping.get(header) for header in headers}
     headers += [
@@ -69,7 +69,7 @@ def model_inputs(model: FactorModel, table: Table) -> pd.DataFrame:
                 names=listing(model.feature_names_in_, most=20)
             )
         )
-    return table.factors(headers)
+    return table.factors(headers).set_axis(table.rows)
 
 
 def _layer(model: FactorModel, task: Predict, answer: str, drawable: bool) -> Layer:

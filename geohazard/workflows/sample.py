@@ -59,10 +59,5 @@ def run(task: Sample, job: Job) -> Result:
             Layer(path=folder / "boundary.geojson", title=_("Synthetic boundary"), outline=True),
             Layer(path=folder / "inrush_cases.csv", title=_("Synthetic inrush cases")),
         ],
-        summary=[
-            _(SYNTHETIC),
-            _("Run its study with: geohazard run {study} -o {output}").format(
-                study=folder / "study.toml", output=folder / "out"
-            ),
-        ],
+        summary=[_(SYNTHETIC), _("Its study file is {study}.").format(study=folder / "study.toml")],
     )

@@ -42,6 +42,14 @@ def choose_features(
     return [header for header in numeric if table.mapping.get(header) in keys] or numeric
 
 
+def row_groups(table: Table, options: FeatureOptions) -> np.ndarray:
+    """Rows of one hole, or of one group, are held out together."""
+    if not options.group_by:
+        return table.names()
+    labels = table.labels(options.group_by)
+    return np.where(pd.notna(labels), labels, table.names())
+
+
 def fit_on_table(
     model: FactorModel,
     table: Table,
@@ -50,12 +58,9 @@ def fit_on_table(
     options: FeatureOptions,
     progress: Progress,
 ) -> None:
-    """Fit on the rows that have a target. Rows of one hole or one group are held out together."""
+    """Fit on the rows that have a target."""
     known = np.flatnonzero(pd.notna(target))
-    groups = np.array(table.names(), dtype=object)
-    if options.group_by:
-        labels = np.array(table.labels(options.group_by), dtype=object)
-        groups = np.where(pd.notna(labels), labels, groups)
+    groups = row_groups(table, options)
     training = factors.iloc[known]
     training.attrs["synthetic"] = table.synthetic
     try:

@@ -8,6 +8,7 @@ import pandas as pd
 from geohazard.io.numbers import share_of_numbers
 from geohazard.io.table import Table, read_table
 from geohazard.models.water_class import WaterClassModel
+from geohazard.report.notices import marked
 from geohazard.report.water_model import water_model_chapter
 from geohazard.terms.progress import Progress
 from geohazard.terms.schemes import MOST_CLASSES, Scheme
@@ -51,7 +52,12 @@ def run(task: TrainWaterClass, job: Job) -> Result:
     result.summary += chapter.findings
     result.values["normality"] = model.normality().to_dict("records")
     if task.plots:
-        write_chapter(replace(chapter, key=""), task.plots, job, result)
+        write_chapter(
+            marked(replace(chapter, key=""), synthetic=model.synthetic_, skilful=model.skilful_),
+            task.plots,
+            job,
+            result,
+        )
     return result
 
 

@@ -1,18 +1,23 @@
 """What the sections with a learned model share: loading it, feeding it, and saying how far to trust it."""
 
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from geohazard.errors import ExtrapolationWarning, ModelFileError
+from geohazard.errors import DataWarning, ExtrapolationWarning, ModelFileError
+from geohazard.learning.arrays import spaced
 from geohazard.models.base import FactorModel
 from geohazard.models.loading import load_model
+from geohazard.report.chapter import Chapter
 from geohazard.terms.text import _, listing
 from geohazard.workflows.study.mine import Mine
 from geohazard.workflows.study.parts import Component
+
+_MOST_EXPLAINED = 120
 
 Model = TypeVar("Model", bound=FactorModel)
 
@@ -52,6 +57,9 @@ def report_model(
             "model_score": validation.scores[validation.main],
             "model_baseline": validation.baseline[validation.main],
         }
+    if model.skilful_ and (rows := np.flatnonzero(~np.isnan(matrix).all(axis=1))).size:
+        rows = rows[spaced(len(rows), _MOST_EXPLAINED)]
+        component.explain = partial(_explanation, mine, model, factors.iloc[rows], mine.names[rows])
     if not predicted.any():
         return
     if not used:
@@ -85,3 +93,13 @@ def report_model(
         warnings.warn(message, ExtrapolationWarning, stacklevel=2)
         component.trust.append(message)
         caption.notes.append(message)
+
+
+def _explanation(mine: Mine, model: FactorModel, factors: pd.DataFrame, names: np.ndarray) -> Chapter:
+    from geohazard.models.explanation import explain_model
+    from geohazard.report.explanation_plots import explanation_chapter
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataWarning)  # said when the holes were predicted
+        explanation = explain_model(model, factors, random_state=mine.options.seed, progress=mine.progress)
+    return explanation_chapter(explanation, list(names))

@@ -23,7 +23,7 @@ _FACE_FACTORS = ("face_width", "strike_length", "monthly_advance", "mining_heigh
 
 
 class Mine:
-    """``points.table`` is the borehole file as found. ``table`` has its gaps filled, as listed in ``supplied``.
+    """``points.table`` is the borehole file as found; ``table`` has the gaps filled that ``supplied`` lists.
 
     A hole without coordinates has NaN in ``xy``: it can train a model, and is on no map.
     """

@@ -143,7 +143,7 @@ def _chapter(mine: Mine, part: Part, lead: Component) -> PageSection:
         blocks.append(
             Block(
                 explained.title,
-                explained.findings,
+                [*explained.findings, *explained.method],
                 list(explained.listings.values()),
                 list(explained.plots.values()),
             )

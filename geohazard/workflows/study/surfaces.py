@@ -70,7 +70,7 @@ def report_surface(
 def report_unscored_surface(
     component: Component, follows_holes: bool, krigings: Sequence[Any], guided: bool
 ) -> None:
-    """For a surface of predictions alone. ``follows_holes`` is whether it foretells those of held-out holes."""
+    """For a surface of predictions alone. ``follows_holes``: it foretells those of held-out holes."""
     verdict = (
         _(
             "Too few holes are measured to score the surface. It follows the predictions of held-out holes "
@@ -98,8 +98,9 @@ def describe_krigings(component: Component, krigings: Sequence[Any], guided: boo
     if len(krigings) > 1:
         component.method.append(
             _(
-                "The model's predictions are kriged from all holes, and its held-out errors from the "
-                "measured ones. The two surfaces and their variances are added."
+                "The model's predictions at all holes are kriged into a guide. The measurements are "
+                "regressed on it, and their residuals are kriged and added. The first variogram is that of "
+                "the residuals, the second that of the predictions."
             )
         )
     elif guided:

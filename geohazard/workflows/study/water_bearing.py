@@ -165,8 +165,7 @@ def _compare(mine: Mine, component: Component, alone: Zoning, guided: Zoning, sk
         if skilful
         else [_("The model has no demonstrated skill: do not use the map with predicted holes.")]
     )
-    caption = replace(
-        component.caption, title=title, notes=notes + component.caption.notes[:1], alerts=alerts
-    )
+    caption = component.caption
+    caption = replace(caption, title=title, notes=notes + caption.notes[:1], alerts=alerts + caption.alerts)
     panels = {_("Measured holes alone"): alone, _("With the predicted holes"): guided}
     component.maps["comparison"] = zonings_sheet(panels, caption, mine.crs, mine.overlays)
