@@ -64,10 +64,12 @@ def judge_sheet(
     if best < (_AGAINST_A_HEADER if stated else _AGAINST_A_HABIT) or very_dilute:
         return Verdict()
     likely = tuple(unit for unit in ranked if gains[unit] > max(best - _DECISIVE, 0))
-    # A blunder can balance in the wrong unit by chance, so the size of a lone sample has to agree.
-    agreed = len(base) > 2 or (_evidence_of_size(converted, known) > _evidence_of_size(assumed, known)).all()
-    sure = best > _DECISIVE and len(likely) == 1 and (imbalance < DOUBTFUL_BALANCE or likely == (MG,))
-    return Verdict(likely, sure and bool(agreed), imbalance < POOR_BALANCE)
+    sure = best > _DECISIVE and len(likely) == 1 and (imbalance < POOR_BALANCE or likely == (MG,))
+    if len(base) <= 2:
+        # A blunder can balance in the wrong unit by chance, so a lone sample has to show more.
+        sized = _evidence_of_size(converted, known) > _evidence_of_size(assumed, known)
+        sure = sure and bool(sized.all()) and not imbalance > DOUBTFUL_BALANCE
+    return Verdict(likely, sure, imbalance < POOR_BALANCE)
 
 
 def stray_rows(written: Mapping[str, Floats], unit: str, known: Analyses | None) -> np.ndarray:

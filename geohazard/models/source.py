@@ -1,5 +1,6 @@
 """The source of a water sample, from its chemistry."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from geohazard.errors import InputError
+from geohazard.errors import DataWarning, ExtrapolationWarning, InputError
 from geohazard.geology.mixing import Mixtures
 from geohazard.learning.open_set import patterns, plausible
 from geohazard.learning.validation import Floats, validate_classes
@@ -127,8 +128,14 @@ class SourceModel(ClassifierMixin, FactorModel):
 
     def prediction_table(self, X: Any, units: str | None = None) -> pd.DataFrame:
         """A row with no factor at all gets no answer. ``units`` overrules the headers of the ions."""
-        matrix, sheet = self.read(X, units)
-        return self.answers(matrix, sheet)
+        table = self.answers(*self.read(X, units))
+        if count := table["unknown_source"].sum():
+            message = _("Samples that are unlike every known source, and are called unknown: {count}.")
+            warnings.warn(message.format(count=count), ExtrapolationWarning, stacklevel=2)
+        if count := np.sum(table.get("ion_balance_check", "") == "poor"):
+            message = _("Samples whose ions do not balance: {count}. Check those analyses and their units.")
+            warnings.warn(message.format(count=count), DataWarning, stacklevel=2)
+        return table
 
     def answers(self, matrix: Floats, sheet: Chemistry) -> pd.DataFrame:
         """``prediction_table`` for what ``read`` returned."""
@@ -173,7 +180,8 @@ class SourceModel(ClassifierMixin, FactorModel):
             for name in self.output_names()
             for part in ("share", "least_share", "most_share")
         ]
-        return pd.DataFrame(estimates.reshape(len(matrix), len(headers)), columns=headers)
+        table = pd.DataFrame(estimates.reshape(len(matrix), len(headers)), columns=headers)
+        return table.assign(looks_mixed=estimates[:, :, 2].max(axis=1) < 1)
 
     def novelty(self, matrix: Floats) -> Floats:
         """The distance to the nearest training sample. Above 1, a sample is unknown."""
