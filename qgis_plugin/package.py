@@ -102,7 +102,7 @@ def stage(plugin: Path) -> None:
 
 def _needs(project: dict[str, Any]) -> dict[str, Any]:
     """The least versions that ``check`` accepts in a Python that the user chose."""
-    packages = {}
+    packages: dict[str, dict[str, str]] = {}
     for requirement in project["dependencies"]:
         name, least = re.split(r"[>=]=|[,;]", requirement)[:2]
         module = _MODULES.get(name, name.replace("-", "_"))

@@ -45,8 +45,10 @@ def parameter_for(option: Option, names: Collection[str]) -> core.QgsProcessingP
     named = option["name"].upper(), option["label"]
     if is_destination(option):
         return _destination(option)
-    # An option with a default is never empty, so the dialog need not call it optional.
-    common = {"defaultValue": default, "optional": not option["required"] and default in (None, "", [], {})}
+    # The dialog need not call an option with a default optional. An advanced one is, all the same: a saved
+    # model counts as broken when a later version adds a parameter that is not.
+    optional = not option["required"] and (option["advanced"] or default in (None, "", [], {}))
+    common = {"defaultValue": default, "optional": optional}
     if kind in SOURCE_TYPES:
         return core.QgsProcessingParameterFeatureSource(*named, SOURCE_TYPES[kind], **common)
     if kind == "raster":
@@ -68,7 +70,7 @@ def parameter_for(option: Option, names: Collection[str]) -> core.QgsProcessingP
             *named, types.Double if kind == "number" else types.Integer, **common
         )
     if kind == "flag":
-        return core.QgsProcessingParameterBoolean(*named, defaultValue=bool(default))
+        return core.QgsProcessingParameterBoolean(*named, bool(default), optional)
     if kind == "choice":
         # By word and not by number, so that scripts and saved models survive a new choice.
         return core.QgsProcessingParameterEnum(*named, option["choices"], usesStaticStrings=True, **common)

@@ -61,7 +61,8 @@ class Request:
         self, scratch: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> tuple[list[str], list[str]]:
         """The flags and the positional arguments. Layers that need copying are written to ``scratch``."""
-        flags, positional = [], []
+        flags: list[str] = []
+        positional: list[str] = []
         for option, value in self._given():
             name, kind = option["name"], option["kind"]
             if isinstance(value, VectorInput):

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from base64 import b64encode
 from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 from qgis import core
-from qgis.PyQt.QtCore import QRectF, QSizeF
+from qgis.PyQt.QtCore import QRectF, Qt
 from qgis.PyQt.QtGui import QColor
 
 from .bundle import ROOT, _
@@ -15,11 +16,12 @@ from .bundle import ROOT, _
 PAPERS = {"A4": (297, 210), "A3": (420, 297)}
 """Width and height in mm, like every length on the sheet."""
 
-_MARGIN = 12
-_TITLE_HEIGHT = 14
+_MARGIN = 10
+_TITLE_HEIGHT = 11
+_NOTE_POINTS = 7
 _GRID_NUMBERS = 6
-_SIDE_WIDTH = 74
-_ROUND_SCALES = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+_SIDE_WIDTH = 66
+_ROUND_SCALES = (1, 1.25, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10)
 
 
 def lay_out(layout: core.QgsPrintLayout, paper: str, title: str, layers: Sequence[core.QgsMapLayer]) -> None:
@@ -27,20 +29,31 @@ def lay_out(layout: core.QgsPrintLayout, paper: str, title: str, layers: Sequenc
     width, height = PAPERS[paper]
     layout.initializeDefaults()
     layout.pageCollection().page(0).setPageSize(core.QgsLayoutSize(width, height))
-    top, left = _MARGIN + _TITLE_HEIGHT, _MARGIN + _GRID_NUMBERS
-    side = width - _MARGIN - _SIDE_WIDTH
-    frame = QRectF(left, top, side - left - _GRID_NUMBERS, height - top - _MARGIN - _GRID_NUMBERS)
-    _text(layout, "title", title, 16, QRectF(left, _MARGIN, width - left - _MARGIN, _TITLE_HEIGHT - 2))
+    top, left, right = _MARGIN + _TITLE_HEIGHT, _MARGIN + _GRID_NUMBERS, width - _MARGIN
+    _text(layout, "title", title, 16, QRectF(left, _MARGIN, right - left, _TITLE_HEIGHT - 2))
+    notes = _notes(layers[-1])
+    depth = _depth(notes, right - left)
+    bottom = height - _MARGIN - depth
+    _text(layout, "notes", "\n".join(notes), _NOTE_POINTS, QRectF(left, bottom, right - left, depth))
+    side = right - _SIDE_WIDTH
+    frame = QRectF(left, top, side - left - _GRID_NUMBERS, bottom - top - _GRID_NUMBERS)
     view = _map(layout, frame, layers)
     _grid(view)
     _north_arrow(layout, view, QRectF(frame.right() - 11, top + 3, 7, 15))
-    _scale_bar(layout, view, side, frame.bottom() - 12)
-    below_legend = _legend(layout, view, layers, side, top) + 3
-    zoning = layers[-1]
+    _scale_bar(layout, view, frame.left() + 2, frame.bottom() - 10)
+    _legend(layout, view, layers, QRectF(side, top, _SIDE_WIDTH, frame.height()))
+
+
+def _notes(zoning: core.QgsMapLayer) -> list[str]:
     system = zoning.crs().description() or zoning.crs().authid() or _("local grid")
-    notes = [zoning.metadata().abstract(), _("Coordinates: {system}.").format(system=system)]
-    room = QRectF(side, below_legend, _SIDE_WIDTH, max(frame.bottom() - 14 - below_legend, 10))
-    _text(layout, "notes", "\n".join(notes).strip(), 7, room)
+    return [*zoning.metadata().abstract().splitlines(), _("Coordinates: {system}.").format(system=system)]
+
+
+def _depth(notes: Sequence[str], width: float) -> float:
+    """Generous, because a label cuts off what does not fit."""
+    em = _NOTE_POINTS * 25.4 / 72
+    lengths = [sum(em if east_asian_width(sign) in "WF" else 0.6 * em for sign in note) for note in notes]
+    return 1.45 * em * sum(math.ceil(length / width) for length in lengths)
 
 
 def _place(layout: core.QgsPrintLayout, item: core.QgsLayoutItem, name: str, box: QRectF) -> None:
@@ -57,6 +70,7 @@ def _lettering(points: float) -> core.QgsTextFormat:
 
 def _text(layout: core.QgsPrintLayout, name: str, text: str, points: float, box: QRectF) -> None:
     label = core.QgsLayoutItemLabel(layout)
+    label.setHAlign(Qt.AlignmentFlag.AlignLeft)
     # A label would evaluate [% ... %] as an expression.
     label.setText(text.replace("[%", "[\u200b%"))
     if hasattr(label, "setTextFormat"):  # Since QGIS 3.24.
@@ -122,17 +136,15 @@ def _scale_bar(layout: core.QgsPrintLayout, view: core.QgsLayoutItemMap, left: f
     bar.setHeight(1.8)
     bar.setLabelBarSpace(1.2)
     bar.setTextFormat(_lettering(8))
-    _place(layout, bar, "scale bar", QRectF(left, top, _SIDE_WIDTH, 12))
+    _place(layout, bar, "scale bar", QRectF(left, top, 50, 8))
 
 
 def _legend(
     layout: core.QgsPrintLayout,
     view: core.QgsLayoutItemMap,
     layers: Sequence[core.QgsMapLayer],
-    left: float,
-    top: float,
-) -> float:
-    """Returns its lower edge."""
+    room: QRectF,
+) -> None:
     legend = core.QgsLayoutItemLegend(layout)
     legend.setLinkedMap(view)
     legend.setAutoUpdateModel(False)
@@ -154,14 +166,7 @@ def _legend(
         else:
             legend.setStyleFont(style, _lettering(points).toQFont())
     legend.rstyle(styles.Symbol).setMargin(core.QgsLegendStyle.Side.Top, 1.2)
-    size = _measure(legend)
-    _place(layout, legend, "legend", QRectF(left, top, size.width(), size.height()))
-    return top + size.height()
-
-
-def _measure(legend: core.QgsLayoutItemLegend) -> QSizeF:
-    """A legend learns its own size only when it is first drawn."""
-    return core.QgsLegendRenderer(legend.model(), legend.legendSettings()).minimumSize()
+    _place(layout, legend, "legend", room)
 
 
 def _round_up(length: float, steps: Sequence[float] = (1, 2, 5, 10)) -> float:

@@ -16,7 +16,7 @@ Look = dict[str, Any]
 # Light to dark, so that the order survives colour blindness and a grey print.
 _RAMP = ("#fde725", "#5ec962", "#21918c", "#3b528b", "#440154")
 _INK = "#222222"
-_HOLLOW_SIZE = 1.5
+_HOLLOW_SIZE = 1.3
 _CELLS_SAMPLED = 250_000
 
 
@@ -58,7 +58,8 @@ def save_styles(looks: Iterable[Look]) -> None:
             if layer.isSpatial():
                 apply_style(layer, look)
                 # One file can hold several layers, so a .qml beside it would not do.
-                layer.saveStyleToDatabase(look["name"] or Path(look["path"]).stem, look["title"], True, "")
+                save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # Since QGIS 3.44.
+                save(look["name"] or Path(look["path"]).stem, look["title"], True, "")
 
 
 def _palette(layer: core.QgsRasterLayer, look: Look) -> core.QgsRasterRenderer:
@@ -68,8 +69,7 @@ def _palette(layer: core.QgsRasterLayer, look: Look) -> core.QgsRasterRenderer:
 
 
 def _colour_scale(layer: core.QgsRasterLayer) -> core.QgsRasterRenderer:
-    wanted = core.QgsRasterBandStats.Stats.Min | core.QgsRasterBandStats.Stats.Max
-    found = layer.dataProvider().bandStatistics(1, wanted, core.QgsRectangle(), _CELLS_SAMPLED)
+    found = layer.dataProvider().bandStatistics(1, sampleSize=_CELLS_SAMPLED)
     low, high = sorted((found.minimumValue, found.maximumValue))
     scale = core.QgsColorRampShader(low, high, _ramp())
     values = [low + (high - low) * step / (len(_RAMP) - 1) for step in range(len(_RAMP))]
@@ -120,7 +120,7 @@ def _vector_renderer(layer: core.QgsVectorLayer, look: Look) -> core.QgsFeatureR
         for value, label, colour in classes
     ]
     if look["hollow_field"]:
-        key = core.QgsMarkerSymbol.createSimple({"color": "#999999", "outline_color": _INK, "size": "2.6"})
+        key = _disc("#999999")
         key.appendSymbolLayer(_hollow(_HOLLOW_SIZE))
         # No feature has this value: the category is there for the legend.
         categories.append(core.QgsRendererCategory(-1, key, _("hollow: not measured")))
@@ -132,14 +132,8 @@ def _symbol(layer: core.QgsVectorLayer, look: Look, colour: str) -> core.QgsSymb
     if layer.geometryType() == shapes.LineGeometry:
         return core.QgsLineSymbol.createSimple({"line_color": colour, "line_width": "0.5"})
     if layer.geometryType() == shapes.PolygonGeometry:
-        if look["outline"]:
-            return core.QgsFillSymbol.createSimple(
-                {"style": "no", "outline_color": colour, "outline_width": "0.5"}
-            )
-        return core.QgsFillSymbol.createSimple(
-            {"color": colour, "outline_color": "#555555", "outline_width": "0.1"}
-        )
-    marker = core.QgsMarkerSymbol.createSimple({"color": colour, "outline_color": _INK, "size": "2.6"})
+        return _fill(look, colour)
+    marker = _disc(colour)
     if look["hollow_field"]:
         field = core.QgsExpression.quotedColumnRef(look["hollow_field"])
         size = core.QgsProperty.fromExpression(f"if({field} = 'measured', 0, {_HOLLOW_SIZE})")
@@ -147,6 +141,26 @@ def _symbol(layer: core.QgsVectorLayer, look: Look, colour: str) -> core.QgsSymb
         centre.setDataDefinedProperty(core.QgsSymbolLayer.Property.PropertySize, size)
         marker.appendSymbolLayer(centre)
     return marker
+
+
+def _fill(look: Look, colour: str) -> core.QgsSymbol:
+    fill = core.QgsFillSymbol.createSimple
+    if look.get("hatched"):
+        return fill({"style": "b_diagonal", "color": _INK, "outline_style": "no"})
+    if not look["outline"]:
+        return fill({"color": colour, "outline_color": "#555555", "outline_width": "0.1"})
+    if colour == _INK:
+        return fill({"style": "no", "outline_color": _INK, "outline_width": "0.4"})
+    # A dark casing keeps the outline visible on a zone of its own colour.
+    cased = fill({"style": "no", "outline_color": _INK, "outline_width": "1"})
+    cased.appendSymbolLayer(core.QgsSimpleLineSymbolLayer(QColor(colour), 0.6))
+    return cased
+
+
+def _disc(colour: str) -> core.QgsSymbol:
+    return core.QgsMarkerSymbol.createSimple(
+        {"color": colour, "size": "2.6", "outline_color": _INK, "outline_width": "0.25"}
+    )
 
 
 def _hollow(size: float) -> core.QgsSymbolLayer:

@@ -47,7 +47,12 @@ class TaskAlgorithm(Algorithm):
             self.add(QgsProcessingParameterBoolean("LOAD", _("Open the resulting layers"), defaultValue=True))
         self.add(
             QgsProcessingParameterEnum(
-                "LANGUAGE", _("Language"), LANGUAGES, defaultValue=language(), usesStaticStrings=True
+                "LANGUAGE",
+                _("Language"),
+                LANGUAGES,
+                defaultValue=language(),
+                optional=True,
+                usesStaticStrings=True,
             ),
             _("The language of labels, maps and reports."),
             advanced=True,
@@ -66,7 +71,7 @@ class TaskAlgorithm(Algorithm):
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
         destinations = self._request.destinations
-        spoken = self.parameterAsEnumString(parameters, "LANGUAGE", context)
+        spoken = self.parameterAsString(parameters, "LANGUAGE", context) or language()
         with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as scratch:
             flags, positional = self._request.arguments(Path(scratch), context, feedback)
             words = [*self.about["command"].split(), *positional, *flags, "--events", f"--language={spoken}"]
@@ -76,7 +81,7 @@ class TaskAlgorithm(Algorithm):
         save_styles(result["layers"])
         load_all = self._needs_load_switch() and self.parameterAsBoolean(parameters, "LOAD", context)
         load_on_completion(self, result["layers"], destinations, load_all, context)
-        found = result["files"] | result["values"]
+        found = result["values"] | result["files"]
         declared = {out["name"].upper(): _as_output(found.get(out["name"])) for out in self.about["outputs"]}
         return declared | destinations | {"SUMMARY": write_page(self.displayName(), result)}
 

@@ -34,3 +34,20 @@ def mine(tmp_path_factory) -> Path:
     folder = tmp_path_factory.mktemp("样例 mine")
     geohazard.sample_mine(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def made(mine, tmp_path_factory) -> Path:
+    """A folder with what some tasks start from: a model, a surface, a zoning and a short study."""
+    folder, holes = tmp_path_factory.mktemp("made"), mine / "boreholes_with_factors.gpkg"
+    geohazard.train_water_class(holes, target="unit_inflow", method="gaussian", output=folder / "water.json")
+    boundary = mine / "boundary.geojson"
+    geohazard.krige(
+        holes, field="unit_inflow", boundary=boundary, cell_size=100, output=folder / "inflow.tif"
+    )
+    geohazard.zone(folder / "inflow.tif", output=folder / "zones.tif")
+    study = (
+        f"boreholes = '{holes}'\nboundary = '{boundary}'\ncell_size = 100\nreport = false\n[water_bearing]\n"
+    )
+    (folder / "study.toml").write_text(study, encoding="utf-8")
+    return folder

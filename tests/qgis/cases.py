@@ -1,0 +1,26 @@
+"""One call of every task, as keywords of the Python function. `{mine}` and `{made}` are folders of inputs."""
+
+HOLES = "{mine}/boreholes_with_factors.gpkg"
+BOUNDARY = "{mine}/boundary.geojson"
+CASES = {"input": "{mine}/inrush_cases.csv", "target": "inrush_probability"}
+COARSE = {"input": HOLES, "boundary": BOUNDARY, "cell_size": 100}
+BRIEF = {"report": False, "maps": "none"}
+
+CALLS = {
+    "samplemine": {"holes": 40, "seed": 3},
+    "inspect": {"input": "{mine}/boreholes.csv", "crs": "EPSG:4525", "output": "table.gpkg"},
+    "factors": {"logs": ["{mine}/logs.csv"], "collars": "{mine}/boreholes.csv", "seam": "Seam 5"},
+    "traininrush": CASES | {"folds": 3, "features": ["water_pressure_mpa", "aquiclude_thickness_m"]},
+    "trainwaterclass": {"input": HOLES, "target": "unit_inflow", "method": "published"},
+    "compareinrush": CASES | {"methods": "default,SVR", "folds": 2},
+    "predict": {"model": "{made}/water.json", "input": HOLES},
+    "explain": {"model": "{made}/water.json", "input": HOLES, "waterfalls": 0},
+    "krige": COARSE | {"field": "unit_inflow", "thresholds": "0.1,1", "nugget": 0, "residuals": "left.gpkg"},
+    "krigepoints": {"input": HOLES, "field": "unit_inflow", "at": "{mine}/inrush_points.csv"},
+    "zone": {"input": "{made}/inflow.tif", "risk": 0.35, "polygons": "zones.gpkg", "areas": "areas.csv"},
+    "map": {"input": "{made}/zones.tif", "faults": "{mine}/faults.geojson", "map_title": "5 煤, 东翼"},
+    "waterbearingzoning": COARSE | BRIEF | {"inflow": "unit_inflow", "scheme": "paper"},
+    "inrushzoning": COARSE | BRIEF | {"cases": CASES["input"], "folds": 3, "constants": "face_width=160"},
+    "faces": {"input": "{made}/zones.tif", "faces": "{mine}/faces.geojson"},
+    "runstudy": {"input": "{made}/study.toml"},
+}

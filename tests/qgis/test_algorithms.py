@@ -1,0 +1,92 @@
+"""Every task is an algorithm, and gives through `processing.run` what it gives in Python."""
+
+from pathlib import Path
+
+import pytest
+
+from geohazard.terms.plain import plain
+from geohazard.workflows.declare import OUTPUT_KINDS
+from geohazard.workflows.registry import all_tasks, task_functions
+from tests.qgis.cases import CALLS
+from tests.qgis.compare import assert_same_folder
+from tests.qgis.host import run_algorithm
+
+TASKS = {task.algorithm_id(): task for task in all_tasks()}
+pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
+
+
+def test_every_task_has_a_case():
+    assert CALLS.keys() == TASKS.keys()
+
+
+def keywords(task, folder, **inputs):
+    """The case with its inputs filled in, and its outputs in `folder`."""
+
+    def filled(value):
+        if isinstance(value, list):
+            return [filled(item) for item in value]
+        return value.format(**inputs) if isinstance(value, str) else value
+
+    values = {name: filled(value) for name, value in CALLS[task.algorithm_id()].items()}
+    for name, option in task.options().items():
+        if option.kind in OUTPUT_KINDS and (option.required or name in values):
+            values[name] = str(folder / values.get(name, name + "".join(option.suffixes[:1])))
+    return values
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_an_algorithm_gives_what_python_gives(qgis, mine, made, tmp_path, name):
+    task, ours, theirs = TASKS[name], tmp_path / "QGIS 结果", tmp_path / "python"
+    parameters = {key.upper(): value for key, value in keywords(task, ours, mine=mine, made=made).items()}
+    qgis.send(run_algorithm, name, parameters)
+    try:
+        expected = task_functions()[task.function_name()](**keywords(task, theirs, mine=mine, made=made))
+    finally:
+        results = qgis.receive()
+
+    assert_same_folder(ours, theirs)
+    for output in task.outputs:
+        found = results[output.name.upper()]
+        if output.name in expected.files:
+            assert Path(found).relative_to(ours) == expected.files[output.name].relative_to(theirs)
+        else:
+            assert found == plain(expected.values.get(output.name))
+    assert "<h1>" in Path(results["SUMMARY"]).read_text(encoding="utf-8")
+
+
+def describe_provider():
+    from qgis.core import QgsApplication
+
+    provider = QgsApplication.processingRegistry().providerById("minewater")
+    return {
+        algorithm.name(): {
+            "group": algorithm.group(),
+            "title": algorithm.displayName(),
+            "help": algorithm.shortHelpString(),
+            "parameters": [parameter.name() for parameter in algorithm.parameterDefinitions()],
+            "outputs": [output.name() for output in algorithm.outputDefinitions()],
+        }
+        for algorithm in provider.algorithms()
+    }
+
+
+def test_the_toolbox_has_every_option_and_output(qgis):
+    found = qgis(describe_provider)
+    assert found.keys() == {*TASKS, "setup", "check", "printlayout"}
+    for name, task in TASKS.items():
+        assert {option.upper() for option in task.options()} < set(found[name]["parameters"])
+        assert {output.name.upper() for output in task.outputs} < set(found[name]["outputs"])
+    assert {"INPUT", "FIELD", "CELL_SIZE", "BOUNDARY", "OUTPUT"} < set(found["krige"]["parameters"])
+    in_order = ["setup", "samplemine", "traininrush", "predict", "krige", "zone", "runstudy"]
+    assert sorted(in_order, key=lambda name: found[name]["group"]) == in_order
+
+
+def modules_loaded():
+    import sys
+
+    return list(sys.modules)
+
+
+def test_the_core_stays_out_of_qgis(qgis, made, tmp_path):
+    qgis.run("zone", INPUT=made / "inflow.tif", OUTPUT=tmp_path / "zones.tif")
+    assert not {"geohazard", "rasterio", "pandas", "sklearn"} & set(qgis(modules_loaded))
