@@ -15,8 +15,8 @@ from geohazard.terms.text import _
 
 REFIT_UP_TO = 200
 """Past this many scored groups, one point has no pull on the variogram, and the closed form is used."""
-_EACH_ALONE_UP_TO = 30
-_FOLDS = 10
+_EACH_ALONE_UP_TO = 20
+_TEN_FOLDS_UP_TO = 80
 _LEAST_GROUPS = 3
 
 
@@ -103,6 +103,6 @@ def _folds(samples: Samples, scored: np.ndarray, group_of: np.ndarray) -> list[n
     """The samples that sit out each refit. Dealt from west to east, so that each fold is spread out."""
     scored = scored[np.lexsort(samples.xy[scored].T[::-1])]
     first, group = np.unique(group_of[scored], return_index=True, return_inverse=True)[1:]
-    count = len(first) if len(first) <= _EACH_ALONE_UP_TO else _FOLDS
+    count = len(first) if len(first) <= _EACH_ALONE_UP_TO else 10 if len(first) <= _TEN_FOLDS_UP_TO else 5
     fold = first.argsort().argsort()[group] % count
     return [scored[fold == number] for number in range(count)]

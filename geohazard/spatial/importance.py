@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtri
 
 _MOST_ROUNDS = 8
-_ENOUGH_DRAWS = 10.0
+_ENOUGH_DRAWS = 24.0
 _WIDENING = 1.3
 
 
@@ -29,7 +29,6 @@ def sample(
     mean: np.ndarray,
     covariance: np.ndarray,
     per_round: int,
-    least_rounds: int,
 ) -> Draws:
     """Sample under a standard normal prior, starting from the given normal distribution.
 
@@ -48,7 +47,7 @@ def sample(
         log_ratio = -(drawn**2).sum(axis=1) / 2 - np.logaddexp.reduce(densities) - np.log(per_round)
         log_weights = np.vstack(likelihoods) + log_ratio[:, None]
         combined = np.logaddexp.reduce(log_weights, axis=1)
-        if done + 1 >= least_rounds and _effective(normalised(combined)) >= _ENOUGH_DRAWS:
+        if done and _effective(normalised(combined)) >= _ENOUGH_DRAWS:
             break
         mean, covariance = fitted_normal(drawn, combined)
     return Draws(drawn, log_weights, np.vstack(results))
@@ -57,7 +56,7 @@ def sample(
 def fitted_normal(points: np.ndarray, log_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A normal distribution a little wider than the draws. Weights are flattened until enough count."""
     weights = normalised(log_weights)
-    while _effective(weights) < min(_ENOUGH_DRAWS, len(points) / 2):
+    while _effective(weights) < min(_ENOUGH_DRAWS, len(points) / 4):
         log_weights = 0.7 * log_weights
         weights = normalised(log_weights)
     mean = weights @ points

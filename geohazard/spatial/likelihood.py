@@ -11,7 +11,7 @@ from geohazard.spatial.samples import Samples
 from geohazard.spatial.system import trend_axes
 from geohazard.spatial.variogram import correlate
 
-EXACT_UP_TO = 220
+EXACT_UP_TO = 300
 SLOPE_VARIANCE = 4.0
 """Prior variance of a trend's rise over one standard deviation of position, relative to the field's."""
 

@@ -19,13 +19,14 @@ from geohazard.spatial.samples import Samples, extent
 from geohazard.spatial.variogram import Variogram
 from geohazard.spatial.variogram_prior import Prior
 
-_PRIOR_OF_ANISOTROPY = 0.5
 _PRIOR_OF_TREND = 0.15
-_SUPPORTED = 0.6
+_SUPPORTED = 0.5
 """The posterior probability from which anisotropy or a trend is taken."""
-_DRAWS_PER_ROUND = 48
-_AVERAGED = 24
-_PROBES = 48
+_DRAWS_PER_ROUND = 96
+_HALF_THE_DRAWS_FROM = 120
+"""So many samples make each draw dear, and the posterior close to normal."""
+_AVERAGED = 48
+_PROBES = 64
 
 
 def fit_variogram(samples: Samples, given: Variogram, trend: bool | None) -> tuple[Variogram, bool]:
@@ -85,18 +86,19 @@ class _Posterior:
             return log_likelihood + self.trend_prior, scale
 
         given, size = self.prior.given, self.prior.dimensions
-        plain = importance.sample(evaluate, np.zeros(size), 1.5 * np.eye(size), _DRAWS_PER_ROUND, 2)
+        draws = _DRAWS_PER_ROUND // (2 if len(self.samples) >= _HALF_THE_DRAWS_FROM else 1)
+        plain = importance.sample(evaluate, np.zeros(size), 1.5 * np.eye(size), draws)
         collinear = self.likelihood.terms < 3
         if given.ratio == 1 or given.fixes("ratio", "azimuth") or (collinear and not given.ratio < 1):
             return [_Family(plain, normalised(plain.log_weights))]
         mean, covariance = np.zeros(size + 2), np.eye(size + 2)
         combined = np.logaddexp.reduce(plain.log_weights, axis=1)
         mean[:size], covariance[:size, :size] = importance.fitted_normal(plain.points, combined)
-        stretched = importance.sample(evaluate, mean, covariance, _DRAWS_PER_ROUND, 2)
+        stretched = importance.sample(evaluate, mean, covariance, draws)
         if given.fixes("ratio") or given.fixes("azimuth"):
             return [_Family(stretched, normalised(stretched.log_weights))]
-        odds = math.log(_PRIOR_OF_ANISOTROPY / (1 - _PRIOR_OF_ANISOTROPY))
-        weights = normalised(np.vstack([plain.log_weights, stretched.log_weights + odds]))
+        # The two are equally likely beforehand.
+        weights = normalised(np.vstack([plain.log_weights, stretched.log_weights]))
         return [
             _Family(plain, weights[: len(plain.points)]),
             _Family(stretched, weights[len(plain.points) :]),

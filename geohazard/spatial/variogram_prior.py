@@ -21,7 +21,7 @@ _SHAPES: dict[Shape, tuple[float, float]] = {
 _LOG_HALVING_DISTANCE = (math.log(0.3), 1.1)
 _LOGIT_NUGGET_SHARE = (-2.0, 1.8)
 _LOG_VARIANCE_SPREAD = 1.2
-_LOG_RATIO_SPREAD = 0.6
+_LOG_RATIO_SPREAD = 0.5
 _LEAST_NUGGET_SHARE = 1e-6
 _LEAST_RATIO = 0.05
 # Typical distances between two points of an area, as shares of their root mean square.
