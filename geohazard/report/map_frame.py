@@ -9,18 +9,16 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch, Polygon, Rectangle
 from matplotlib.path import Path
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from geohazard.report.map_labels import Labels
+from geohazard.report.map_labels import Labels, haloed_text
 from geohazard.report.overlays import Overlays
 from geohazard.spatial.zoning import Holes
 from geohazard.terms.text import _
 
 _MARGIN = 0.04
 _FARTHEST_HOLE_SHOWN = 0.3
-_HALO = [withStroke(linewidth=2.6, foreground="white")]
 
 
 def polygon_patch(area: Any, **style: Any) -> PathPatch:
@@ -153,15 +151,14 @@ def _scale_bar(axes: Axes, metres_per_inch: float) -> None:
         )
     for share, unit in ((0, ""), (0.5, ""), (1, " m")):
         text = f"{share * length:.12g}{unit}"
-        axes.text(
+        haloed_text(
+            axes,
             left + share * length,
             bottom + 1.4 * height,
             text,
             fontsize=7,
             ha="center",
             va="bottom",
-            zorder=6,
-            path_effects=_HALO,
         )
 
 
@@ -172,7 +169,8 @@ def _north_arrow(axes: Axes) -> None:
         axes.add_artist(
             Polygon(outline, transform=inches, facecolor=colour, edgecolor="black", linewidth=0.7, zorder=6)
         )
-    axes.text(
+    haloed_text(
+        axes,
         -0.24,
         -0.22,
         "N",
@@ -180,6 +178,4 @@ def _north_arrow(axes: Axes) -> None:
         ha="center",
         va="bottom",
         fontsize=10,
-        zorder=6,
-        path_effects=_HALO,
     )

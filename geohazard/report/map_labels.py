@@ -6,7 +6,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patheffects import withStroke
+from matplotlib.patheffects import Stroke
 
 _MOST_LABELS = 250
 _CROWD = 200
@@ -29,6 +29,13 @@ def wrapped(text: str, size: float, width: float) -> list[str]:
             lines.append("")
         lines[-1] += word
     return [line.rstrip() for line in lines]
+
+
+def haloed_text(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
+    """The halo is a text of its own, so that the words on top of it can be searched for in a PDF."""
+    halo = Stroke(linewidth=1.6, foreground="white")
+    axes.text(x, y, text, zorder=5, path_effects=[halo], **style | {"color": "white"})
+    axes.text(x, y, text, zorder=5.1, **style)
 
 
 def _em_width(letter: str) -> float:
@@ -74,8 +81,5 @@ class Labels:
 
     def _write(self, centre: np.ndarray, text: str, size: float, style: dict[str, Any]) -> None:
         x, y = self._axes.transData.inverted().transform(centre / self._to_points)
-        halo = [withStroke(linewidth=1.5, foreground="white")]
-        self._axes.text(
-            x, y, text, fontsize=size, ha="center", va="center", zorder=5, path_effects=halo, **style
-        )
+        haloed_text(self._axes, x, y, text, fontsize=size, ha="center", va="center", **style)
         self._placed += 1

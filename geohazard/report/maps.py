@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from geohazard.report.map_frame import draw_features, polygon_patch, set_frame
 from geohazard.report.map_sheet import MapSheet
@@ -64,7 +63,7 @@ def draw_surface(
     crs: Any,
     overlays: Overlays,
 ) -> None:
-    """The estimate of a surface. ``caption.subtitle`` names the quantity and its unit."""
+    """The estimate of a surface, with contours."""
     sheet, grid = MapSheet(figure, caption), surface.grid
     (axes,) = sheet.frames()
     step = 1 + max(grid.shape) // _MOST_PIXELS_ACROSS
@@ -88,14 +87,10 @@ def draw_surface(
     sheet.heading(_("Estimate"))
     bar = figure.colorbar(image, cax=sheet.colour_bar(), orientation="horizontal")
     bar.ax.tick_params(labelsize=7, which="both")
-    plain = FuncFormatter(lambda value, _position: f"{value:.4g}")
-    bar.ax.xaxis.set_major_formatter(plain)
-    bar.ax.xaxis.set_minor_formatter(NullFormatter())
     if surface.transform == "log":
-        bar.set_ticks(
-            np.geomspace(norm.vmin or 1, norm.vmax or 1, 5),
-            format=FuncFormatter(lambda value, _p: f"{value:.2g}"),
-        )
+        ticks = np.geomspace(norm.vmin or 1, norm.vmax or 1, 5)
+        bar.set_ticks(ticks.tolist(), labels=[f"{tick:.2g}" for tick in ticks])
+        bar.minorticks_off()
     for symbol, label in key:
         sheet.symbol(symbol, label)
     sheet.space()

@@ -92,7 +92,7 @@ def write_zones(file: ZoningFile, raster: Path, polygons: Path | None, job: Job)
     shown = Layer(path=raster, title=caption.title, classes=zoning.scheme.legend(), notes=notes)
     result = Result(
         values={
-            "areas": area_listing(zoning).frame.to_dict("records"),
+            "zone_areas": area_listing(zoning).frame.to_dict("records"),
             "not_assessed_share": zoning.areas[NOT_ASSESSED] / sum(zoning.areas.values()),
             "risk": zoning.rules.risk,
             "reach": zoning.rules.reach,

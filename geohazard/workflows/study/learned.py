@@ -37,17 +37,20 @@ def report_model(
     mine: Mine,
     component: Component,
     model: FactorModel,
+    about: Chapter,
     factors: pd.DataFrame,
     predicted: np.ndarray,
     used: bool,
-    prefix: str,
 ) -> None:
     """``predicted`` marks the holes that rest on the model, and ``used`` whether they shaped the map."""
     matrix = model.matrix(factors)
     caption, flags = component.caption, model.flags(matrix)
     verdict = str(model.validation_ or _("The model was not validated, so it has no demonstrated skill."))
+    component.method += about.method
+    component.listings |= about.listings
+    component.plots |= about.plots
     component.trust.append(verdict)
-    component.columns |= {f"{prefix}_{name}": column for name, column in flags.items()}
+    component.columns |= {f"{model.kind.partition('-')[0]}_{name}": column for name, column in flags.items()}
     component.method.append(
         _("Factors: {names}.").format(names=listing((factor.label for factor in model.factors_), most=30))
     )

@@ -130,7 +130,7 @@ def _chapter(mine: Mine, part: Part, lead: Component) -> PageSection:
     results = [listings.pop(name) for name in ("areas", *_IN_SUMMARY) if name in listings]
     checks = [listings.pop(name) for name in ("scores", "records") if name in listings]
     plots = dict(part.plots)
-    checked = [plots.pop(name) for name in ("confusion", "validation") if name in plots]
+    checked = [plots.pop(name) for name in ("confusion", "held_out", "validation") if name in plots]
     rules = rule_notes(part.zoning) if isinstance(part, Component) else []
     blocks = [
         Block(lines=part.findings, listings=results, plots=maps),

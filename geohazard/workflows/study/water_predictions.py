@@ -54,12 +54,10 @@ class Predictions:
         )
 
     def report(self, component: Component, untested: np.ndarray, used: bool) -> None:
-        chapter = water_model_chapter(self.model)
-        component.method += chapter.method
-        component.listings |= chapter.listings
-        component.plots |= chapter.plots
         component.model = self.model if self.trained_here else None
-        report_model(self.mine, component, self.model, self.factors, untested, used, prefix="water")
+        report_model(
+            self.mine, component, self.model, water_model_chapter(self.model), self.factors, untested, used
+        )
 
     def _by_code(self, outputs: np.ndarray) -> np.ndarray:
         codes = (

@@ -1,0 +1,73 @@
+import inspect
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import geohazard
+from geohazard.cli.main import main
+from geohazard.workflows.registry import all_tasks
+
+SAMPLES = Path(__file__).parents[2] / "sample_layers"
+TRAIN = [
+    "train",
+    "water-class",
+    str(SAMPLES / "ningtiaota_pumped.csv"),
+    "--target",
+    "water_class",
+    "--method",
+    "gaussian",
+]
+
+
+def test_help_imports_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-m", "geohazard", "--help"]
+    finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    assert "krige" in finished.stdout
+    assert not imported & {"numpy", "pandas", "scipy", "matplotlib"}
+
+
+@pytest.mark.parametrize("task", all_tasks(), ids=lambda task: task.command)
+def test_every_option_is_in_the_help_and_in_python(task, capsys):
+    with pytest.raises(SystemExit):
+        main([*task.command.split(), "--help"])
+    shown = capsys.readouterr().out
+    parameters = inspect.signature(getattr(geohazard, task.function_name())).parameters
+    for name, declared in task.options().items():
+        assert name in parameters
+        assert declared.positional or f"--{name.replace('_', '-')}" in shown
+
+
+def test_results_go_to_stdout_and_warnings_to_stderr(tmp_path, capsys):
+    assert main([*TRAIN, "-o", str(tmp_path / "model.json"), "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["values"]["skilful"] is False
+    assert "no demonstrated skill" in err
+
+
+def test_events_are_lines_of_json_that_end_with_the_result(tmp_path, capsys):
+    assert main([*TRAIN, "-o", str(tmp_path / "model.json"), "--events"]) == 0
+    events = [json.loads(line)["event"] for line in capsys.readouterr().out.splitlines()]
+    assert (events[0], events[-1]) == ("progress", "result")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "absent.toml", "-o", "out"], "there is no file absent.toml"),
+        ([*TRAIN, "-o", "model.json", "--metod", "auto"], "Did you mean '--method'"),
+        ([*TRAIN, "-o", "model.txt"], "should end in one of: .json"),
+        ([*TRAIN, "-o", "model.json", "--seed", "x"], "is not a number"),
+        (["zone"], "required"),
+    ],
+)
+def test_a_users_mistake_exits_with_2_and_one_message(arguments, message, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(arguments) == 2
+    out, err = capsys.readouterr()
+    assert (out, len(err.splitlines())) == ("", 1)
+    assert message in err
+    assert not list(tmp_path.iterdir())
