@@ -116,10 +116,7 @@ class InrushModel(RegressorMixin, FactorModel):
             )
 
         def fit_and_predict(train: Integers, held: Integers, report: Progress) -> Floats:
-            predictor = fit(train, report)
-            return np.column_stack(
-                [predictor.probability(matrix[held]), *predictor.interval(matrix[held], LEVEL)]
-            )
+            return np.column_stack(fit(train, report).estimate(matrix[held], LEVEL))
 
         with threadpool_limits(1):  # on matrices this small, threads only wait for each other
             validation = validate(fit_and_predict, target, twins, splits, progress) if splits else None
@@ -138,7 +135,7 @@ class InrushModel(RegressorMixin, FactorModel):
     def training_data(
         self, X: Any, y: Any, groups: Any = None
     ) -> tuple[Floats, Floats, Integers, np.ndarray]:
-        """Learn the factors, and return the rows that have a target, those targets, their twins and their mask."""
+        """Learn the factors. Returns the rows that have a target, their targets, twins and mask."""
         target = probabilities(np.ravel(y), lambda row: _("Row {row}").format(row=row))
         matrix, _target, known = self._training_rows(X, target, LEAST_ROWS)
         if np.ptp(target[known]) == 0:
@@ -176,13 +173,13 @@ class InrushModel(RegressorMixin, FactorModel):
         if not 0 < level < 1:
             raise InputError(_("The level of an interval lies between 0 and 1, as in 0.9."))
         matrix = self.matrix(X)
-        return self.predictor_.interval(matrix, level)
+        return self.predictor_.estimate(matrix, level)[1:]
 
     def predict_logit(self, X: Any) -> tuple[Floats, Floats]:
         """The mean and standard deviation of each row's log odds, for kriging with error."""
         matrix = self.matrix(X)
         predictor = self.predictor_
-        probability, (lower, upper) = predictor.probability(matrix), predictor.interval(matrix, LEVEL)
+        probability, lower, upper = predictor.estimate(matrix, LEVEL)
         mean = logit(probability.clip(5 * predictor.lowest, 1 - 5 * (1 - HIGHEST)))
         # The bound nearer to one half is the one that the ends of the scale do not distort.
         bound = logit(np.where(probability < 0.5, upper, lower).clip(predictor.lowest, HIGHEST))
@@ -201,9 +198,9 @@ class InrushModel(RegressorMixin, FactorModel):
 
     def prediction_table(self, X: Any) -> pd.DataFrame:
         matrix = self.matrix(X)
-        lower, upper = self.predictor_.interval(matrix, LEVEL)
+        probability, lower, upper = self.predictor_.estimate(matrix, LEVEL)
         columns = {
-            "predicted_inrush_probability": self.predictor_.probability(matrix),
+            "predicted_inrush_probability": probability,
             "inrush_probability_lower": lower,
             "inrush_probability_upper": upper,
             "damage_through_aquiclude": breached(matrix, self.keys_),

@@ -34,38 +34,34 @@ class Predictor:
 
     def probability(self, matrix: Floats) -> Floats:
         """Where factors are missing, the mean over their plausible values; NaN where all are."""
+        return in_blocks(self._mean_and_doubt, matrix)[:, 0]
+
+    def estimate(self, matrix: Floats, level: float) -> tuple[Floats, Floats, Floats]:
+        """The probability, and lower and upper bounds that hold it with chance ``level``."""
+        probability, doubt = in_blocks(self._mean_and_doubt, matrix).T
+        padding, filled = self.spread.padding, self.gaps.fill(matrix)
+        # A small table may hide what an absent factor does, so each absent one widens the interval.
+        variance = self.spread.half_width(filled, level) ** 2 * (1 + np.isnan(matrix).mean(axis=1))
+        half_width = np.sqrt(variance + doubt * ndtri(0.5 + level / 2) ** 2)
+        # A breach is a rule and no finding, so its interval reaches down to what the cases suggest.
+        through, learned = breached(matrix, self.features.keys), probability.copy()
+        learned[through] = self._learned(filled[through])
+        lower = padded_expit(padded_logit(learned, padding) - half_width, padding)
+        upper = padded_expit(padded_logit(probability, padding) + half_width, padding)
+        return probability, np.minimum(lower, probability), np.maximum(upper, probability)
+
+    def _mean_and_doubt(self, matrix: Floats) -> Floats:
+        """Two columns: the probability, and the variance that gaps add on the scale of the intervals."""
         missing = np.isnan(matrix)
         whole, partial = ~missing.any(axis=1), missing.any(axis=1) & ~missing.all(axis=1)
-        probability = np.full(len(matrix), np.nan)
-        probability[whole] = self._ruled(matrix[whole])
+        mean, doubt = np.full(len(matrix), np.nan), np.zeros(len(matrix))
+        mean[whole] = self._ruled(matrix[whole])
         if partial.any():
-            probability[partial] = in_blocks(lambda rows: self._drawn(rows).mean(axis=1), matrix[partial])
-        return probability.clip(self.lowest, HIGHEST)
-
-    def interval(self, matrix: Floats, level: float) -> tuple[Floats, Floats]:
-        """Bounds that hold a row's probability with chance ``level``."""
-        padding, filled = self.spread.padding, self.gaps.fill(matrix)
-        missing = np.isnan(matrix).mean(axis=1)
-        variance = self.spread.half_width(filled, level) ** 2
-        if (partial := missing > 0).any():
-            doubt = in_blocks(
-                lambda rows: padded_logit(self._drawn(rows), padding).var(axis=1), matrix[partial]
-            )
-            # A small table may hide what an absent factor does, so each absent one widens the interval.
-            variance[partial] = (
-                variance[partial] * (1 + missing[partial]) + doubt * ndtri(0.5 + level / 2) ** 2
-            )
-        probability = self.probability(matrix)
-        through = breached(matrix, self.features.keys)
-        learned = probability.copy()
-        learned[through] = self._learned(filled[through])
-        lower = padded_expit(padded_logit(learned, padding) - np.sqrt(variance), padding)
-        upper = padded_expit(padded_logit(probability, padding) + np.sqrt(variance), padding)
-        return np.minimum(lower, probability), np.maximum(upper, probability)
-
-    def _drawn(self, matrix: Floats) -> Floats:
-        draws = self.gaps.draws(matrix)
-        return self._ruled(draws.reshape(-1, draws.shape[2])).reshape(draws.shape[:2])
+            draws = self.gaps.draws(matrix[partial])
+            drawn = self._ruled(draws.reshape(-1, draws.shape[2])).reshape(draws.shape[:2])
+            mean[partial] = drawn.mean(axis=1)
+            doubt[partial] = padded_logit(drawn, self.spread.padding).var(axis=1)
+        return np.column_stack([mean.clip(self.lowest, HIGHEST), doubt])
 
     def _ruled(self, matrix: Floats) -> Floats:
         return np.where(breached(matrix, self.features.keys), HIGHEST, self._learned(matrix))

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from geohazard.errors import InputError
+from geohazard.errors import InputError, LimitError
 from geohazard.learning.arrays import revive
 from geohazard.learning.augmentation import generate_rows
 from geohazard.learning.isomap import Isomap, best_size, reconstruction_table
@@ -40,6 +40,7 @@ PAPER_PARAMS = {
 """The paper's optimum, used where the search is switched off. It prints no tree count."""
 REDUCTIONS = ("isomap", "grey", "none")
 SEARCHES = (*METHODS, "none")
+MOST_ROWS = 25_000
 _GREY_FACTORS = 9
 
 
@@ -165,6 +166,12 @@ def fit_published(
     matrix: Floats, target: Floats, keys: Keys, recipe: Recipe, folds: Integers, progress: Progress = silent
 ) -> tuple[Pipeline, Floats]:
     """The pipeline, and what its hyperparameters predict for each row when that row's fold is held out."""
+    if len(matrix) * recipe.augment > MOST_ROWS:
+        message = _(
+            "The published method takes up to {most} rows after augmentation, and here are {rows}. "
+            "Lower the augmentation, or use the default method."
+        )
+        raise LimitError(message.format(most=MOST_ROWS, rows=len(matrix) * recipe.augment))
     whole = prepare(matrix, target, keys, recipe)
     if isomap := whole.reducer.isomap:
         recipe = replace(recipe, dimensions=isomap.projection.shape[1], neighbors=isomap.neighbors)

@@ -69,7 +69,7 @@ def _remedy(
         [_("factor missing"), _("not needed"), _("not enough alone"), _("beyond the training range")],
         _("within the training range"),
     )
-    return np.abs(share * most), status, np.where(found, model.predictor_.interval(after, LEVEL)[1], np.nan)
+    return np.abs(share * most), status, np.where(found, model.predictor_.estimate(after, LEVEL)[2], np.nan)
 
 
 def _least_share(is_over: Callable[[Floats], np.ndarray], count: int) -> Floats:

@@ -82,7 +82,7 @@ def plot_importance(figure: FigureBase, explanation: Explanation) -> None:
     _label_rows(axes, list(table.index))
     axes.set(xlabel=_("Mean change in probability, up or down"), title=_("What the model relies on"))
     if len(bars) > 1:
-        figure.legend(bars, explanation.outputs, loc="outside right center")
+        figure.legend(bars, _titles(explanation), loc="outside right center")
 
 
 def plot_beeswarm(figure: FigureBase, explanation: Explanation) -> None:
@@ -108,7 +108,7 @@ def plot_beeswarm(figure: FigureBase, explanation: Explanation) -> None:
         axes.tick_params("y", length=0)
         axes.locator_params("x", nbins=5)
         axes.set_xlabel(_("Contribution to the probability"), fontsize=9)
-        axes.set_title(_title(explanation, output))
+        axes.set_title(_titles(explanation)[output])
     scale = figure.colorbar(ScalarMappable(cmap=colours), ax=panels, ticks=[0, 1], aspect=40)
     scale.set_ticklabels([_("low"), _("high")])
     scale.set_label(_("Value of the factor"), labelpad=-12)
@@ -127,7 +127,7 @@ def plot_dependence(figure: FigureBase, explanation: Explanation) -> None:
         axes.set_xlabel(explanation.factors[index])
     figure.supylabel(_("Contribution to the probability"), fontsize=9)
     if len(dots) > 1:
-        figure.legend(dots, explanation.outputs, loc="outside lower center", ncols=min(len(dots), 4))
+        figure.legend(dots, _titles(explanation), loc="outside lower center", ncols=min(len(dots), 4))
 
 
 def plot_interactions(figure: FigureBase, interactions: pd.DataFrame) -> None:
@@ -164,11 +164,13 @@ def plot_waterfall(
     axes.margins(x=0.16, y=0.03)
     reading = _("Probability: from the mean of {base:.3f} (dashed) to {predicted:.3f}")
     axes.set_xlabel(reading.format(base=base, predicted=predicted))
-    axes.set_title(f"{name}: {_title(explanation, output)}")
+    axes.set_title(f"{name}: {_titles(explanation)[output]}")
 
 
-def _title(explanation: Explanation, output: int) -> str:
-    return explanation.outputs[output] if len(explanation.outputs) > 1 else _("Inrush probability")
+def _titles(explanation: Explanation) -> list[str]:
+    if len(explanation.outputs) == 1:
+        return [_("Inrush probability")]
+    return [_("class {code}").format(code=name) if name.isdigit() else name for name in explanation.outputs]
 
 
 def _with_value(factor: str, value: float) -> str:

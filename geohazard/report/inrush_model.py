@@ -67,9 +67,7 @@ def inrush_model_chapter(model: InrushModel, progress: Progress = silent) -> Cha
         add_stages(chapter, model, learner, progress)
     chapter.method.append(_("Floor damage that reaches through the aquiclude gives the highest probability."))
     if model.base_rate is not None:
-        corrected = _(
-            "The probabilities are corrected from {share:.3g}, the cases' share of inrushes, to a base rate of {rate:g}."
-        )
+        corrected = _("The cases' share of inrushes, {share:.3g}, is corrected to a base rate of {rate:g}.")
         chapter.method.append(corrected.format(share=model.training_target_.mean(), rate=model.base_rate))
     return chapter
 

@@ -27,9 +27,7 @@ def add_stages(chapter: Chapter, model: InrushModel, pipeline: Pipeline, progres
     filled = model.predictor_.gaps.fill(model.training_matrix_)
     rows = prepare(filled, model.training_target_, model.keys_, Recipe.of(model))
     names = model.feature_names_in_
-    method = _(
-        "The inrush probability comes from the published method, on {factors}, with XGBoost set to {settings}."
-    )
+    method = _("The published method was trained on {factors}, with XGBoost set to {settings}.")
     settings = listing(f"{name} = {value:g}" for name, value in pipeline.params.items())
     chapter.method.append(
         method.format(factors=listing(names[pipeline.reducer.columns], most=30), settings=settings)
@@ -108,7 +106,7 @@ def _draw_augmentation(figure: "Figure", real: np.ndarray, made: np.ndarray, div
     boxes.set_yticks(places, divergence.index)
     boxes.set(xlabel=_("Value, scaled to 0..1"), ylim=(len(places) - 0.4, -0.6))
     bars.set_xlabel(_("KL divergence"))
-    figure.legend(loc="outside upper center", ncols=2)
+    figure.legend(loc="outside lower center", ncols=2)
 
 
 def _draw_reductions(figure: "Figure", errors: pd.DataFrame, rivals: pd.Series) -> None:

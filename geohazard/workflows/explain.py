@@ -46,7 +46,7 @@ def run(task: Explain, job: Job) -> Result:
         },
         summary=[*model_summary(model), *chapter.findings],
     )
-    added = explanation.fields().assign(**model.flags(explanation.matrix))
+    added = pd.concat([model.prediction_table(inputs).reset_index(drop=True), explanation.fields()], axis=1)
     if isinstance(model, InrushModel):
         added = added.assign(**_remedies(model, inputs, task.limit, result))
     _write_rows(table, added, task, job, result)
@@ -56,6 +56,8 @@ def run(task: Explain, job: Job) -> Result:
     job.progress(_("Drawing"), 0, 1)
     drawn = [row for row in named if explanation.explained[row]] or explanation.leading_rows(task.waterfalls)
     trust = {"synthetic": model.synthetic_, "skilful": model.skilful_}
+    for row in np.flatnonzero(added.get("unknown_source", pd.Series()).fillna(False)):
+        names[row] = _("{name} (unlike any known source)").format(name=names[row])
     pages = [marked_plot(waterfall(explanation, row, names[row]), **trust) for row in drawn]
     plots = marked(chapter, **trust).plots | ({"waterfall": pages[0]} if pages else {})
     write_chapter(replace(chapter, key="", plots=plots), task.output, job, result)
@@ -86,13 +88,12 @@ def _remedies(
     table = remedies(model, inputs, limit)
     if model.relative_:
         result.summary.append(_(RELATIVE))
-        table["probability_is_relative"] = True
     sentences = {
         "drawdown_needed_mpa": _(
-            "To get under a probability of {limit:g}, {count} rows need a drawdown of up to {most:.2f} MPa."
+            "Drawdown alone brings {count} rows under a probability of {limit:g}; the most is {most:.2f} MPa."
         ),
         "thickening_needed_m": _(
-            "To get under a probability of {limit:g}, {count} rows need an aquiclude up to {most:.1f} m thicker."
+            "Thickening alone brings {count} rows under a probability of {limit:g}; the most is {most:.1f} m."
         ),
     }
     for column, sentence in sentences.items():

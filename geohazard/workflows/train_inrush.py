@@ -8,7 +8,7 @@ import pandas as pd
 from geohazard.io.table import Table, read_table
 from geohazard.learning.validation import Floats
 from geohazard.models.inrush import RELATIVE, InrushModel
-from geohazard.models.inrush_physics import FACTOR_KEYS
+from geohazard.models.inrush_physics import FACTOR_KEYS, breached
 from geohazard.models.inrush_target import outcome, probabilities
 from geohazard.report.inrush_model import inrush_model_chapter
 from geohazard.report.notices import marked
@@ -66,12 +66,15 @@ def read_target(table: Table, name: str) -> Floats:
 def inrush_notes(model: InrushModel, table: Table, target: str) -> list[str]:
     """What a reader of the scores should also know."""
     notes = [_(RELATIVE)] if model.relative_ else []
+    names = table.names()[~np.isnan(read_target(table, target))]
+    if (through := breached(model.training_matrix_, model.keys_)).any():
+        message = _("Damage reaches through the aquiclude, so the probability is the highest, in: {rows}.")
+        notes.append(message.format(rows=listing(names[through])))
     if (extreme := model.outliers_.any(axis=1)).any():
-        names = table.names()[~np.isnan(read_target(table, target))][extreme]
         message = (
             _("Grubbs' test flags extreme values in these rows, which were left out of training: {rows}.")
             if model.method == "published" and model.remove_outliers
             else _("Grubbs' test flags extreme values in these rows, which were kept: {rows}.")
         )
-        notes.append(message.format(rows=listing(names)))
+        notes.append(message.format(rows=listing(names[extreme])))
     return notes

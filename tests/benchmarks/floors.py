@@ -57,6 +57,15 @@ MECHANISMS = {
         _z(f.water_pressure_mpa / f.aquiclude_thickness_m), _z(np.sqrt(f.fault_throw_m))
     ),
     "weighted index": lambda f: _z(f) @ np.array([2, 5, -1, -4, 3, 0, -2, 2, 2, 3, 1, 0, 1, 1, 0]),
+    # The default's settings were chosen on the mechanisms above, before these were written.
+    "leakage": lambda f: np.sqrt(f.water_pressure_mpa) * (f.sandstone_share + 2 * f.limestone_share) / np.sqrt(_intact(f)),
+    "hydraulic fracture": lambda f: (
+        f.water_pressure_mpa - 0.004 * f.mining_depth_m - 0.03 * _intact(f) * np.exp(-f.fault_throw_m / 6)
+    ),
+    "rising water": lambda f: np.minimum(
+        (f.floor_damage_depth_m + 6 * f.water_pressure_mpa + 1.5 * f.fault_throw_m) / f.aquiclude_thickness_m, 1.2
+    ),
+    "slow wide face": lambda f: np.log(f.face_width_m / f.monthly_advance_m) + 0.1 * f.water_pressure_mpa * (f.seam_dip_deg > 12),
 }  # fmt: skip
 
 

@@ -152,9 +152,9 @@ def _boosted_member(
 ) -> Member:
     rows = len(target)
     params = {
-        "n_estimators": int(np.clip(rows // 2, 60, 300)),
-        "max_depth": 2 if rows < 80 else 3 if rows < 200 else 5,
-        "learning_rate": 0.15 if rows < 200 else 0.08,
+        "n_estimators": int(np.clip(rows // 2, 60, 150)),
+        "max_depth": 2 if rows < 80 else 3 if rows < 200 else 4,
+        "learning_rate": 0.15 if rows < 200 else 0.1,
         "subsample": 0.8,
         "monotone_constraints": str(tuple(rising.astype(int).tolist())),
         "seed": random_state or 0,
