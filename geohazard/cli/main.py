@@ -1,6 +1,7 @@
 """The ``geohazard`` command. Exit 0 on success, 2 for the user's input, 130 when stopped, 1 for a bug."""
 
 import io
+import os
 import signal
 import sys
 import warnings
@@ -29,6 +30,9 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         display.error(_("Stopped. Earlier outputs are unchanged."))
         return 130
+    except BrokenPipeError:
+        # The reader has seen enough. Python would fail again on flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     finally:
         display.close()
         signal.signal(signal.SIGTERM, earlier_handler)
@@ -50,3 +54,4 @@ def _run(arguments: list[str], display: Events | Terminal) -> None:
         warnings.showwarning = show_once
         result = run_task(task, display.progress, parsed.keep)
     display.result(result)
+    sys.stdout.flush()

@@ -94,12 +94,12 @@ def _add_task(parser: argparse.ArgumentParser, task: type[Task]) -> None:
         if declared.positional:
             name = declared.kind.upper() if declared.kind != Kind.FILE else declared.name.upper()
             parser.add_argument(declared.name, metavar=name, **settings, **_count(declared))
-            usage.append(name)
+            usage.append(name if declared.required else f"[{name}]")
             continue
         if declared.kind == Kind.FLAG:
             settings["action"] = argparse.BooleanOptionalAction if declared.default else "store_true"
         else:
-            settings["metavar"] = "|".join(declared.choices) or _PLACEHOLDERS.get(declared.kind, "FILE")
+            settings["metavar"] = _placeholder(declared)
         names = ["-o", "--output"] if declared.name == "output" else [flag(declared)]
         group = advanced if declared.advanced else parser
         group.add_argument(*names, required=declared.required, **settings, **_count(declared))
@@ -115,5 +115,15 @@ def _add_task(parser: argparse.ArgumentParser, task: type[Task]) -> None:
     )
 
 
+def _placeholder(declared: Option) -> str:
+    return (
+        "|".join(declared.choices)
+        if declared.kind == Kind.CHOICE
+        else _PLACEHOLDERS.get(declared.kind, "FILE")
+    )
+
+
 def _count(declared: Option) -> dict[str, Any]:
-    return {"nargs": "+"} if declared.kind == Kind.FILES else {}
+    if declared.kind == Kind.FILES:
+        return {"nargs": "+"}
+    return {"nargs": "?"} if declared.positional and not declared.required else {}

@@ -4,7 +4,7 @@ import warnings
 
 import pandas as pd
 
-from geohazard.errors import ExtrapolationWarning, NoSkillWarning, SyntheticWarning
+from geohazard.errors import ExtrapolationWarning, InputError, NoSkillWarning, SyntheticWarning
 from geohazard.io.rows import write_rows
 from geohazard.io.table import Table, read_table
 from geohazard.models.base import FactorModel
@@ -20,7 +20,11 @@ def run(task: Predict, job: Job) -> Result:
     model = load_model(task.model)
     table = read_table(task.input, **task.table_settings())
     job.progress(_("Predicting"), 0, 1)
-    added = model.prediction_table(model_inputs(model, table))
+    inputs = model_inputs(model, table)
+    try:
+        added = model.prediction_table(inputs)
+    except InputError as error:
+        raise table.source.error(str(error)) from None
     outside = added["outside_training_range"].to_numpy(bool)
     if outside.any():
         message = _(

@@ -76,7 +76,7 @@ class InrushHoles:
         )
 
     def _predicted_logits(self, withheld: np.ndarray) -> Values:
-        """From a model that has not seen the withheld holes. A measured hole that it learned from has none."""
+        """From a model that has not seen the withheld holes. A measured hole that it has seen gets none."""
         model = self.model
         own = model.training_rows_of(model.matrix(self.factors))
         kept = ~np.isin(model.training_rows_of(model.training_matrix_), own[withheld])
