@@ -145,8 +145,9 @@ def _symbol(layer: core.QgsVectorLayer, look: Look, colour: str) -> core.QgsSymb
 
 def _fill(look: Look, colour: str) -> core.QgsSymbol:
     fill = core.QgsFillSymbol.createSimple
-    if look.get("hatched"):
-        return fill({"style": "b_diagonal", "color": _INK, "outline_style": "no"})
+    if look["hatched"]:
+        # White lines under the dark ones keep the hatching visible on the darkest class.
+        return core.QgsFillSymbol([_hatching("#90ffffff", 0.45), _hatching("#606060", 0.15)])
     if not look["outline"]:
         return fill({"color": colour, "outline_color": "#555555", "outline_width": "0.1"})
     if colour == _INK:
@@ -155,6 +156,14 @@ def _fill(look: Look, colour: str) -> core.QgsSymbol:
     cased = fill({"style": "no", "outline_color": _INK, "outline_width": "1"})
     cased.appendSymbolLayer(core.QgsSimpleLineSymbolLayer(QColor(colour), 0.6))
     return cased
+
+
+def _hatching(colour: str, width: float) -> core.QgsSymbolLayer:
+    lines = core.QgsLinePatternFillSymbolLayer()
+    lines.setLineAngle(45)
+    lines.setDistance(2)
+    lines.setSubSymbol(core.QgsLineSymbol([core.QgsSimpleLineSymbolLayer(QColor(colour), width)]))
+    return lines
 
 
 def _disc(colour: str) -> core.QgsSymbol:

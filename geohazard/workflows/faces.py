@@ -38,6 +38,7 @@ def run(task: Faces, job: Job) -> Result:
     result.values["records"] = records.frame.to_dict("records")
     if task.checks:
         write_table(records.frame, job.stage(task.checks))
+        result.layers.append(Layer(path=task.checks, title=_("Inrush points and flows by zone")))
     return result
 
 

@@ -29,6 +29,7 @@ class Layer:
     hollow_field: str | None = None
     """Points where this field is not ``measured`` are drawn hollow."""
     outline: bool = False
+    hatched: bool = False
     visible: bool = True
     notes: tuple[str, ...] = ()
     """Sentences that any map of this layer must carry."""

@@ -73,6 +73,7 @@ def run(task: Zone, job: Job) -> Result:
     result = write_zones(made, task.output, task.polygons, job)
     if task.areas:
         write_table(area_listing(zoning, caption.synthetic).frame, job.stage(task.areas))
+        result.layers.append(Layer(path=task.areas, title=_("Area table")))
     result.summary = [*caption.all_alerts, area_sentence(zoning), *rule_notes(zoning)]
     return result
 
@@ -88,8 +89,7 @@ def write_zones(file: ZoningFile, raster: Path, polygons: Path | None, job: Job)
     """The three rasters and the polygons, with the layers to show for them and the areas."""
     zoning, caption = file.zoning, file.caption
     write_zoning(file, raster, job.stage)
-    notes = (*caption.all_alerts, *caption.notes, *rule_notes(zoning))
-    shown = Layer(path=raster, title=caption.title, classes=zoning.scheme.legend(), notes=notes)
+    shown = zoning_layer(file, raster)
     result = Result(
         values={
             "zone_areas": area_listing(zoning).frame.to_dict("records"),
@@ -105,7 +105,30 @@ def write_zones(file: ZoningFile, raster: Path, polygons: Path | None, job: Job)
         write_table(_polygon_layer(file), job.stage(polygons))
         title = _("{title}: polygons").format(title=caption.title)
         result.layers.insert(0, replace(shown, path=polygons, title=title, field="zone", visible=False))
+        _write_hatching(file, beside(polygons, "hatched"), job, result)
     return result
+
+
+def zoning_layer(file: ZoningFile, raster: Path) -> Layer:
+    caption = file.caption
+    notes = (*caption.all_alerts, *caption.notes, *rule_notes(file.zoning))
+    return Layer(path=raster, title=caption.title, classes=file.zoning.scheme.legend(), notes=notes)
+
+
+def _write_hatching(file: ZoningFile, path: Path, job: Job, result: Result) -> None:
+    """The ground that maps hatch. Where there is none, the file is written only to empty an earlier one."""
+    from geopandas import GeoDataFrame
+
+    zoning = file.zoning
+    pieces = []
+    if zoning.vague.any():
+        pieces = list(shapely.get_parts(marked_ground(zoning.grid, zoning.vague, zoning.boundary)))
+    if pieces or path.exists():
+        write_table(GeoDataFrame(geometry=pieces, crs=file.crs), job.stage(path))
+        result.files["hatched"] = path
+    if pieces:
+        title = _("The boreholes add little here to the mine-wide shares")
+        result.layers.insert(0, Layer(path=path, title=title, hatched=True))
 
 
 def _polygon_layer(file: ZoningFile) -> pd.DataFrame:
