@@ -43,7 +43,8 @@ def _intact(f):
 MECHANISMS = {
     "inrush coefficient": lambda f: np.log(f.water_pressure_mpa / _intact(f)) + 0.06 * f.fault_throw_m,
     "beam failure": lambda f: np.log(
-        f.water_pressure_mpa / (0.024 * _intact(f) + 12 * f.sandstone_share * (_intact(f) / f.face_width_m) ** 2)
+        f.water_pressure_mpa
+        / (0.024 * _intact(f) + 12 * f.sandstone_share * (_intact(f) / f.face_width_m) ** 2)
     ),
     "fault conduit": lambda f: f.water_pressure_mpa * np.tanh(f.fault_throw_m / 5) - 0.02 * _intact(f),
     "karst threshold": lambda f: (
@@ -51,22 +52,29 @@ MECHANISMS = {
     ),
     "mudstone seal": lambda f: 0.3 * f.water_pressure_mpa - np.sqrt(f.mudstone_share * _intact(f)) / 2,
     "mining stress": lambda f: (
-        _z(f.mining_depth_m * f.mining_height_m) + 0.7 * _z((f.seam_dip_deg - 15) ** 2) - 0.5 * _z(f.monthly_advance_m)
+        _z(f.mining_depth_m * f.mining_height_m)
+        + 0.7 * _z((f.seam_dip_deg - 15) ** 2)
+        - 0.5 * _z(f.monthly_advance_m)
     ),
     "weakest of two paths": lambda f: np.maximum(
         _z(f.water_pressure_mpa / f.aquiclude_thickness_m), _z(np.sqrt(f.fault_throw_m))
     ),
     "weighted index": lambda f: _z(f) @ np.array([2, 5, -1, -4, 3, 0, -2, 2, 2, 3, 1, 0, 1, 1, 0]),
     # The default's settings were chosen on the mechanisms above, before these were written.
-    "leakage": lambda f: np.sqrt(f.water_pressure_mpa) * (f.sandstone_share + 2 * f.limestone_share) / np.sqrt(_intact(f)),
+    "leakage": lambda f: (
+        np.sqrt(f.water_pressure_mpa) * (f.sandstone_share + 2 * f.limestone_share) / np.sqrt(_intact(f))
+    ),
     "hydraulic fracture": lambda f: (
         f.water_pressure_mpa - 0.004 * f.mining_depth_m - 0.03 * _intact(f) * np.exp(-f.fault_throw_m / 6)
     ),
     "rising water": lambda f: np.minimum(
-        (f.floor_damage_depth_m + 6 * f.water_pressure_mpa + 1.5 * f.fault_throw_m) / f.aquiclude_thickness_m, 1.2
+        (f.floor_damage_depth_m + 6 * f.water_pressure_mpa + 1.5 * f.fault_throw_m) / f.aquiclude_thickness_m,
+        1.2,
     ),
-    "slow wide face": lambda f: np.log(f.face_width_m / f.monthly_advance_m) + 0.1 * f.water_pressure_mpa * (f.seam_dip_deg > 12),
-}  # fmt: skip
+    "slow wide face": lambda f: (
+        np.log(f.face_width_m / f.monthly_advance_m) + 0.1 * f.water_pressure_mpa * (f.seam_dip_deg > 12)
+    ),
+}
 
 
 def true_probability(factors, mechanism, offset=0.0):
