@@ -1,10 +1,12 @@
 """One borehole's layer log, and what is wrong with it."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from geohazard.terms.rocks import Rock
@@ -24,7 +26,7 @@ class Stratum(NamedTuple):
     description: str
     rock: Rock | None
     weathering: float | None = None
-    recovery: float = float("nan")
+    recovery: float = math.nan
     units: tuple[str, ...] = ()
     """Names of the seam, aquifer or formation that it belongs to."""
 
@@ -54,6 +56,7 @@ class Flaw(StrEnum):
     SEVERAL_SEAMS = N_("Layers far apart carry the seam's name")
     NO_AQUIFER = N_("The aquifer is not in the log")
     OUT_OF_ORDER = N_("Depths out of order, sorted")
+    NO_DATUM = N_("The log gives no depths and does not begin with soil, so its depth is unknown")
     NO_ELEVATION = N_("No collar elevation")
 
 
@@ -64,6 +67,18 @@ class Problem:
     top: float
     bottom: float
     detail: str = ""
+
+
+@dataclass
+class Log:
+    """A hole's layers from the top down. `collar` is its elevation, where the log itself gives one."""
+
+    hole: str
+    strata: list[Stratum] = field(default_factory=list)
+    collar: float = math.nan
+    problems: list[Problem] = field(default_factory=list)
+    from_collar: bool = True
+    """False where the layers may be a part of the hole from somewhere below its collar."""
 
 
 def breaks(hole: str, strata: Sequence[Stratum]) -> list[Problem]:
@@ -78,6 +93,7 @@ def breaks(hole: str, strata: Sequence[Stratum]) -> list[Problem]:
     return found
 
 
+@lru_cache(maxsize=65_536)
 def name_key(name: str) -> str:
     """A name without case, width or spaces. Hyphens stay: K1-2 is not K12."""
     return re.sub("[‐-―−]", "-", "".join(unicodedata.normalize("NFKC", name).casefold().split()))

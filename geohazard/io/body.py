@@ -98,7 +98,7 @@ def _summary_rows(body: pd.DataFrame, filled: np.ndarray, header_rows: list[list
                 list(filter(None, row)) == list(filter(None, texts)) for row in headers
             ):
                 found[int(index)] = first
-    lone = np.flatnonzero(filled[:, 0] & ~filled[:, 1:].any(axis=1)) if body.shape[1] > 1 else []
+    lone = np.flatnonzero(filled[:, 0] & ~filled[:, 1:].any(axis=1) & (body.shape[1] > 1))
     for index in lone:
         text = cell_text(body.iat[index, 0])
         if not text or text.startswith("# ") or _FOOTER.match(text):

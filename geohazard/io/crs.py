@@ -117,7 +117,7 @@ def gauss_kruger(crs: "CRS | None") -> tuple[float, int] | None:
     conversion = None if crs is None else crs.coordinate_operation
     if conversion is None or conversion.method_name != "Transverse Mercator":
         return None
-    settings = {parameter.name: parameter.value for parameter in conversion.params}
+    settings = {parameter.name: float(parameter.value) for parameter in conversion.params}
     zone, rest = divmod(settings.get("False easting", 0), 1_000_000)
     if rest != 500_000 or settings.get("Scale factor at natural origin") != 1:
         return None

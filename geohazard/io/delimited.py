@@ -86,8 +86,8 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     if not (is_evident or source.encoding):
         sheet.notes.append(
             _(
-                "The text was read as {encoding}. If names look garbled, save the file as CSV UTF-8, or write "
-                "its encoding after the file name, as in '|encoding=cp1252'."
+                "The text was read as {encoding}. If names look garbled, save the file as CSV UTF-8, or "
+                "write its encoding after the file name, as in '|encoding=cp1252'."
             ).format(encoding=encoding)
         )
     return sheet

@@ -63,7 +63,8 @@ def close_lines(lines: np.ndarray) -> tuple[list[shapely.Polygon], list[shapely.
     if len(pieces) > MOST_PIECES:
         raise LimitError(
             _(
-                "The outline is in {count:,} loose pieces; the limit is {limit:,}. Put it on a layer of its own."
+                "The outline is in {count:,} loose pieces; the limit is {limit:,}. "
+                "Put it on a layer of its own."
             ).format(count=len(pieces), limit=MOST_PIECES)
         )
     reach = MOST_GAP * shapely.length(parts[~closed]).sum()

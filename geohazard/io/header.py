@@ -13,6 +13,7 @@ HEAD_ROWS = 120
 """How many rows are searched for the header."""
 
 _UNIT_ROW_CELL = re.compile(r"[(（\[【].*[)）\]】]|(?i:[mµμu]?(?:g|eq|mol|s)/(?:l|cm|cm3|m3)|ppm|[kmg]pa)")
+_TITLE_UNIT = re.compile(r"(?:单位[:：为]|\b[Uu]nits?:|[(（](?!单位|[Uu]nit))\s*([^\s,;，；。()（）]+)")
 _UNIT_OF_GROUP = re.compile(r"[(（\[【].*[)）\]】]$|/.+$")
 
 
@@ -52,7 +53,18 @@ def find_header(source: Source, head: list[list[object]], vocabulary: Vocabulary
     while end < min(data_start, len(texts), best + 3) and _is_lower_row(names, texts[end], roles[end]):
         names = _join(names, texts[end], vocabulary)
         end += 1
-    return Header([" ".join(name.split()) for name in names], start, end)
+    title = " ".join(text for row in texts[:start] for text in row)
+    return Header([_with_title_unit(" ".join(name.split()), title, vocabulary) for name in names], start, end)
+
+
+def _with_title_unit(name: str, title: str, vocabulary: Vocabulary) -> str:
+    """'单位：meq/L' above a table holds for the columns that give no unit. Its metres are no pressure."""
+    for heading in vocabulary.readings(name)[:1]:
+        for unit in _TITLE_UNIT.findall(title):
+            converts = vocabulary.scale(heading.term, unit) not in (None, 1)
+            if converts and not heading.unit and heading.term.role != "position" and unit not in ("m", "米"):
+                return f"{name} ({unit})"
+    return name
 
 
 def _role(text: str, vocabulary: Vocabulary) -> str:

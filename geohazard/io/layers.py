@@ -14,7 +14,7 @@ from geohazard.io.source import Sheet, Source
 from geohazard.terms.text import _
 
 # What each kind of input may be made from, the best first.
-_GEOMETRY_TYPES = {
+_GEOMETRY_TYPES: dict[str, list[tuple[str, ...]]] = {
     "table": [("Point", "None"), ("",)],
     "points": [("Point",), ("None", "Unknown", "Geometry")],
     "lines": [("LineString", "Curve"), ("Unknown", "Geometry"), ("Polygon", "Surface")],

@@ -1,9 +1,7 @@
 """Read layer logs: one long table, one sheet for each hole, or one file for each."""
 
-import math
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,30 +9,16 @@ import numpy as np
 import pandas as pd
 
 from geohazard.errors import InputError
-from geohazard.geology.logs import DEPTH_TOLERANCE, Flaw, Problem, Stratum, mentions, name_key
+from geohazard.geology.logs import DEPTH_TOLERANCE, Log, Stratum, mentions, name_key
+from geohazard.geology.logs_order import TOP_DOWN, direction, from_bottoms, stack
 from geohazard.io.source import PathName
 from geohazard.io.table import Table, read_tables
 from geohazard.terms.rocks import RockTable
 from geohazard.terms.text import _, listing
 
-TOP_DOWN, BOTTOM_UP = "top-down", "bottom-up"
-
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm", ".ods")
 _DEPTH_KEYS = ("top_depth", "bottom_depth", "layer_thickness")
 _DEFAULT_SHEET = re.compile(r"(?:sheet|工作表)\s*\d*", re.IGNORECASE)
-_COUNTED_UPWARD = re.compile(
-    r"下[到至而往向]上|bottom.?(?:up|to)|from.(?:the.)?(?:bottom|base)", re.IGNORECASE
-)
-
-
-@dataclass
-class Log:
-    """A hole's layers from the top down. `collar` is its elevation, where the log itself gives one."""
-
-    hole: str
-    strata: list[Stratum] = field(default_factory=list)
-    collar: float = math.nan
-    problems: list[Problem] = field(default_factory=list)
 
 
 def log_tables(
@@ -84,13 +68,14 @@ def read_logs(
             log, layers = logs.setdefault(key, Log(names[rows[0]])), [strata[row] for row in rows]
             if collars is not None:
                 log.collar = float(np.fmax.reduce(collars[rows]))
+            log.from_collar = has_depths
             if has_depths:
-                log.strata += layers if has_tops else _from_bottoms(log, layers)
-            elif found := order or _direction(
+                log.strata += layers if has_tops else from_bottoms(log, layers)
+            elif found := order or direction(
                 layers, serial or "", None if numbers is None else numbers[rows]
             ):
                 directions.add(found)
-                log.strata += _stacked(layers, found)
+                log.strata += stack(layers, found)
             else:
                 unordered.append((table, log, layers))
     for table, log, layers in unordered:
@@ -101,9 +86,13 @@ def read_logs(
                     "Set 'order' to top-down or bottom-up, or add a column of depths."
                 ).format(hole=log.hole)
             )
-        log.strata += _stacked(layers, next(iter(directions), TOP_DOWN))
+        log.strata += stack(layers, next(iter(directions), TOP_DOWN))
     for log in logs.values():
         log.strata.sort(key=lambda stratum: (stratum.top, stratum.bottom))
+    # Where other logs begin with soil, one that begins in rock is an outcrop.
+    if any(log.strata[0].group in ("cover", None) for log in logs.values()):
+        for log in logs.values():
+            log.from_collar = True
     return logs
 
 
@@ -201,40 +190,12 @@ def _hole_names(table: Table, holes: Collection[str]) -> np.ndarray:
         if any(h.term.key == "borehole" and not h.loose for h in table.vocabulary.readings(label)):
             own = value.split()[0]
     for text in (own, " ".join(title), table.path.stem):
-        near = [hole for hole in holes if name_key(hole) in name_key(text)]
-        matches = [hole for hole in near if name_key(hole) == name_key(text)] or [
+        key = name_key(text)
+        near = [hole for hole in holes if name_key(hole) in key]
+        matches = [hole for hole in near if name_key(hole) == key] or [
             hole for hole in near if mentions(text, hole)
         ]
         if len(set(matches)) == 1:
             own = matches[0]
             break
     return np.full(len(table), own, dtype=object)
-
-
-def _from_bottoms(log: Log, layers: list[Stratum]) -> list[Stratum]:
-    ordered = sorted(
-        layers if layers[0].bottom <= layers[-1].bottom else layers[::-1], key=lambda s: s.bottom
-    )
-    if ordered not in (layers, layers[::-1]):
-        log.problems.append(Problem(log.hole, Flaw.OUT_OF_ORDER, 0, ordered[-1].bottom))
-    tops = [0.0, *(stratum.bottom for stratum in ordered)]
-    return [stratum._replace(top=top) for stratum, top in zip(ordered, tops, strict=False)]
-
-
-def _direction(layers: list[Stratum], serial: str, numbers: np.ndarray | None) -> str | None:
-    """Soil and the most weathered rock lie on top. Failing those, layers are numbered from the top."""
-    first, last = ((end.group == "cover", end.is_weathered_bedrock) for end in (layers[0], layers[-1]))
-    if first != last:
-        return TOP_DOWN if first > last else BOTTOM_UP
-    if numbers is not None and abs(numbers[-1] - numbers[0]) > 0:
-        return TOP_DOWN if (numbers[0] < numbers[-1]) != bool(_COUNTED_UPWARD.search(serial)) else BOTTOM_UP
-    fading = (layers[0].weathering or 0) - (layers[-1].weathering or 0)
-    return TOP_DOWN if fading > 0 else BOTTOM_UP if fading < 0 else None
-
-
-def _stacked(layers: list[Stratum], order: str) -> list[Stratum]:
-    stacked, depth = [], 0.0
-    for stratum in layers if order == TOP_DOWN else layers[::-1]:
-        stacked.append(stratum._replace(top=depth, bottom=depth + stratum.thickness))
-        depth += stratum.thickness
-    return stacked

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ import pandas as pd
 from geohazard.io.cells import Cell, Kind, cell_text, decimal_marks, parse_cell
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Heading, Vocabulary, fold
+
+_Values = TypeVar("_Values", float, np.ndarray)
 
 NO_DATA_CODES = (-9999, -99999, -999.25)
 _SMALLER_UNITS = {"fraction": "%", "pressure": "kPa", "length": "cm"}
@@ -130,7 +132,7 @@ class ColumnReader:
             )
 
 
-def to_standard(values: np.ndarray, scale: float) -> np.ndarray:
+def to_standard(values: _Values, scale: float) -> _Values:
     """Divide where that is exact: 4200 / 1000 is 4.2, and 4200 * 0.001 need not be."""
     return values / (1 / scale) if scale < 1 else values * scale
 

@@ -181,7 +181,7 @@ def _settled_by(outline: Shapes, found: Coordinates, table: Table) -> Coordinate
 def _working_system(found: Coordinates, stated: "CRS | None", outline: Shapes | None) -> "CRS | None":
     """A projected system that the user named or that a file has, before one of our own making."""
     centre = centre_of(found.xy)
-    for crs in (stated, found.crs, outline and outline.crs):
+    for crs in (stated, found.crs, None if outline is None else outline.crs):
         if crs is not None and crs.is_projected:
             return working_crs(crs, transform(centre[None], found.crs, crs)[0])
     if outline is not None and outline.crs is not None and found.crs == parse_crs(UNKNOWN_DATUM):

@@ -26,6 +26,7 @@ _NAME_FILLER = re.compile(r"[\s_\-.:#()\[\]【】\u200b\ufeff]+")
 _UNIT_FILLER = re.compile(r"^[\s_]*in[\s_]|[-−]1|(?<![a-z])per(?![a-z])|[\s_/·⋅•∙*×.,^()\[\]{}【】〔〕]")
 # A header splits anywhere but inside a Latin word or a number, or just inside a bracket.
 _SPLIT = re.compile(r"(?<![(\[【])(?:(?<=[^A-Za-z0-9])|(?=[^A-Za-z0-9])|(?<=[a-z])(?=[A-Z]))")
+_GRID_NAME = re.compile(r"54|80|84|2000|坐标|UTM|EPSG", re.IGNORECASE)
 # The formula symbol in headers such as 水压P/MPa.
 _SYMBOL = re.compile(r"(?<=[\u4e00-\u9fff])\s*[A-Za-zα-ω]$|(?<=[a-z]{4}) [A-Zq]$")
 
@@ -137,10 +138,11 @@ class Vocabulary:
         return sorted(found.values(), key=lambda heading: heading.loose)
 
     def _is_remark(self, known: Term, tail: str) -> bool:
-        """A tail that cannot be a unit: a second name, or brackets after a unitless term."""
+        """A tail that cannot be a unit: a second name, a grid, or brackets after a unitless term."""
         if any(other is known for other, _loose in self._by_name.get(fold(tail), [])):
             return True
-        return not known.quantity and tail.lstrip()[:1] in ("(", "[", "【")
+        names_a_grid = known.role == "position" and bool(_GRID_NAME.search(tail))
+        return (names_a_grid or not known.quantity) and tail.lstrip()[:1] in ("(", "[", "【")
 
     def recognise(self, header: str) -> Heading | None:
         """The likeliest meaning of a header outside a layer log."""

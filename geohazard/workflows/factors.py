@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from geohazard.errors import DataWarning, InputError
-from geohazard.geology.logs import Flaw, Problem, name_key
+from geohazard.geology.logs import Flaw, Log, Problem, name_key
 from geohazard.geology.logs_factors import HoleFactors, Targets, hole_factors, is_bed
-from geohazard.io.logs import Log, log_tables, read_logs
+from geohazard.io.logs import log_tables, read_logs
 from geohazard.io.table import Table, read_table
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.rocks import load_rocks
@@ -173,6 +173,10 @@ def _unmatched(collars: Table, names: list[str], logs: dict[str, Log]) -> list[s
 def _one_hole(log: Log, collar: float, targets: Targets) -> HoleFactors:
     result = hole_factors(log.hole, log.strata, collar, targets)
     result.problems += log.problems
+    if not log.from_collar:
+        result.problems.append(Problem(log.hole, Flaw.NO_DATUM, 0, 0))
+        for key in ("surface_elevation", "seam_floor_elevation", "mining_depth"):
+            result.values.pop(key, None)
     if math.isnan(collar) and result.values.keys() & {"surface_elevation", "seam_floor_elevation"}:
         result.problems.append(Problem(log.hole, Flaw.NO_ELEVATION, 0, 0))
     return result

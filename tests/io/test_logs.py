@@ -117,6 +117,12 @@ def test_numbering_from_the_bottom_does_not_turn_a_log_over(factors):
     assert factors(bare.assign(**{"序号(从下到上)": range(7, 0, -1)}))["aquiclude_thickness_m"][0] == 50
 
 
+def test_a_part_of_a_hole_has_no_depth(factors):
+    lost = ["surface_elevation_m", "seam_floor_elevation_m", "mining_depth_m"]
+    assert_as_by_hand(factors(log("层厚")[1:]).iloc[0], **dict.fromkeys(lost, np.nan))
+    assert_as_by_hand(factors(log("层厚", "层底深度")[1:]).iloc[0])
+
+
 def test_siltstone_as_mudstone(factors):
     assert_as_by_hand(
         factors(log(), siltstone="mudstone").iloc[0], sand_ratio=0.3, sandstone_share=0.3, mudstone_share=0.6

@@ -64,9 +64,8 @@ def test_a_table_without_coordinates_and_a_clashing_column(save, tmp_path):
     table = read_table(save("sample,fid,Class,geometry\nA,7,old,round\nB,7,old,flat\n"))
     assert not write_rows(table, pd.DataFrame({"class": ["new", None]}), tmp_path / "out.gpkg")
     written = pyogrio.read_dataframe(tmp_path / "out.gpkg")
-    assert written.iloc[0].to_dict() == dict(sample="A", fid=7, Class_input="old", geometry="round") | {
-        "class": "new"
-    }
+    assert list(written) == ["sample", "fid", "Class_input", "geometry", "class"]
+    assert list(written.iloc[0]) == ["A", 7, "old", "round", "new"]
 
 
 def test_a_geopackage_keeps_its_other_layers(table, tmp_path):

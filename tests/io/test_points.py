@@ -41,7 +41,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:'crs' was not provided")
 
 
 @pytest.mark.parametrize("crs", [None, "EPSG:4525"])
-@pytest.mark.parametrize("headers", ["x,y", "X坐标,Y坐标", "east,north", "纵坐标,横坐标"])
+@pytest.mark.parametrize(
+    "headers", ["x,y", "X坐标,Y坐标", "east,north", "X（2000坐标）,Y（2000坐标）", "纵坐标,横坐标"]
+)
 @pytest.mark.parametrize("step", [1, -1], ids=["easting first", "northing first"])
 def test_the_digits_settle_the_axes(save, headers, step, crs):
     points = read_points(save(table(XY[:, ::step], headers)), crs=crs)

@@ -23,7 +23,7 @@ VARIANTS = {
     "full-width commas": CHINESE.replace(",", "，"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "old mac lines": CLEAN.replace("\n", "\r"),
-    "title": f"某矿钻孔一览表\n单位：m\n\n{CHINESE}",
+    "title": f"某矿钻孔一览表\n单位：m\n\n{CHINESE.replace('/MPa', '')}",
     "counts above": f"3,2,flow\n{CLEAN}",
     "separator line": f"sep=;\n{CLEAN.replace(',', ';')}",
     "two header rows": f"孔号,底板,\n,水压/MPa,隔水层厚度/m\n{BODY}",
@@ -36,6 +36,7 @@ VARIANTS = {
     "page header": CHINESE.replace("3-1", "孔号,水压/MPa,隔水层厚度（m）\n3-1"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "other units": "hole,水压(kPa),隔水层厚度[cm]\n007,4200,5560\n3-1,500,4000\nⅢ上,1250,6150\n",
+    "unit in the title": "钻孔一览表（单位：kPa）\nhole,水压,隔水层厚度\n007,4200,55.6\n3-1,500,40\nⅢ上,1250,61.5\n",
     "units in cells": CLEAN.replace("4.2,55.6", "4200 kPa,55.6m"),
     "code fence": f"```csv\n{CLEAN}```\n",
 }

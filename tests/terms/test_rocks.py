@@ -80,7 +80,8 @@ def test_degrees_within_a_name():
 def test_a_users_table_adds_and_overrides(tmp_path):
     path = tmp_path / "rocks.toml"
     path.write_text(
-        '[rocks.mudstone]\nnames = ["砂质泥岩"]\n[rocks.mixed]\ngroup = "mudstone"\nscore = 2.5\nnames = ["互层"]',
+        '[rocks.mudstone]\nnames = ["砂质泥岩"]\n'
+        '[rocks.mixed]\ngroup = "mudstone"\nscore = 2.5\nnames = ["互层"]',
         "utf-8",
     )
     assert [load_rocks(path).rock(name).score for name in ("砂质泥岩", "互层", "砂泥岩互层", "泥岩")] == [

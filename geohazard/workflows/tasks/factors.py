@@ -1,6 +1,8 @@
 """Declares ``factors``."""
 
+from dataclasses import field, replace
 from pathlib import Path
+from typing import Any
 
 from geohazard.terms.text import N_
 from geohazard.workflows.declare import Group, Kind, Options, Output, Task, option
@@ -66,6 +68,10 @@ class LogOptions(Options):
     )
 
 
+def _of_collars(name: str) -> Any:
+    return field(default=None, metadata={"option": replace(PointOptions.options()[name], of="collars")})
+
+
 class Factors(Task, LogOptions, PointOptions):
     command = "factors"
     body = "factors:run"
@@ -87,4 +93,6 @@ class Factors(Task, LogOptions, PointOptions):
         N_("Names, coordinates and collar elevations. Every row and column is kept."),
         default=None,
     )
+    x: str | None = _of_collars("x")
+    y: str | None = _of_collars("y")
     output: Path = option(Kind.OUT_VECTOR, N_("Factors"), suffixes=TABLE_SUFFIXES)
