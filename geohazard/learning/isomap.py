@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import eigh
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
 
@@ -39,8 +38,8 @@ class Isomap:
         kernel = -0.5 * _geodesics(landmarks, neighbors) ** 2
         means = kernel.mean(axis=0)
         centred = kernel - means - means[:, None] + means.mean()
-        values, vectors = eigh(centred, subset_by_index=(max(count - dimensions, 0), count - 1))
-        values, vectors = values[::-1], vectors[:, ::-1]
+        values, vectors = np.linalg.eigh(centred)
+        values, vectors = values[::-1][:dimensions], vectors[:, ::-1][:, :dimensions]
         vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])
         real = values > 1e-9 * max(values[0], _TINY)  # the other axes have no extent
         projection = np.ascontiguousarray(vectors * real / np.sqrt(np.where(real, values, 1)))

@@ -91,8 +91,13 @@ def screening_table(factors: pd.DataFrame, target: Floats) -> pd.DataFrame:
     from scipy.stats import kstest
 
     filled = factors.fillna(factors.mean()).to_numpy(float)
-    standard = (factors - factors.mean()) / factors.std()
-    tests = [kstest(column, "norm", nan_policy="omit")[:2] for column in standard.to_numpy(float).T]
+    columns = [column.dropna() for _name, column in factors.items()]
+    tests = [
+        kstest((column - column.mean()) / column.std(), "norm")[:2]
+        if column.nunique() > 1
+        else (np.nan, np.nan)
+        for column in columns
+    ]
     return pd.DataFrame(
         {
             "factor": factors.columns,

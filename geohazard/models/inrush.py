@@ -141,6 +141,8 @@ class InrushModel(RegressorMixin, FactorModel):
         if np.ptp(target[known]) == 0:
             message = _("Every target is {value:g}. To learn, the table needs both safer and riskier cases.")
             raise InputError(message.format(value=target[known][0]))
+        if all(factor.low == factor.high for factor in self.factors_):
+            raise InputError(_("Every row has the same factors, so there is nothing to learn from."))
         twins = twin_groups(matrix, None if groups is None else np.asarray(groups)[known])
         return matrix, target[known], twins, known
 

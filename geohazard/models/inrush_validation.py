@@ -20,6 +20,7 @@ from geohazard.terms.progress import Progress
 from geohazard.terms.text import _
 
 LEAST_TRAINING_ROWS = 6
+LEAST_EVENTS = 3
 Split = tuple[Integers, Integers]
 
 
@@ -102,13 +103,16 @@ def score_held_out(predicted: Floats, target: Floats, groups: Integers, splits: 
     binary, scored = is_binary(target), ~np.isnan(predicted)
     observed, predicted, guessed = target[scored], predicted[scored], guesses(target, splits)[scored]
     loss, baseline_loss = (_losses(observed, chance, binary) for chance in (predicted, guessed))
+    # With an inrush or two, a model could pass the test by calling everything safe.
+    varied = len(observed) - np.unique(observed, return_counts=True)[1].max() >= LEAST_EVENTS
     return Validation(
         rows=len(observed),
         folds=len(splits),
         main="log_loss" if binary else "rmse",
         scores=probability_scores(observed, predicted, binary),
         baseline=probability_scores(observed, guessed, binary),
-        skilful=beats_baseline(loss, baseline_loss, np.unique(groups[scored], return_inverse=True)[1]),
+        skilful=bool(varied)
+        and beats_baseline(loss, baseline_loss, np.unique(groups[scored], return_inverse=True)[1]),
         observed=(observed.astype(int) if binary else observed).tolist(),
         predicted=(np.column_stack([1 - predicted, predicted]) if binary else predicted).tolist(),
     )

@@ -76,7 +76,7 @@ def plot_importance(figure: FigureBase, explanation: Explanation) -> None:
     axes, table = figure.subplots(), explanation.importance().iloc[:_MOST_BARS]
     starts = table.cumsum(axis=1) - table
     bars = [
-        axes.barh(range(len(table)), table.iloc[:, output], left=starts.iloc[:, output])
+        axes.barh(range(len(table)), table.iloc[:, output], left=starts.iloc[:, output])[0]
         for output in range(table.shape[1])
     ]
     _label_rows(axes, list(table.index))

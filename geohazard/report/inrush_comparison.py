@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from geohazard.learning.validation import SCORE_LABELS
 from geohazard.models.inrush_comparison import GUESS, Comparison
 from geohazard.report.chapter import Chapter, Listing, Plot
+from geohazard.report.convergence import add_convergence
 from geohazard.report.inrush_model import draw_against_observed
-from geohazard.report.inrush_stages import add_convergence
+from geohazard.report.inrush_stages import SEARCH_LOSS
 from geohazard.terms.text import _
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def comparison_chapter(comparison: Comparison) -> Chapter:
         (9.0, 0.6 + 2.2 * ceil((len(table) - 1) / _PANELS_ACROSS)),
     )
     if not comparison.curves.empty:
-        add_convergence(chapter, comparison.curves)
+        add_convergence(chapter, comparison.curves, _(SEARCH_LOSS))
     return chapter
 
 

@@ -13,13 +13,14 @@ from geohazard.learning.screening import MinMax, grey_grades
 from geohazard.models.inrush import InrushModel
 from geohazard.models.inrush_published import Pipeline, Prepared, Recipe, prepare
 from geohazard.report.chapter import Chapter, Listing, Plot
+from geohazard.report.convergence import add_convergence
 from geohazard.terms.progress import Progress
-from geohazard.terms.text import _, listing
+from geohazard.terms.text import N_, _, listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LINE_STYLES = ("-", "--", "-.", ":")
+SEARCH_LOSS = N_("Best cross-validated RMSE so far")
 
 
 def add_stages(chapter: Chapter, model: InrushModel, pipeline: Pipeline, progress: Progress) -> None:
@@ -39,13 +40,7 @@ def add_stages(chapter: Chapter, model: InrushModel, pipeline: Pipeline, progres
     if isomap := pipeline.reducer.isomap:
         _add_isomap(chapter, rows, isomap, model, progress)
     if pipeline.convergence:
-        add_convergence(chapter, pd.DataFrame({model.search.upper(): pipeline.convergence}))
-
-
-def add_convergence(chapter: Chapter, curves: pd.DataFrame) -> None:
-    title = _("Convergence of the search")
-    chapter.listings["convergence"] = Listing(title, curves.rename_axis("iteration").reset_index())
-    chapter.plots["convergence"] = Plot(title, partial(_draw_convergence, curves=curves))
+        add_convergence(chapter, pd.DataFrame({model.search.upper(): pipeline.convergence}), _(SEARCH_LOSS))
 
 
 def _add_augmentation(chapter: Chapter, rows: Prepared, names: list[str]) -> None:
@@ -126,11 +121,3 @@ def _draw_grades(figure: "Figure", before: pd.Series, after: pd.Series) -> None:
         axes.barh(grades.index, grades)
         axes.set(xlim=(0, 1), xlabel=_("Grey relational grade"), title=title)
         axes.invert_yaxis()
-
-
-def _draw_convergence(figure: "Figure", curves: pd.DataFrame) -> None:
-    axes = figure.subplots()
-    for number, (name, curve) in enumerate(curves.items()):
-        axes.plot(curve.to_numpy(), _LINE_STYLES[number % len(_LINE_STYLES)], label=name)
-    axes.set(xlabel=_("Iteration"), ylabel=_("Best cross-validated RMSE so far"))
-    figure.legend(loc="outside right center")

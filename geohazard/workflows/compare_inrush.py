@@ -11,19 +11,18 @@ from geohazard.terms.text import _
 from geohazard.workflows.chapter_files import write_chapter
 from geohazard.workflows.job import Job, Result
 from geohazard.workflows.tasks.inrush import CompareInrush
+from geohazard.workflows.train import row_groups
 from geohazard.workflows.train_inrush import read_cases
 
 
 def run(task: CompareInrush, job: Job) -> Result:
     table = read_table(task.input, **task.table_settings())
     factors, target = read_cases(table, task.target, task.features)
-    names = table.names()
-    labels = table.labels(task.group_by) if task.group_by else names
     try:
         comparison = compare_methods(
-            factors.set_axis(names).rename_axis("case"),
+            factors.set_axis(table.names()).rename_axis("case"),
             target,
-            [label or name for label, name in zip(labels, names, strict=True)],
+            row_groups(table, task),
             methods=task.methods,
             progress=job.progress,
             cv=task.cv,
