@@ -1,10 +1,15 @@
 """The prescribed formulas for the floor of a seam."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-MPA_PER_METRE = 0.00981
-DAMAGE_COEFFICIENTS = (0.0085, 0.1665, 0.1079, -4.3579)
+from geohazard.terms.defaults import DAMAGE_COEFFICIENTS, MPA_PER_METRE
+
+DAMAGE_DEPTH_RANGE = (100.0, 1000.0)
+THINNEST_AQUICLUDE = 0.1
+"""Stands in for a thinner one, in metres, so that the inrush coefficient stays finite."""
 
 
 def damage_depth(
@@ -17,3 +22,24 @@ def damage_depth(
     per_depth, per_degree, per_width, constant = coefficients
     terms = np.multiply(per_depth, mining_depth) + np.multiply(per_degree, dip)
     return np.maximum(terms + np.multiply(per_width, face_width) + constant, 0)
+
+
+def pressure_from_level(level: Any, seam_floor: Any, aquiclude: Any, gradient: float = MPA_PER_METRE) -> Any:
+    """MPa on the base of the aquiclude, from elevations. Negative where the level is below that base."""
+    return (level - seam_floor + aquiclude) * gradient
+
+
+def level_from_pressure(
+    pressure: Any, seam_floor: Any, aquiclude: Any, gradient: float = MPA_PER_METRE
+) -> Any:
+    return pressure / gradient + seam_floor - aquiclude
+
+
+def inrush_coefficient(pressure: ArrayLike, aquiclude: ArrayLike) -> NDArray[np.float64]:
+    """T = P / M, in MPa/m."""
+    return np.maximum(pressure, 0.0) / np.maximum(aquiclude, THINNEST_AQUICLUDE)
+
+
+def excess_head(pressure: Any, aquiclude: Any, limit: Any, gradient: float = MPA_PER_METRE) -> Any:
+    """Metres by which the water level must fall for T to meet the limit. Negative where it has room."""
+    return (pressure - aquiclude * limit) * (1 / gradient)

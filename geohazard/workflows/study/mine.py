@@ -45,6 +45,8 @@ class Mine:
         self.synthetic = self.table.synthetic
         self.supplied: dict[str, np.ndarray] = {}
         self.parts: dict[str, Part] = {}
+        self.fields: dict[Any, Any] = {}
+        """What the sections have kriged, for those that follow."""
 
     def __len__(self) -> int:
         return len(self.xy)

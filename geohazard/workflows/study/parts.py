@@ -1,7 +1,8 @@
 """What a section of a study hands back."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,9 @@ from geohazard.spatial.zoning import Zoning
 from geohazard.terms.notices import Caption
 from geohazard.terms.schemes import Scheme
 
-if TYPE_CHECKING:
-    from geohazard.models.base import FactorModel
+
+class Saved(Protocol):
+    def save(self, path: Path) -> None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Part(Chapter):
     surfaces: dict[str, NamedSurface] = field(default_factory=dict)
     layers: dict[str, NamedLayer] = field(default_factory=dict)
     maps: dict[str, Plot] = field(default_factory=dict)
-    model: "FactorModel | None" = None
+    model: Saved | None = None
     """Saved with the study, if it was trained in it."""
 
 
@@ -59,6 +61,10 @@ class Component(Part):
     """The key of the learned component that this prescribed check is compared with."""
     checked_by: tuple[str, ...] = ("inrush_points",)
     """Which of ``inrush_points`` and ``drainage_holes`` should agree with its zones."""
+    evidence: list[tuple[Any, float]] = field(default_factory=list)
+    """The krigings that a new hole would add to, each with its slope in the quantity that is zoned."""
+    evidence_break: int | None = None
+    """Set where those decide only whether this class is exceeded."""
 
 
 def with_given_levels(scheme: Scheme, levels: tuple[float, ...] | None) -> Scheme:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 
 from geohazard.errors import GeohazardWarning, SyntheticWarning
@@ -13,7 +14,7 @@ from geohazard.workflows.study.combined import combined_hazard
 from geohazard.workflows.study.file import Study, read_study, section_kinds
 from geohazard.workflows.study.mine import Mine
 from geohazard.workflows.study.outputs import write_study
-from geohazard.workflows.tasks.mine import MineTask
+from geohazard.workflows.tasks.mine import MineOptions, MineTask
 from geohazard.workflows.tasks.study import RunStudy
 
 
@@ -39,7 +40,7 @@ def assess_mine(study: Study, job: Job) -> tuple[Mine, list[str]]:
     remarks: list[str] = []
     job.progress(_("Reading the boreholes"), 0, 1)
     with _noting(remarks):
-        mine = Mine(study.mine, job)
+        mine = Mine(_with_named_columns(study), job)
     for preparing in (True, False):
         for kind, section in study.sections.items():
             if (kind.step == 0) == preparing:
@@ -55,6 +56,12 @@ def assess_mine(study: Study, job: Job) -> tuple[Mine, list[str]]:
     if any(component.caption.synthetic for component in mine.components.values()):
         warnings.warn(_(SYNTHETIC), SyntheticWarning, stacklevel=2)
     return mine, remarks
+
+
+def _with_named_columns(study: Study) -> MineOptions:
+    named = {key: getattr(section, key) for kind, section in study.sections.items() for key in kind.terms}
+    columns = (study.mine.columns or {}) | {key: header for key, header in named.items() if header}
+    return replace(study.mine, columns=columns or None)
 
 
 @contextmanager

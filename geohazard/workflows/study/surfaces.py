@@ -95,6 +95,7 @@ def state_skill(component: Component, verdict: str, skilful: bool) -> None:
 
 
 def describe_krigings(component: Component, krigings: Sequence[Any], guided: bool) -> None:
+    component.evidence = [(kriging, 1.0) for kriging in krigings[:1]]
     if len(krigings) > 1:
         component.method.append(
             _(

@@ -1,13 +1,15 @@
 """What a study and the one-step tasks share: the mine's files, and the sections that assess it."""
 
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from geohazard.terms.text import N_
 from geohazard.workflows.declare import Group, Kind, Options, Output, Task, option
 from geohazard.workflows.tasks.common import GridOptions, PointOptions, SeedOptions
 from geohazard.workflows.tasks.zoning import DrainageOptions, MapOptions, RuleOptions
 
+SURFACE_OUTPUTS: tuple = ()  # STOPGAP
+column_option = lambda label, *more, **details: option(Kind.FIELD, label, default=None)  # STOPGAP
 LEVELS_HELP = N_("For each class, its level in the combined hazard: 1 low, 2 moderate, 3 high, 4 very high.")
 ZONING_OUTPUTS = (
     Output("zoning", Kind.RASTER, N_("Zoning")),
@@ -25,6 +27,13 @@ SKILL_OUTPUTS = (
     Output("surface_baseline", Kind.NUMBER, N_("The surface's score for guessing")),
     Output("skilful", Kind.FLAG, N_("Beats guessing beyond sampling noise")),
 )
+SURFACE_OUTPUTS = SKILL_OUTPUTS[2:]
+
+
+def column_option(label: str, advanced: bool = False) -> Any:
+    """The column of a term. The option takes the term's key as its name, and is listed in ``terms``."""
+    hint = N_("Leave empty to recognise it from its header.")
+    return option(Kind.FIELD, label, hint, default=None, advanced=advanced)
 
 
 class MineOptions(RuleOptions, GridOptions, MapOptions, DrainageOptions, PointOptions, SeedOptions):
@@ -67,6 +76,8 @@ class Section(Options):
     section: ClassVar[str]
     assess: ClassVar[str]
     step: ClassVar[int]
+    terms: ClassVar[tuple[str, ...]] = ()
+    """The options that name a term's column. They hold for the whole study."""
 
     @classmethod
     def kinds(cls) -> dict[str, type["Section"]]:

@@ -1,0 +1,83 @@
+"""The prescribed formulas for the roof of a seam."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from geohazard.terms.text import N_
+from geohazard.terms.vocabulary import fold
+
+LIFT_RANGE = (1.0, 3.0)
+"""The mined thicknesses, in metres, that the standard formula was made for."""
+_ROUNDING = 1e-9
+_NODES = (np.arange(12) + 0.5) / 12
+
+
+@dataclass(frozen=True)
+class FractureLaw:
+    """The height of the water-conducting fractured zone, in metres, over a mined thickness t.
+
+    ``standard`` is (a, b, c) of H = 100 t / (a t + b) + c. Outside its range, the greater of that and
+    ``linear``, (d, e) of H = d t + e, counts. A measured ``ratio`` of H to t overrides both.
+    """
+
+    standard: tuple[float, ...]
+    linear: tuple[float, ...]
+    ratio: float | None = None
+
+    def height(self, lift: Any) -> np.ndarray:
+        lift = np.maximum(lift, 0.0)
+        if self.ratio is not None:
+            return self.ratio * lift
+        (a, b, c), (d, e) = self.standard, self.linear
+        usual = 100 * lift / (a * lift + b) + c
+        return np.where(outside_range(lift), np.maximum(usual, d * lift + e), usual)
+
+
+STRENGTHS = {
+    N_("hard"): FractureLaw((1.2, 2.0, 8.9), (30, 10)),
+    N_("medium"): FractureLaw((1.6, 3.6, 5.6), (20, 10)),
+    N_("weak"): FractureLaw((3.1, 5.0, 4.0), (10, 10)),
+    # There is no linear formula for very weak rock: that of weak rock errs on the safe side.
+    N_("very weak"): FractureLaw((5.0, 8.0, 3.0), (10, 10)),
+}
+"""The highest fractures first."""
+_OTHER_NAMES = (
+    ("strong", "坚硬"),
+    ("medium hard", "moderate", "中硬"),
+    ("soft", "软弱"),
+    ("very soft", "extremely weak", "极软弱", "极软"),
+)
+_NUMBER_OF_NAME = {
+    fold(name): number
+    for number, (own, others) in enumerate(zip(STRENGTHS, _OTHER_NAMES, strict=True))
+    for name in (own, *others)
+}
+
+
+def strength_number(name: str) -> int | None:
+    """The place of a rock strength in ``STRENGTHS``, or None for a word that is not one."""
+    return _NUMBER_OF_NAME.get(fold(name).removesuffix("岩").removesuffix("型"))
+
+
+def outside_range(lift: Any) -> np.ndarray:
+    return (lift < LIFT_RANGE[0] - _ROUNDING) | (lift > LIFT_RANGE[1] + _ROUNDING)
+
+
+def lift_nodes(mean: np.ndarray, std: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """(standard score, weight) pairs that integrate over a normal mined thickness.
+
+    The height jumps at the ends of the formula's range, so each stretch gets its exact share of the weight.
+    """
+    if not np.nansum(std):
+        yield np.zeros_like(mean), np.ones_like(mean)
+        return
+    edges = (-np.inf, LIFT_RANGE[0] - _ROUNDING, LIFT_RANGE[1] + _ROUNDING, np.inf)
+    for low, high in pairwise(ndtr((edge - mean) / np.maximum(std, _ROUNDING**2)) for edge in edges):
+        if (high - low > _ROUNDING).any():
+            for node in _NODES:
+                yield ndtri(low + node * (high - low)).clip(-8, 8), (high - low) / len(_NODES)

@@ -1,0 +1,61 @@
+"""One-step tasks that run those of their sections for which the borehole file has the columns."""
+
+import warnings
+
+import numpy as np
+
+from geohazard.errors import GeohazardWarning
+from geohazard.io.points import read_points
+from geohazard.spatial.method import LEAST_TO_FIT
+from geohazard.workflows.job import Job, Result
+from geohazard.workflows.study.combined import combined_hazard
+from geohazard.workflows.study.file import Study, section_kinds
+from geohazard.workflows.study.outputs import write_study
+from geohazard.workflows.study.run import assess_mine
+from geohazard.workflows.tasks.roof import Roof
+from geohazard.workflows.tasks.site import Site
+
+_WATER = ("water_pressure", "water_level", "water_depth")
+
+
+def run_roof(task: Roof, job: Job) -> Result:
+    study = _study(task, {"roof"} | (_supported(task) & {"water_bearing"}))
+    return write_study(study, *assess_mine(study, job), task.output)
+
+
+def run_site(task: Site, job: Job) -> Result:
+    supported = _supported(task)
+    wanted = set(task.serve or supported)
+    study = _study(task, {"site", *wanted} | (supported & {"water_bearing"} if "roof" in wanted else set()))
+    mine, remarks = assess_mine(study, job)
+    if combined := combined_hazard(mine):
+        mine.parts[combined.key] = combined
+    result = write_study(study, mine, remarks, task.output)
+    result.values |= mine.parts["site"].values
+    return result
+
+
+def _study(task: Roof | Site, names: set[str]) -> Study:
+    kinds = section_kinds().items()
+    return Study(task, {kind: task for name, kind in kinds if name in names and isinstance(task, kind)})
+
+
+def _supported(task: Roof | Site) -> set[str]:
+    with warnings.catch_warnings():
+        # The study reads the file again, and reports on it then.
+        warnings.simplefilter("ignore", GeohazardWarning)
+        table = read_points(task.input, **task.point_settings(), allow_missing=True).table
+
+    def has(*keys: str) -> bool:
+        return any(
+            getattr(task, key, None) or key in (task.constants or {}) or table.find(key) for key in keys
+        )
+
+    columns = (task.inflow or table.find("unit_inflow"), task.classes or table.find("water_class"))
+    tested = np.any([table.labels(name).astype(bool) for name in columns if name], axis=0)
+    found = {
+        "water_bearing": tested.sum() >= LEAST_TO_FIT or task.model,
+        "roof": has("roof_thickness"),
+        "floor": has("aquiclude_thickness") and has(*_WATER),
+    }
+    return {name for name, present in found.items() if present}
