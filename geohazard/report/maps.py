@@ -62,8 +62,9 @@ def draw_surface(
     caption: Caption,
     crs: Any,
     overlays: Overlays,
+    falling: bool = False,
 ) -> None:
-    """The estimate of a surface, with contours."""
+    """The estimate of a surface, with contours. Where danger is ``falling``, the low values are dark."""
     sheet, grid = MapSheet(figure, caption), surface.grid
     (axes,) = sheet.frames()
     step = 1 + max(grid.shape) // _MOST_PIXELS_ACROSS
@@ -73,7 +74,11 @@ def draw_surface(
     west, south, east, north = grid.bounds
     norm = LogNorm() if surface.transform == "log" else Normalize()
     image = axes.imshow(
-        thinned.estimate, extent=(west, east, south, north), cmap="YlGnBu", norm=norm, aspect="auto"
+        thinned.estimate,
+        extent=(west, east, south, north),
+        cmap="YlGnBu_r" if falling else "YlGnBu",
+        norm=norm,
+        aspect="auto",
     )
     set_frame(axes, grid.bounds, holes)
     if boundary is not None:

@@ -24,11 +24,17 @@ def zonings_sheet(zonings: Mapping[str, Zoning], caption: Caption, crs: Any, ove
 
 
 def surface_sheet(
-    surface: Surface, boundary: Any, holes: Holes, caption: Caption, crs: Any, overlays: Overlays
+    surface: Surface,
+    boundary: Any,
+    holes: Holes,
+    caption: Caption,
+    crs: Any,
+    overlays: Overlays,
+    falling: bool = False,
 ) -> Plot:
     def draw(figure: Any) -> None:
         from geohazard.report.maps import draw_surface
 
-        draw_surface(figure, surface, boundary, holes, caption, crs, overlays)
+        draw_surface(figure, surface, boundary, holes, caption, crs, overlays, falling)
 
     return Plot(caption.title, draw, A4, sheet=True)

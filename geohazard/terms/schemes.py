@@ -38,6 +38,8 @@ class Scheme:
     ramp: str = "hazard"
     falling: bool = False
     """Whether danger rises as the quantity falls, as with the thickness of an aquiclude."""
+    shades: tuple[float, ...] = ()
+    """Each class's place on the ramp, from 0 to 1, where they are not evenly spaced."""
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.breaks).all() or any(low >= high for low, high in pairwise(self.breaks)):
@@ -104,7 +106,7 @@ class Scheme:
     def legend(self) -> tuple[tuple[int, str, str], ...]:
         """(code, label, colour) of every class, then of "not assessed"."""
         anchors = np.array([list(bytes.fromhex(colour[1:])) for colour in _RAMPS[self.ramp]])
-        steps = np.linspace(0, len(anchors) - 1, len(self))
+        steps = np.array(self.shades or np.linspace(0, 1, len(self))) * (len(anchors) - 1)
         mixed = np.column_stack([np.interp(steps, range(len(anchors)), channel) for channel in anchors.T])
         colours = ["#" + bytes(row.round().astype(int).tolist()).hex() for row in mixed]
         codes = [*range(1, len(self) + 1), NOT_ASSESSED]

@@ -66,7 +66,7 @@ class SyntheticMine:
     def faces(self) -> gpd.GeoDataFrame:
         """Two panels of four longwall faces."""
         names, shapes = [], []
-        for panel, corner in enumerate(self._place(np.array([(8, 10), (29, 20)])), start=1):
+        for panel, corner in enumerate(self._place(np.array([(22, 4), (29, 20)])), start=1):
             for number in range(4):
                 west, south = corner + np.array([0, number * (FACE_WIDTH + _PILLAR)])
                 face = shapely.box(west, south, west + _FACE_LENGTH, south + FACE_WIDTH)

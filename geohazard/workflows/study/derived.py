@@ -89,7 +89,7 @@ def add_surface(
     )
 
 
-def add_map(places: Places, component: Component, key: str, notes: list[str]) -> None:
+def add_map(places: Places, component: Component, key: str, notes: list[str], falling: bool = False) -> None:
     """A sheet of one of the component's surfaces, unless that is the same everywhere."""
     mine, named = places.mine, component.surfaces[key]
     known = named.surface.estimate[np.isfinite(named.surface.estimate)]
@@ -98,7 +98,7 @@ def add_map(places: Places, component: Component, key: str, notes: list[str]) ->
         notes = [*notes, _("Blank ground is not assessed. It is not safe ground.")]
         caption = replace(component.caption, title=title, notes=notes)
         component.maps[key.removeprefix(f"{component.key}_")] = surface_sheet(
-            named.surface, mine.boundary, component.zoning.holes, caption, mine.crs, mine.overlays
+            named.surface, mine.boundary, component.zoning.holes, caption, mine.crs, mine.overlays, falling
         )
 
 

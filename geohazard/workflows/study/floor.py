@@ -113,6 +113,7 @@ def _scheme(section: FloorSection) -> Scheme:
         breaks=(section.water_gradient, *section.limits),
         names=(N_("not under pressure"), *INRUSH_COEFFICIENT.names),
         levels=(1, *INRUSH_COEFFICIENT.levels),
+        shades=(0, 0.12, 2 / 3, 1),
     )
     return with_given_levels(scheme, section.floor_levels)
 

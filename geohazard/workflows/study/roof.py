@@ -52,7 +52,7 @@ def assess(mine: Mine, section: RoofSection) -> Component:
     known = np.isfinite(clearance.mean[at])
     holes = mine.holes(inputs.recorded, False, np.where(known, 1 + reached[at], 0))
     probabilities = np.where(places.covered(rock, lift), places.raster(class_chances([chance])), np.nan)
-    reach = mine.zone(_REACH, probabilities, holes, places.vague(clearance))
+    reach = mine.zone(_REACH, probabilities, holes, places.vague(rock))
     water = mine.components.get("water_bearing")
     wetness = _wetness_at_holes(mine, water)
     codes = np.where(known, 1 + reached[at] * wetness, 0)
@@ -97,7 +97,7 @@ def assess(mine: Mine, section: RoofSection) -> Component:
     title = _("Height of the fractured zone")
     add_surface(places, component, "fracture_height", title, height.mean, height.std, unit="m")
     note = _("Below zero, the fractures and the protective layer reach the aquifer.")
-    add_map(places, component, "roof_clearance", [note, *inputs.notes])
+    add_map(places, component, "roof_clearance", [note, *inputs.notes], falling=True)
     _add_findings(places, component, inputs.recorded, reached[at])
     labels = {
         "fracture_height_m": _("Fractured zone (m)"),

@@ -8,8 +8,6 @@ from geohazard.workflows.declare import Group, Kind, Options, Output, Task, opti
 from geohazard.workflows.tasks.common import GridOptions, PointOptions, SeedOptions
 from geohazard.workflows.tasks.zoning import DrainageOptions, MapOptions, RuleOptions
 
-SURFACE_OUTPUTS: tuple = ()  # STOPGAP
-column_option = lambda label, *more, **details: option(Kind.FIELD, label, default=None)  # STOPGAP
 LEVELS_HELP = N_("For each class, its level in the combined hazard: 1 low, 2 moderate, 3 high, 4 very high.")
 ZONING_OUTPUTS = (
     Output("zoning", Kind.RASTER, N_("Zoning")),
