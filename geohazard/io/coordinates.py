@@ -93,8 +93,6 @@ def read_coordinates(table: Table, x: str | None, y: str | None, crs: Any) -> Co
         found = replace(found, settled=False)
     found = replace(found, xy=_in_one_zone(table, found))
     _refuse_strays(table, found)
-    if system is None:
-        _refuse_degrees(table, found)
     return found
 
 
@@ -115,6 +113,25 @@ def assume_order(table: Table, found: Coordinates) -> None:
             first=first, second=second
         )
     )
+
+
+def check_points(table: Table, found: Coordinates) -> None:
+    """Refuse positions that would give a mirrored map, or one a few metres across."""
+    if not found.headers and is_swapped(centre_of(found.xy), found.crs, beyond_doubt=True):
+        raise table.source.error(
+            _(
+                "The points were made with easting and northing swapped. Give the table that they came from, "
+                "or name their coordinate columns with the settings 'x' and 'y'."
+            )
+        )
+    if found.crs is None and _look_like_degrees(found.xy):
+        raise table.source.error(
+            _(
+                "The coordinates look like degrees. Give their system with the setting 'crs', as in "
+                "EPSG:4490 or EPSG:4326. If they are kilometres, say so in the header, as in 'x (km)'."
+            )
+        )
+    check_system(table, found.xy, found.crs)
 
 
 def check_system(table: Table, xy: np.ndarray, crs: "CRS | None") -> None:
@@ -213,13 +230,3 @@ def _look_like_degrees(xy: np.ndarray) -> bool:
     if not (10 < centre.max() <= 180 and centre.min() <= 90):
         return False
     return bool(0 < (np.nanmax(xy, axis=0) - np.nanmin(xy, axis=0)).max() < 2 and np.nanmax(xy % 1) > 0)
-
-
-def _refuse_degrees(table: Table, found: Coordinates) -> None:
-    if _look_like_degrees(found.xy):
-        raise table.source.error(
-            _(
-                "The columns {headers} look like degrees. Give their system with the setting 'crs', as in "
-                "EPSG:4490 or EPSG:4326. If they are kilometres, say so in the header, as in 'x (km)'."
-            ).format(headers=listing(found.headers))
-        )

@@ -13,7 +13,7 @@ from geohazard.io.axes import centre_of
 from geohazard.io.coordinates import (
     Coordinates,
     assume_order,
-    check_system,
+    check_points,
     coordinate_headers,
     read_coordinates,
 )
@@ -121,7 +121,7 @@ def locate(
         table.note(
             _("The coordinates are missing; the row is kept without a position."), table.where(missing)
         )
-    check_system(table, found.xy, found.crs)
+    check_points(table, found)
     outline = None
     if boundary is not None:
         outline = load_shapes(boundary, "polygons", assumed=parse_crs(crs) or found.crs, one_area=True)

@@ -42,7 +42,8 @@ def read_sheets(source: Source, vocabulary: Vocabulary, text_headers: Collection
     try:
         if zipfile.is_zipfile(source.path):
             _check_unpacked_size(source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.path.read_bytes()))
+        data = source.path.read_bytes()
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if source.layer is not None:
             names = [str(source.choose_layer([], book.sheet_names).layer)]
         else:
@@ -51,7 +52,9 @@ def read_sheets(source: Source, vocabulary: Vocabulary, text_headers: Collection
                 for about in book.sheets_metadata
                 if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
             ]
-        pages = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
+        # Calamine does not give the merged cells of an OpenDocument file.
+        is_excel = b"mimetype" not in data[:100]
+        pages = [book.get_sheet_by_name(name, load_merged_cells=is_excel) for name in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise source.error(
             _(

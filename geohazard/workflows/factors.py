@@ -22,14 +22,8 @@ from geohazard.workflows.job import Job, Layer, Result
 from geohazard.workflows.tasks.factors import Factors, LogOptions
 
 FACTOR_KEYS = (
-    *(
-        "weathered_thickness",
-        "core_recovery",
-        "weathering",
-        "lithology_index",
-        "surface_elevation",
-        "sand_ratio",
-    ),
+    *("weathered_thickness", "core_recovery", "weathering"),
+    *("lithology_index", "surface_elevation", "sand_ratio"),
     *("mining_depth", "seam_thickness", "seam_floor_elevation", "roof_thickness"),
     *("aquiclude_thickness", "sandstone_share", "mudstone_share", "limestone_share"),
 )

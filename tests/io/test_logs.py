@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -80,6 +82,34 @@ def test_every_layout_gives_the_worked_example(factors, depths, step):
     assert_as_by_hand(frame.iloc[0])
     assert frame.loc[1, list(BY_HAND)].isna().all()
     assert problems(factors) == []
+
+
+def test_the_sample_mine_as_a_chinese_survey_would_save_it(factors, save):
+    sample = Path(__file__).parents[2] / "sample_layers" / "synthetic_mine"
+    clean = factors(
+        sample / "logs.csv", collars=sample / "boreholes.csv", seam="Seam 5", aquifer="Ordovician"
+    )
+    logs, holes = pd.read_csv(sample / "logs.csv"), pd.read_csv(sample / "boreholes.csv")
+    words = {
+        "fine sandstone": "灰白色细粒砂岩",
+        "mudstone": "泥岩",
+        "Seam 5": "5煤",
+        "Ordovician": "奥灰",
+        "weak": "弱",
+    }
+    logs = logs.replace(words).assign(core_recovery=logs["core_recovery"] * 100).drop(columns="top_depth_m")
+    logs = logs.rename(
+        columns={"bottom_depth_m": "层底深度/m", "core_recovery": "采取率（%）", "rock": "岩性"}
+    )
+    holes = holes.rename(columns={"borehole": "孔号", "collar_elevation_m": "孔口标高"})
+    untidy = factors(
+        save(
+            f"钻孔柱状表\n{logs[::-1].to_csv(index=False, sep=';', decimal=',')}备注：无", "logs.csv", "gbk"
+        ),
+        collars=save(holes.to_csv(index=False, sep="\t"), "collars.txt", "utf-16"),
+    )
+    assert clean[list(BY_HAND)].notna().all(axis=None)
+    pd.testing.assert_frame_equal(untidy[list(BY_HAND)], clean[list(BY_HAND)])
 
 
 def test_the_vocabulary_knows_every_factor():

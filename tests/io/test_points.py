@@ -136,6 +136,15 @@ def test_geojson_in_metres_is_not_taken_for_degrees(tmp_path):
     assert read_points(path, crs=4525).crs == "EPSG:4525"
 
 
+@pytest.mark.parametrize(
+    ("xy", "crs", "message"),
+    [(XY[:, ::-1], None, "swapped"), (XY[:, ::-1], 4525, "swapped"), (DEGREES, None, "look like degrees")],
+)
+def test_a_layer_that_was_made_wrongly(tmp_path, xy, crs, message):
+    with pytest.raises(InputError, match=message):
+        read_points(layer(tmp_path / "holes.shp", shapely.points(xy), crs))
+
+
 def test_a_chinese_shapefile_without_its_code_page(tmp_path):
     frame = geopandas.GeoDataFrame({"孔号": ["补1", "补2", "水3", "Ⅲ上"]}, geometry=shapely.points(XY))
     frame.to_file(tmp_path / "holes.shp", encoding="gbk")

@@ -3,6 +3,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import pyogrio
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -36,7 +38,8 @@ VARIANTS = {
     "page header": CHINESE.replace("3-1", "孔号,水压/MPa,隔水层厚度（m）\n3-1"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "other units": "hole,水压(kPa),隔水层厚度[cm]\n007,4200,5560\n3-1,500,4000\nⅢ上,1250,6150\n",
-    "unit in the title": "钻孔一览表（单位：kPa）\nhole,水压,隔水层厚度\n007,4200,55.6\n3-1,500,40\nⅢ上,1250,61.5\n",
+    "unit in the title": "钻孔一览表（单位：kPa）\nhole,水压,隔水层厚度\n"
+    "007,4200,55.6\n3-1,500,40\nⅢ上,1250,61.5\n",
     "units in cells": CLEAN.replace("4.2,55.6", "4200 kPa,55.6m"),
     "code fence": f"```csv\n{CLEAN}```\n",
 }
@@ -82,6 +85,13 @@ def test_workbook_with_a_title_and_merged_header(save_book, name):
     table = read_table(save_book({"孔": rows, "空": []}, name, merge=["A1:C1", "A2:A3", "B2:C2"]))
     assert_is_the_clean_table(table)
     assert table.rows.tolist() == [4, 5, 6]
+
+
+@pytest.mark.parametrize("suffix", ["ods", "gpkg"])
+def test_tables_written_by_gdal(tmp_path, suffix):
+    path = tmp_path / f"holes.{suffix}"
+    pyogrio.write_dataframe(pd.DataFrame(ROWS, columns=["孔号", "水压", "隔水层厚度"]), path)
+    assert_is_the_clean_table(read_table(path))
 
 
 def test_text_named_as_a_workbook(save):
