@@ -9,7 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from geohazard.errors import InputError
 from geohazard.io.body import make_sheet, name_columns
@@ -97,6 +103,13 @@ def _check_unpacked_size(source: Source) -> None:
                     source.check_cells(int(extent[2]) * columns)
 
 
+def _merged_ranges(page: Any) -> list[Any]:
+    try:
+        return page.merged_cell_ranges or []
+    except MergedCellsNotSupported:
+        return []
+
+
 def _read_page(source: Source, page: Any, vocabulary: Vocabulary, text_headers: Collection[str]) -> Sheet:
     source.check_shape(page.height, page.width)
     cells = page.to_python(skip_empty_area=False)
@@ -105,7 +118,7 @@ def _read_page(source: Source, page: Any, vocabulary: Vocabulary, text_headers: 
     grid = np.array(cells, dtype=object)
     grid[grid == ""] = None
     spread = []
-    for (top, left), (bottom, _right) in page.merged_cell_ranges or []:
+    for (top, left), (bottom, _right) in _merged_ranges(page):
         if (
             header.end <= top < min(bottom, len(grid))
             and left < grid.shape[1]
