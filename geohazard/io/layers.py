@@ -20,7 +20,7 @@ _GEOMETRY_TYPES: dict[str, list[tuple[str, ...]]] = {
     "lines": [("LineString", "Curve"), ("Unknown", "Geometry"), ("Polygon", "Surface")],
     "polygons": [("Polygon", "Surface"), ("LineString", "Curve", "Unknown", "Geometry")],
 }
-_DIMENSIONS = {"table": [0], "points": [0], "lines": [1, 2], "polygons": [1, 2]}
+_DIMENSIONS = {"table": [0, 1, 2], "points": [0], "lines": [1, 2], "polygons": [1, 2]}
 
 
 def read_layer(source: Source, kind: str) -> Sheet:
@@ -89,9 +89,9 @@ def _read_drawing(source: Source, kind: str) -> Sheet:
     sheet = _load(replace(source, layer=None), None)
     shapes = np.asarray(sheet.geometry)
     layers = sheet.frame["Layer"].astype(str)
-    usable = (
-        np.isin(shapely.get_dimensions(shapes), _DIMENSIONS[kind]) & sheet.frame["Text"].isna().to_numpy()
-    )
+    dimensions = shapely.get_dimensions(shapes)
+    is_label = (dimensions == 0) & sheet.frame["Text"].notna().to_numpy()
+    usable = np.isin(dimensions, _DIMENSIONS[kind]) & ~is_label
     present = list(layers[usable].unique())
     if not present:
         raise source.error(_("The drawing holds no shapes of the kind needed here."))

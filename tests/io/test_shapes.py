@@ -48,6 +48,11 @@ def test_drawn_boundaries(save, polylines, area):
     assert area_of(save(drawing(*polylines), "mine.dxf")) == pytest.approx(area)
 
 
+def test_a_hatched_area_with_a_hole(tmp_path):
+    geopandas.GeoSeries([shapely.Polygon(SQUARE, [INNER])]).to_file(tmp_path / "mine.dxf")
+    assert area_of(tmp_path / "mine.dxf") == 96e4
+
+
 def test_an_open_outline_is_refused(save):
     with pytest.raises(InputError, match="enclose no area"):
         read_polygons(save(drawing(("0", SQUARE, False)), "mine.dxf"))
@@ -87,6 +92,12 @@ def test_faces_keep_names_and_attributes(save):
     assert list(faces.names) == ["5101", "05-2"]
     assert faces.table.numbers("face_width").tolist() == [160, 200]
     assert faces.geometries[1].equals(shapely.box(37433000, 4310000, 37433200, 4310900))
+
+
+def test_chinese_layer_names_in_a_drawing(save):
+    header = "0 SECTION 2 HEADER 9 $DWGCODEPAGE 3 ANSI_936 0 ENDSEC ".replace(" ", "\n")
+    path = save(header + drawing(("井田边界", SQUARE, True), ("采区", INNER, True)), "mine.dxf", "gbk")
+    assert area_of(f"{path}|layername=井田边界") == 1e6
 
 
 def test_faults_from_a_table(save):
