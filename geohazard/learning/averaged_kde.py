@@ -16,11 +16,12 @@ from math import comb
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri, softmax
 
 from geohazard.learning.validation import Floats, Integers, class_shares
 
-_BANDWIDTHS = (0.12, 0.2, 0.33, 0.55, 0.9, 1.5)
+_BANDWIDTHS = np.array([0.12, 0.2, 0.33, 0.55, 0.9, 1.5])
 _LEAKS = (0.02, 0.25)
 _PULLS = (0.05, 0.3, 1.5)
 _SHARPNESSES = (1.0, 1.6, 2.5)
@@ -32,7 +33,7 @@ _BEAM = 4
 _MOST_SUBSET = 6
 _MOST_MEMBERS = 200
 _MOST_JUDGES = 500
-_PAIRS_AT_ONCE = 1_000_000
+_PAIRS_AT_ONCE = 100_000
 
 
 class Candidate(NamedTuple):
@@ -55,7 +56,7 @@ class AveragedKde:
 
     def __post_init__(self) -> None:
         self._scores = self._normal_scores(self.matrix)
-        self._one_hot = np.eye(self.count)[self.classes]
+        self._one_hot = np.eye(self.count, dtype=np.float32)[:, self.classes]
         self._shares = class_shares(self.classes, self.count)
         self._settings = np.array(list(product(_LEAKS if self.ordered else (0.0,), _PULLS, _SHARPNESSES)))
 
@@ -63,18 +64,18 @@ class AveragedKde:
         """Weigh the members. Subsets of factors grow one factor at a time from the best smaller ones."""
         # Beyond some hundreds of held-out rows the weights no longer change, only the time.
         judges = np.unique(np.linspace(0, len(self.classes) - 1, _MOST_JUDGES).astype(int))
-        others = groups[judges, None] != groups
-        counts = others @ self._one_hot + 0.5
-        shares = counts / counts.sum(axis=1, keepdims=True)
+        others = groups[:, None] != groups[judges]
+        counts = self._one_hot @ others + 0.5
+        shares = counts / counts.sum(axis=0)
         vote = 1 / (groups[judges, None] == groups[judges]).sum(axis=1)
-        truth = self.classes[judges]
-        of_shares = np.log(shares[np.arange(len(judges)), truth]) @ vote
+        truth = self.classes[judges], np.arange(len(judges))
+        of_shares = np.log(shares[truth]) @ vote
 
         def evidence(factors: tuple[int, ...], summed: bool) -> Floats:
-            distances = self._distances(self._scores[judges], factors, summed, others)
-            sums = np.stack([(_kernel(distances, width) * others) @ self._one_hot for width in _BANDWIDTHS])
+            distances = self._distances(self._scores[judges][:, factors], factors, summed, others)
+            sums = self._one_hot @ (_kernels(distances, _BANDWIDTHS) * others)
             probabilities = _posterior(sums[:, None], shares, self._settings)
-            return np.log(probabilities[:, :, np.arange(len(judges)), truth]) @ vote - of_shares
+            return np.log(probabilities[:, :, *truth]) @ vote - of_shares
 
         usable = [index for index, column in enumerate(self._scores.T) if np.nansum(np.abs(column)) > 0]
         tried: dict[tuple[tuple[int, ...], bool], Floats] = {}
@@ -99,12 +100,10 @@ class AveragedKde:
         """A query that lacks a factor is answered by the members that do without it."""
         scores = self._normal_scores(queries)
         answer = np.empty((len(queries), self.count))
-        patterns, pattern_of = np.unique(np.isnan(scores), axis=0, return_inverse=True)
-        for number, missing in enumerate(patterns):
-            rows = np.flatnonzero(pattern_of.ravel() == number)
-            weighted = self._weighted(missing)
-            for block in np.array_split(rows, 1 + len(rows) * len(self.classes) // _PAIRS_AT_ONCE):
-                answer[block] = self._average(scores[block], weighted)
+        patterns = _kinds(np.isnan(scores).T.astype(int))[1]
+        for pattern in range(patterns.max(initial=-1) + 1):
+            rows = np.flatnonzero(patterns == pattern)
+            answer[rows] = self._average(scores[rows], self._weighted(np.isnan(scores[rows[0]]))).T
         return answer
 
     def factor_weights(self) -> Floats:
@@ -129,17 +128,27 @@ class AveragedKde:
         return [(candidate, each) for candidate, each in zip(usable, weights, strict=True) if each.any()]
 
     def _average(self, scores: Floats, weighted: list[tuple[Candidate, Floats]]) -> Floats:
+        """Probabilities as (classes, queries). Explanations repeat values a lot: each is answered once."""
         left = max(0.0, 1 - sum(weights.sum() for _candidate, weights in weighted))
-        answer = np.tile(self._shares * left, (len(scores), 1))
+        answer = np.tile(self._shares[:, None] * left, len(scores))
+        codes = np.array([pd.factorize(column, use_na_sentinel=False)[0] for column in scores.T])
         for candidate, weights in weighted:
-            distances = self._distances(scores, candidate.factors, candidate.summed)
-            for width, row in zip(_BANDWIDTHS, weights, strict=True):
-                if row.any():
-                    sums = _kernel(distances, width) @ self._one_hot
-                    answer += np.tensordot(
-                        row[row > 0], _posterior(sums, self._shares, self._settings[row > 0]), 1
-                    )
+            distinct, kind = _kinds(codes[list(candidate.factors)])
+            asked = scores[np.ix_(distinct, candidate.factors)]
+            blocks = np.array_split(asked, 1 + len(asked) * len(self.classes) // _PAIRS_AT_ONCE)
+            answer += np.hstack([self._of_members(block, candidate, weights) for block in blocks]).take(
+                kind, axis=1
+            )
         return answer
+
+    def _of_members(self, asked: Floats, candidate: Candidate, weights: Floats) -> Floats:
+        width, setting = np.nonzero(weights)
+        widths, of_member = np.unique(width, return_inverse=True)
+        sums = self._one_hot @ _kernels(
+            self._distances(asked, candidate.factors, candidate.summed), _BANDWIDTHS[widths]
+        )
+        members = _posterior(sums[of_member], self._shares[:, None], self._settings[setting])
+        return np.tensordot(weights[width, setting], members, 1)
 
     def _normal_scores(self, rows: Floats) -> Floats:
         """Ranks among the training values as normal quantiles: units, skew and outliers do not matter."""
@@ -156,16 +165,23 @@ class AveragedKde:
         return np.where(np.isnan(rows), np.nan, scores)
 
     def _distances(
-        self, queries: Floats, factors: tuple[int, ...], summed: bool, others: np.ndarray | None = None
+        self, asked: Floats, factors: tuple[int, ...], summed: bool, others: np.ndarray | None = None
     ) -> Floats:
-        """Squared distances to the rows. A query's missing factor is left out; a row's is average."""
-        rows, asked = self._scores[:, factors], queries[:, factors]
+        """Squared distances as (rows, queries). A query's missing factor is left out; a row's is average.
+
+        ``others`` marks the rows that each query may use. Without it, the queries have all the factors.
+        """
+        rows = self._scores[:, factors]
         known, filled, placed = ~np.isnan(asked), np.nan_to_num(rows), np.nan_to_num(asked)
         if not summed:
             expected_square = np.where(np.isnan(rows), 1.0, rows**2)
-            return (placed**2).sum(axis=1)[:, None] - 2 * placed @ filled.T + known @ expected_square.T
+            return (placed**2).sum(axis=1) + np.hstack([-2 * filled, expected_square]) @ np.hstack(
+                [placed, known]
+            ).T
         # The weights: a ridge regression of the class on the factors that the query has, less held-out rows.
-        used = np.ones((1, len(rows))) if others is None else others.astype(float)
+        used, known = (
+            (np.ones((1, len(rows))), known[:1]) if others is None else (others.T.astype(float), known)
+        )
         target = self.classes - (used @ self.classes / np.maximum(used.sum(axis=1), 1))[:, None]
         products = (filled[:, :, None] * filled[:, None, :]).reshape(len(rows), -1)
         gram = (
@@ -173,21 +189,36 @@ class AveragedKde:
         )
         moments = ((used * target) @ filled) * known
         weights = np.linalg.solve(gram + _RIDGE * np.eye(len(factors)), moments[..., None])[..., 0]
-        along = weights @ filled.T
-        spread = np.maximum(along.var(axis=1, keepdims=True), 1e-12)
-        return ((weights * placed).sum(axis=1, keepdims=True) - along) ** 2 / spread
+        along = filled @ weights.T
+        spread = np.sqrt(np.maximum(along.var(axis=0), 1e-12))
+        return np.square(
+            np.einsum("qf,qf->q", *np.broadcast_arrays(weights, placed)) / spread - along / spread
+        )
 
 
-def _kernel(distances: Floats, bandwidth: float) -> Floats:
-    return np.exp(np.maximum(distances * (-0.5 / bandwidth**2), -60))
+def _kinds(codes: Integers) -> tuple[Integers, Integers]:
+    """For columns of small whole numbers: one column of each kind, and each column's kind."""
+    kind, count = np.zeros(codes.shape[1], np.int64), 1
+    for row in codes:
+        kind, distinct = pd.factorize(kind + count * row)
+        count = len(distinct)
+    example = np.empty(count if len(kind) else 0, np.int64)
+    example[kind] = np.arange(len(kind))
+    return example, kind
+
+
+def _kernels(distances: Floats, bandwidths: Floats) -> np.ndarray:
+    """Single precision is ample for a kernel's weight, and several times faster."""
+    exponents = distances.astype(np.float32) * (-0.5 / bandwidths**2).astype(np.float32)[:, None, None]
+    return np.exp(np.maximum(exponents, -60, out=exponents), out=exponents)
 
 
 def _posterior(sums: Floats, shares: Floats, settings: Floats) -> Floats:
-    """The formula at the top, for each (leak, pull, sharpness), from the kernel sums per class."""
+    """The formula at the top, for each (leak, pull, sharpness), from kernel sums as (classes, queries)."""
     leak, pull, sharpness = settings.T[:, :, None, None]
-    steps = np.arange(sums.shape[-1])
+    steps = np.arange(len(shares))
     order = leak ** np.abs(steps[:, None] - steps)
     # Each class's density is a blend of its own and its neighbours'.
-    density = (sums / shares) @ (order / order.sum(axis=-2, keepdims=True))
+    density = (order / order.sum(axis=-1, keepdims=True)) @ (sums / shares)
     joint = shares * (density + pull) ** sharpness
-    return joint / joint.sum(axis=-1, keepdims=True)
+    return joint / joint.sum(axis=-2, keepdims=True)

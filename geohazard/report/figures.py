@@ -28,6 +28,7 @@ def new_figure(
         "font.size": 9,
         "text.parse_math": False,
         "text.usetex": False,
+        "text.hinting": "no_hinting",
         "axes.prop_cycle": cycler(color=SERIES),
         "axes.formatter.useoffset": False,
         "axes.titlesize": 10,

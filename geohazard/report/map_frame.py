@@ -12,7 +12,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from geohazard.report.map_labels import Labels, haloed_text
+from geohazard.report.map_labels import Labels, haloed_texts, width_of
 from geohazard.report.overlays import Overlays
 from geohazard.spatial.zoning import Holes
 from geohazard.terms.text import _
@@ -123,7 +123,7 @@ def draw_features(axes: Axes, boundary: Any, holes: Holes, overlays: Overlays) -
     if boundary is not None:
         lines(boundary.boundary, _("Boundary"), halo=False, color="black", linewidth=1.4)
 
-    labels.add(proposed, overlays.proposed_holes.names, 8, fontweight="bold")
+    labels.add(proposed, overlays.proposed_holes.names, 9)
     labels.add(
         shapely.get_coordinates(shapely.point_on_surface(overlays.faces.shapes)),
         overlays.faces.names,
@@ -149,17 +149,12 @@ def _scale_bar(axes: Axes, metres_per_inch: float) -> None:
                 corner, length / 4, height, facecolor=colour, edgecolor="black", linewidth=0.6, zorder=6
             )
         )
-    for share, unit in ((0, ""), (0.5, ""), (1, " m")):
-        text = f"{share * length:.12g}{unit}"
-        haloed_text(
-            axes,
-            left + share * length,
-            bottom + 1.4 * height,
-            text,
-            fontsize=7,
-            ha="center",
-            va="bottom",
-        )
+    marks = {0: "0", 0.5: f"{length / 2:.12g}", 1: f"{length:.12g} m"}
+    starts = [
+        (left + share * length - width_of(text.split()[0], 7) / 144 * metres_per_inch, bottom + 1.8 * height)
+        for share, text in marks.items()
+    ]
+    haloed_texts(axes, starts, list(marks.values()), 7)
 
 
 def _north_arrow(axes: Axes) -> None:
@@ -169,13 +164,4 @@ def _north_arrow(axes: Axes) -> None:
         axes.add_artist(
             Polygon(outline, transform=inches, facecolor=colour, edgecolor="black", linewidth=0.7, zorder=6)
         )
-    haloed_text(
-        axes,
-        -0.24,
-        -0.22,
-        "N",
-        transform=inches,
-        ha="center",
-        va="bottom",
-        fontsize=10,
-    )
+    haloed_texts(axes, (inches - axes.transData).transform((-0.292, -0.2)), ["N"], 10)

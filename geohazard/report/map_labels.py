@@ -1,17 +1,25 @@
 """Text on a map: labels that keep clear of each other, and paragraphs wrapped in any script."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patheffects import Stroke
+from matplotlib.collections import PathCollection
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+from numpy.typing import ArrayLike
 
 _MOST_LABELS = 250
 _CROWD = 200
 _LONGEST_LABEL = 24
 _GAP = 2.6
+_BASELINE = 0.14
 _SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1))
 # Chinese may break after any character, but a line does not start with its punctuation.
 _WORDS = re.compile(r"[^\s\u2e80-\uffef]{1,30}[，。；：、）]*\s*|\S[，。；：、）]*\s*")
@@ -31,11 +39,27 @@ def wrapped(text: str, size: float, width: float) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def haloed_text(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
-    """The halo is a text of its own, so that the words on top of it can be searched for in a PDF."""
-    halo = Stroke(linewidth=1.6, foreground="white")
-    axes.text(x, y, text, zorder=5, path_effects=[halo], **style | {"color": "white"})
-    axes.text(x, y, text, zorder=5.1, **style)
+def haloed_texts(axes: Axes, starts: ArrayLike, texts: Sequence[str], size: float, **style: Any) -> None:
+    """Texts whose baselines begin at ``starts``. Their halos are one collection, which draws quickly."""
+    halos = PathCollection(
+        [_outline(text, size) for text in texts],
+        offsets=np.reshape(starts, (-1, 2)),
+        offset_transform=axes.transData,
+        transform=Affine2D().scale(1 / 72) + axes.figure.dpi_scale_trans,
+        color="white",
+        linewidth=1.5,
+        joinstyle="round",
+        zorder=5,
+    )
+    axes.add_collection(halos, autolim=False)
+    for (x, y), text in zip(halos.get_offsets(), texts, strict=True):
+        axes.add_artist(Text(x, y, text, fontsize=size, zorder=5.1, **style))
+
+
+@lru_cache(maxsize=4 * _MOST_LABELS)
+def _outline(text: str, size: float) -> Path:
+    # TextPath reads text between dollar signs as a formula, unless they are escaped.
+    return TextPath((0, 0), text.replace("$", r"\$"), size=size)
 
 
 def _em_width(letter: str) -> float:
@@ -67,19 +91,19 @@ class Labels:
         # Among many points, labels set farther apart leave the zones in sight.
         margin = 16 * np.clip(len(self._taken) / _CROWD - 1, 0, 1)
         frame = self._axes.bbox.extents * self._to_points
+        starts, texts = [], []
         for point, name in zip(self._axes.transData.transform(xy) * self._to_points, names, strict=False):
             text = " ".join(str(name).split())[:_LONGEST_LABEL]
             half = np.array([width_of(text, size), size]) / 2
-            for side in [(0, 0)] * centred + list(_SIDES) if self._placed < _MOST_LABELS else []:
+            for side in [(0, 0)] * centred + list(_SIDES) if text and self._placed < _MOST_LABELS else []:
                 centre = point + np.array(side) * (half + _GAP)
                 low, high = centre - half, centre + half
                 free = not ((low < self._taken[:, 2:]) & (high > self._taken[:, :2])).all(axis=1).any()
                 if free and (low > frame[:2]).all() and (high < frame[2:]).all():
-                    self._write(centre, text, size, style)
+                    starts.append((low + (0, _BASELINE * size)) / self._to_points)
+                    texts.append(text)
+                    self._placed += 1
                     self._taken = np.vstack([self._taken, [*(low - margin), *(high + margin)]])
                     break
-
-    def _write(self, centre: np.ndarray, text: str, size: float, style: dict[str, Any]) -> None:
-        x, y = self._axes.transData.inverted().transform(centre / self._to_points)
-        haloed_text(self._axes, x, y, text, fontsize=size, ha="center", va="center", **style)
-        self._placed += 1
+        if texts:
+            haloed_texts(self._axes, self._axes.transData.inverted().transform(starts), texts, size, **style)

@@ -17,7 +17,7 @@ from geohazard.terms.text import _, listing
 from geohazard.workflows.study.mine import Mine
 from geohazard.workflows.study.parts import Component
 
-_MOST_EXPLAINED = 120
+_MOST_EXPLAINED = 80
 
 Model = TypeVar("Model", bound=FactorModel)
 
