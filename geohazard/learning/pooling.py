@@ -6,7 +6,7 @@ from scipy.special import log_softmax
 from geohazard.learning.validation import Floats, Integers
 
 _FLOOR = 0.002  # no member may veto a class
-_OWN_SPREAD, _COMMON_SPREAD = 0.06, 0.3
+_OWN_SPREAD, _COMMON_SPREAD = 0.04, 0.3
 _ENOUGH_ROWS = 200  # on far fewer, the best member by held-out loss is mostly the luckiest
 
 

@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from geohazard.errors import InputError
 from geohazard.learning.search.trials import TRIALS, run_trial
+from geohazard.learning.threads import one_thread
 from geohazard.learning.validation import Floats, Integers, class_scores, class_shares, deal_folds
 from geohazard.models.source import SourceModel
 from geohazard.models.source_published import FIXED, boost, tuner
@@ -43,6 +44,7 @@ class SourceComparison:
         return str(self.table["macro_f1"].idxmax())
 
 
+@one_thread()
 def compare_searches(
     X: Any,
     y: Any,
@@ -95,7 +97,7 @@ def compare_searches(
 
 
 def function_trials(random_state: int = 0, **budget: int) -> dict[tuple[str, bool], pd.DataFrame]:
-    """Median convergence of SSA and CLSSA on each test function, keyed by its name and whether it is shifted."""
+    """Median convergence of SSA and CLSSA on each test function, keyed by (name, shifted)."""
 
     def curve(name: str, shifted: bool, search: str) -> Floats:
         seeds = range(random_state, random_state + _TRIAL_RUNS)

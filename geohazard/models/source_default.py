@@ -18,9 +18,9 @@ Learner = KernelLogistic | MixtureDiscriminant | LinearDiscriminant
 
 # Each member's learner, its view, and its expected weight on a large table and on a very small one.
 _MEMBERS: tuple[tuple[type[Learner], str, float, float], ...] = (
-    (KernelLogistic, "roots", 0.47, 0.15),
-    (MixtureDiscriminant, "logs", 0.33, 0.15),
-    (MixtureDiscriminant, "shares", 0.22, 0.10),
+    (KernelLogistic, "roots", 0.37, 0.15),
+    (MixtureDiscriminant, "logs", 0.42, 0.15),
+    (MixtureDiscriminant, "shares", 0.25, 0.10),
     (LinearDiscriminant, "plain", 0.0, 0.45),
     (LinearDiscriminant, "ratios", 0.0, 0.05),
 )

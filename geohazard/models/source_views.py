@@ -37,6 +37,10 @@ class Views:
 
     def all(self, matrix: Floats) -> dict[str, Floats]:
         """Each view of rows without gaps. A table with too few ions has logarithms for shares and ratios."""
+        order = np.argsort(self.keys, kind="stable")  # the order of a table's columns must not matter
+        return Views(self.keys[order], self.typical[order])._all(matrix[:, order])
+
+    def _all(self, matrix: Floats) -> dict[str, Floats]:
         logs, roots = self.logs(matrix), np.where(self.typical > 0, np.sqrt(np.maximum(matrix, 0)), matrix)
         views = {"plain": matrix, "roots": roots, "logs": logs, "shares": logs, "ratios": logs}
         is_ion = np.isin(self.keys, list(IONS))

@@ -30,7 +30,7 @@ def draw_confusion(axes: "Axes", model: Any) -> None:
 
 
 def draw_counts(axes: "Axes", counts: Integers, names: Sequence[str]) -> None:
-    """Cells are shaded by their share of the true class, so that a rare class shows as well as a common one."""
+    """Cells are shaded by their share of the true class, so that a rare class shows too."""
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for (row, column), count in np.ndenumerate(counts):

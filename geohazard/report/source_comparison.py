@@ -20,11 +20,11 @@ Trials = dict[tuple[str, bool], pd.DataFrame]
 def source_comparison_chapter(comparison: SourceComparison, trials: Trials) -> Chapter:
     table, title = comparison.table, _("Held-out scores of the methods")
     heading = _("Macro precision, recall and F1, and log loss, over {count} held-out fifths:")
-    line = "{macro_precision:.3f}  {macro_recall:.3f}  {macro_f1:.3f} ± {macro_f1_std:.3f}  {log_loss:.3f}  {name}"
+    line = "{macro_precision:.3f}  {macro_recall:.3f}  {macro_f1:.3f} ± {macro_f1_std:.3f}  {log_loss:.3f}  "
     chapter = Chapter(
         key="", title=title, findings=[heading.format(count=comparison.repeats["repeat"].max())]
     )
-    chapter.findings += [line.format(name=name, **row) for name, row in table.to_dict("index").items()]
+    chapter.findings += [line.format_map(row) + name for name, row in table.to_dict("index").items()]
     chapter.listings["comparison"] = Listing(title, table.reset_index())
     chapter.listings["repeats"] = Listing(_("Scores in each repeat"), comparison.repeats)
     chapter.plots["comparison"] = Plot(

@@ -44,8 +44,8 @@ def source_chapter(model: SourceModel) -> Chapter:
         )
         held_out = _(
             "On held-out samples, accuracy is {accuracy:.0%} and macro F1 {macro_f1:.2f}. The plausible set, "
-            "meant to hold the true source {confidence:.0%} of the time, held it {set_coverage:.0%} of the time "
-            "with {set_size:.1f} sources on average; {called_unknown:.0%} were called unknown."
+            "meant to hold the true source {confidence:.0%} of the time, held it {set_coverage:.0%} of the "
+            "time with {set_size:.1f} sources on average; {called_unknown:.0%} were called unknown."
         )
         chapter.findings.insert(
             0, held_out.format_map(model.validation_.scores | model.checks_ | {"confidence": CONFIDENCE})
@@ -53,7 +53,8 @@ def source_chapter(model: SourceModel) -> Chapter:
     chapter.listings["sources"] = Listing(_("The sources"), sources)
     if isinstance(classifier := model.predictor_.classifier, BoostedClassifier) and classifier.curve.size:
         chosen = _(
-            "The search chose {n_estimators} trees of depth {max_depth}, at a learning rate of {learning_rate:g}."
+            "The search chose {n_estimators} trees of depth {max_depth}, at a "
+            "learning rate of {learning_rate:g}."
         )
         chapter.findings.append(chosen.format_map(classifier.settings))
         curves = pd.DataFrame({model.search.upper(): classifier.curve})
@@ -89,7 +90,8 @@ def _chemistry_notes(model: SourceModel) -> list[str]:
         return [_("Without all six major ions there is no ion balance, water type or diagram.")]
     imbalance = np.abs(ion_balance(model.training_chemistry().analyses))
     sentence = _(
-        "The ions were read as {unit}. They are out of balance by over {doubtful:g} % in {some} samples, and by "
+        "The ions were read as {unit}. They are out of balance by over "
+        "{doubtful:g} % in {some} samples, and by "
         "over {poor:g} % in {few}; all were kept."
     )
     counts = {"some": (imbalance > DOUBTFUL_BALANCE).sum(), "few": (imbalance > POOR_BALANCE).sum()}

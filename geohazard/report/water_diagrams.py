@@ -23,7 +23,7 @@ _SAMPLE_LINES = ("-", "--", ":", "-.")
 
 @dataclass(frozen=True)
 class Waters:
-    """``majors`` is in meq/L, as ``major_ions`` gives it. ``names`` holds each row's source, or its own name."""
+    """``majors`` is what ``major_ions`` gives. ``names`` holds each row's source, or its own name."""
 
     majors: Floats
     names: Sequence[str]
@@ -101,8 +101,8 @@ def _piper_frame(axes: "Axes") -> None:
         outward = side * np.array([-up, across])
         look: Any = {"ha": "center", "va": "center", "rotation": np.degrees(np.arctan(up / across))}
         for step, place in zip(steps, between(start, end) + 0.04 * outward, strict=True):
-            axes.text(*place, f"{100 * step:.0f}", fontsize=7, color="0.35", **look)
-        axes.text(*((start + end) / 2 + 0.12 * outward), name, **look)
+            axes.annotate(f"{100 * step:.0f}", place, fontsize=7, color="0.35", **look)
+        axes.annotate(name, (start + end) / 2 + 0.12 * outward, **look)
     axes.set(aspect="equal", xlim=(-0.08, 2.08 + _GAP), ylim=(-0.18, _HEIGHT * (2 + _GAP) + 0.05))
     axes.set_axis_off()
 
@@ -132,7 +132,7 @@ def draw_schoeller(axes: "Axes", known: Waters, samples: Waters | None = None) -
     axes.yaxis.set_minor_formatter("")
     axes.grid(color="0.9")
     title = _("Median and middle half")
-    axes.legend(handles, labels, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left")
+    axes.legend(handles, labels, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=3.5)
 
 
 def _on_scale(majors: Floats) -> Floats:

@@ -69,7 +69,10 @@ _BY_CHARGE = {
     0.001: "μeq/L ueq/L",
 }
 _BY_AMOUNT = {1.0: "mmol/L mmol mM mmol/dm3 mol/m3 毫摩尔/升", 1000.0: "mol/L", 0.001: "μmol/L umol/L"}
-_AS_LIME = "mg/L_as_CaCO3 mg/L_CaCO3 mg_CaCO3/L as_CaCO3 CaCO3_mg/L as_CaCO3_mg/L mg/L以CaCO3计 以CaCO3计mg/L 以CaCO3计"
+_AS_LIME = (
+    "mg/L_as_CaCO3 mg/L_CaCO3 mg_CaCO3/L as_CaCO3 CaCO3_mg/L as_CaCO3_mg/L "
+    "mg/L以CaCO3计 以CaCO3计mg/L 以CaCO3计"
+)
 _GERMAN = "°dH dH °d 德国度 德度 german_degrees"
 _SATURATED = 500_000
 

@@ -12,14 +12,15 @@ from geohazard.io.table import Table, read_table
 from geohazard.models.loading import load_model
 from geohazard.models.source import SourceModel
 from geohazard.models.source_labels import UNKNOWN
-from geohazard.models.source_sheet import Chemistry
+from geohazard.models.source_sheet import Chemistry, analyte
 from geohazard.report.source_answers import answer_lines
+from geohazard.terms.ions import ANALYTES
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.plain import plain
-from geohazard.terms.text import _
+from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import load_vocabulary
 from geohazard.workflows.job import Job, Layer, Result
-from geohazard.workflows.lab_sheet import row_per_sample, typed_sample
+from geohazard.workflows.lab_sheet import lab_factors, row_per_sample, typed_sample
 from geohazard.workflows.predict import model_inputs
 from geohazard.workflows.tasks.source import Identify
 from geohazard.workflows.train import model_summary
@@ -34,8 +35,10 @@ def run(task: Identify, job: Job) -> Result:
         raise InputError(
             _("{path} is not a water source model. Use 'predict' with it.").format(path=task.model)
         )
-    table = _lab_sheet(task)
-    inputs = model_inputs(model, table).set_axis(table.rows)
+    table = _lab_sheet(task, list(model.feature_names_in_))
+    chemistry = [header for header, key in table.mapping.items() if key in ANALYTES]
+    others = [name for name in model_inputs(model, table) if analyte(name) is None]
+    inputs = lab_factors(table, [*chemistry, *others], task.given_units)
     try:
         matrix, sheet = model.read(inputs, task.given_units)
     except InputError as error:
@@ -67,9 +70,15 @@ def run(task: Identify, job: Job) -> Result:
     return result
 
 
-def _lab_sheet(task: Identify) -> Table:
+def _lab_sheet(task: Identify, factors: list[str]) -> Table:
     if task.sample and task.input is None:
-        return typed_sample(task.sample, load_vocabulary(task.vocabulary))
+        table = typed_sample(task.sample, load_vocabulary(task.vocabulary))
+        if strange := [name for name in table.frame if name not in table.mapping and name not in factors]:
+            message = _(
+                "These names are neither ions nor factors of the model: {names}. Check their spelling."
+            )
+            raise table.source.error(message.format(names=listing(strange)))
+        return table
     if task.sample or task.input is None:
         raise InputError(_("Give either a lab sheet or one typed sample, as in sample: Na=52,Ca=165,Mg=33."))
     table = row_per_sample(read_table(task.input, **task.table_settings()))

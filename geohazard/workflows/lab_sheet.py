@@ -1,20 +1,21 @@
-"""Lab sheets that are not a row per sample: a row per ion, or one sample typed in."""
+"""Lab sheets as they arrive: a row per sample, a row per ion, or one sample typed in."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from geohazard.io.body import REPEAT_SUFFIX
 from geohazard.io.cells import cell_text
 from geohazard.io.numbers import share_of_numbers
 from geohazard.io.source import Sheet, Source
 from geohazard.io.table import Table
-from geohazard.terms.ions import ANALYTES
+from geohazard.terms.ions import ANALYTES, IONS
 from geohazard.terms.text import _, listing
-from geohazard.terms.vocabulary import Vocabulary
+from geohazard.terms.vocabulary import Vocabulary, recognise
 
 _NOT_A_RESULT = re.compile(
     r"%|％|limit|\b(?:lod|loq|mdl|rl|standard|guideline|uncertainty|method)\b|检出限|限值|标准|方法|百分",
@@ -26,6 +27,19 @@ _FEWEST_ITEMS = 2
 def typed_sample(values: Mapping[str, str], vocabulary: Vocabulary) -> Table:
     frame = pd.DataFrame([values], dtype=object)
     return Table(Sheet(Source(Path(_("the typed sample"))), frame, np.array([1])), vocabulary)
+
+
+def lab_factors(table: Table, headers: Iterable[str], units: str | None) -> pd.DataFrame:
+    """As ``Table.factors``, indexed by the file's rows, but with no unit that a header does not state."""
+    columns = {}
+    for header in headers:
+        heading = table.heading(header)
+        named_by_user = heading is not None and heading.term.key in ANALYTES and recognise(header) is None
+        if heading and named_by_user and (not heading.unit or (units and heading.term.key in IONS)):
+            columns[heading.term.key] = table.as_written(header)
+        else:
+            columns |= {name: values.to_numpy() for name, values in table.factors([header]).items()}
+    return pd.DataFrame(columns, index=table.rows)
 
 
 def row_per_sample(table: Table) -> Table:
@@ -46,7 +60,8 @@ def row_per_sample(table: Table) -> Table:
     if frame.columns.has_duplicates or len({len(block) for block in blocks}) > 1 or frame.empty:
         raise table.source.error(
             _(
-                "The ions run down a column, but the results beside them are missing or repeated. Give each ion once."
+                "The ions run down a column, but the results beside them are "
+                "missing or repeated. Give each ion once."
             )
         )
     frame.insert(0, "sample", blocks[0].index if len(frame) > 1 else table.path.stem)
@@ -90,4 +105,4 @@ def _turned(table: Table, headers: list[str]) -> pd.DataFrame:
 
 def _unit_in(header: str, words: Vocabulary) -> str:
     """The unit of concentration that a header such as 'Result (mg/L)' ends with."""
-    return words.impose(f"result {header}", "calcium").unit
+    return words.impose(f"result {REPEAT_SUFFIX.sub('', header)}", "calcium").unit

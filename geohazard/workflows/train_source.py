@@ -17,6 +17,7 @@ from geohazard.terms.plain import plain
 from geohazard.terms.text import _, listing
 from geohazard.workflows.chapter_files import write_chapter
 from geohazard.workflows.job import Job, Result
+from geohazard.workflows.lab_sheet import lab_factors
 from geohazard.workflows.tasks.source import CompareSource, TrainSource
 from geohazard.workflows.train import choose_features, fit_on_table, save_trained
 
@@ -69,4 +70,4 @@ def _samples(table: Table, task: TrainSource | CompareSource) -> tuple[pd.DataFr
     if not task.features:
         # An ion given in several units counts once.
         features = list({table.mapping.get(name, name): name for name in features[::-1]}.values())[::-1]
-    return table.factors(features).set_axis(table.rows), source_labels(table.labels(task.target))
+    return lab_factors(table, features, task.given_units), source_labels(table.labels(task.target))

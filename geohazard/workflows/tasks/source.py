@@ -49,7 +49,8 @@ class TrainSource(TrainTask, SourceOptions):
     title = N_("Train a water source model")
     help = N_(
         "Learns the chemistry of each aquifer or other source from water samples of known origin, and scores "
-        "itself on samples that it has not seen. Train it before it is needed: identifying then takes a second."
+        "itself on samples that it has not seen. Train it before it is "
+        "needed: identifying then takes a second."
     )
 
     target: str = option(Kind.FIELD, N_("Column to predict"), _TARGET_HELP)
@@ -57,7 +58,8 @@ class TrainSource(TrainTask, SourceOptions):
         Kind.CHOICE,
         N_("Method"),
         N_(
-            "auto pools several calibrated classifiers on concentrations, ion shares and ratios. published is "
+            "auto pools several calibrated classifiers on concentrations, "
+            "ion shares and ratios. published is "
             "the paper's XGBoost tuned by a sparrow search, and takes minutes."
         ),
         default="auto",
@@ -122,7 +124,8 @@ class Identify(Task, UnitOptions, PointOptions):
     group = Group.PREDICT
     title = N_("Identify a water source")
     help = N_(
-        "Says which source a water sample came from, which others cannot be ruled out, and in what shares they "
+        "Says which source a water sample came from, which others cannot be "
+        "ruled out, and in what shares they "
         "may be mixed. A sample unlike every known source is called unknown."
     )
     outputs = (
