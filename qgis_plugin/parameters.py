@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import Any
 
 from qgis import core
@@ -39,8 +39,21 @@ def holds_rasters(option: Option) -> bool:
     return ".tif" in option["suffixes"]
 
 
-def parameter_for(option: Option, names: Collection[str]) -> core.QgsProcessingParameterDefinition:
-    """``names`` are those of all the task's options."""
+def in_dialog_order(options: Sequence[Option]) -> list[Option]:
+    """Each layer or file with its columns under it, then the settings, then the outputs."""
+    data = [
+        option["name"] for option in options if option["kind"] in (*SOURCE_TYPES, "raster", "file", "files")
+    ]
+
+    def place(option: Option) -> tuple[bool, int, int]:
+        depth = {"field": 1, "fields": 2}.get(option["kind"], 0)
+        under = option["of"] if depth else option["name"]
+        return is_destination(option), data.index(under) if under in data else len(data), depth
+
+    return sorted(options, key=place)
+
+
+def parameter_for(option: Option) -> core.QgsProcessingParameterDefinition:
     kind, default = option["kind"], option["default"]
     named = option["name"].upper(), option["label"]
     if is_destination(option):
@@ -58,7 +71,7 @@ def parameter_for(option: Option, names: Collection[str]) -> core.QgsProcessingP
     if kind == "files":
         holds = _TYPES.TypeRaster if holds_rasters(option) else _TYPES.TypeFile
         return core.QgsProcessingParameterMultipleLayers(*named, holds, **common)
-    if kind in ("field", "fields") and option["of"] in names:
+    if kind in ("field", "fields"):
         return core.QgsProcessingParameterField(
             *named, parentLayerParameterName=option["of"].upper(), allowMultiple=kind == "fields", **common
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,8 @@ def save_styles(looks: Iterable[Look]) -> None:
                 apply_style(layer, look)
                 # One file can hold several layers, so a .qml beside it would not do.
                 save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # Since QGIS 3.44.
-                save(look["name"] or Path(look["path"]).stem, look["title"], True, "")
+                # A name that is taken would replace a user's style, after a question box that QGIS 3.22 opens.
+                save(f"GeoHazard {datetime.now():%y%m%d-%H%M%S.%f}", look["title"], True, "")
 
 
 def _palette(layer: core.QgsRasterLayer, look: Look) -> core.QgsRasterRenderer:

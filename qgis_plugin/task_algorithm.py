@@ -20,7 +20,7 @@ from .algorithm import Algorithm
 from .bundle import LANGUAGES, _, language
 from .loading import load_on_completion
 from .page import write_page
-from .parameters import is_destination, output_for, parameter_for
+from .parameters import in_dialog_order, is_destination, output_for, parameter_for
 from .request import Request
 from .styles import save_styles
 from .worker import run_command
@@ -35,11 +35,9 @@ class TaskAlgorithm(Algorithm):
         return TaskAlgorithm(self.about)
 
     def initAlgorithm(self, configuration: Any = None) -> None:
-        options = self.about["options"]
-        names = {option["name"] for option in options}
-        for option in options:
+        for option in in_dialog_order(self.about["options"]):
             self.add(
-                parameter_for(option, names),
+                parameter_for(option),
                 option["help"],
                 option["advanced"] and not is_destination(option),
             )
@@ -83,7 +81,9 @@ class TaskAlgorithm(Algorithm):
         load_on_completion(self, result["layers"], destinations, load_all, context)
         found = result["values"] | result["files"]
         declared = {out["name"].upper(): _as_output(found.get(out["name"])) for out in self.about["outputs"]}
-        return declared | destinations | {"SUMMARY": write_page(self.displayName(), result)}
+        # The batch dialog of QGIS 3.22, known by its feedback, breaks on any page that it should list.
+        page = None if type(feedback).__name__ == "BatchFeedback" else write_page(self.displayName(), result)
+        return declared | destinations | {"SUMMARY": page}
 
     def _needs_load_switch(self) -> bool:
         """Processing gives a layer its own tick box, and a folder none."""

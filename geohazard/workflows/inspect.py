@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ def run(task: Inspect, job: Job) -> Result:
         points, place = None, [_("Coordinates: not read.")]
         with _collected(problems):
             points, place = _place(table, task)
-        layers = [] if task.output is None else _write(points or table, task, job, problems)
+        layers = [] if task.output is None else _write(points or table, task.output, task, job, problems)
     notes = list(dict.fromkeys(str(note.message) for note in raised if note.category is DataWarning))
     size = _("{source}: {rows} rows, {columns} columns.").format(
         source=table.source, rows=len(table), columns=len(columns)
@@ -162,20 +163,15 @@ def _bounds(points: Points) -> list[float]:
     return [*np.nanmin(points.xy, axis=0).tolist(), *np.nanmax(points.xy, axis=0).tolist()]
 
 
-def _write(rows: Table | Points, task: Inspect, job: Job, problems: list[str]) -> list[Layer]:
+def _write(rows: Table | Points, output: Path, task: Inspect, job: Job, problems: list[str]) -> list[Layer]:
     """Measurements become numbers, so that a GIS offers them as such, unless one of them is at fault."""
     table = rows.table if isinstance(rows, Points) else rows
-    assert task.output is not None
     with _collected(problems):
         table.frame = table.frame if is_log(table) else table.cleaned()
     nothing = pd.DataFrame(index=table.frame.index)
-    if not write_rows(rows, nothing, job.stage(task.output), x=task.x, y=task.y, crs=task.crs):
+    if not write_rows(rows, nothing, job.stage(output), x=task.x, y=task.y, crs=task.crs):
         return []
-    return [
-        Layer(
-            path=task.output, title=table.path.stem, name=task.output.stem, label_field=table.find("borehole")
-        )
-    ]
+    return [Layer(path=output, title=table.path.stem, name=output.stem, label_field=table.find("borehole"))]
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

@@ -4,6 +4,8 @@ HOLES = "{mine}/boreholes_with_factors.gpkg"
 BOUNDARY = "{mine}/boundary.geojson"
 CASES = {"input": "{mine}/inrush_cases.csv", "target": "inrush_probability"}
 COARSE = {"input": HOLES, "boundary": BOUNDARY, "cell_size": 100}
+FACE = "face_width=160,seam_dip=5"
+SAMPLES = {"input": "{mine}/water_samples.csv", "target": "source"}
 BRIEF = {"report": False, "maps": "none"}
 
 CALLS = {
@@ -13,6 +15,13 @@ CALLS = {
     "traininrush": CASES | {"folds": 3, "features": ["water_pressure_mpa", "aquiclude_thickness_m"]},
     "trainwaterclass": {"input": HOLES, "target": "unit_inflow", "method": "published"},
     "compareinrush": CASES | {"methods": "default,SVR", "folds": 2},
+    "trainsource": SAMPLES,
+    "comparesource": SAMPLES | {"repeats": 2, "methods": "default"},
+    "identify": {
+        "model": "{made}/source.json",
+        "input": "{mine}/unknown_samples.csv",
+        "output": "sources.csv",
+    },
     "predict": {"model": "{made}/water.json", "input": HOLES},
     "explain": {"model": "{made}/water.json", "input": HOLES, "waterfalls": 0},
     "krige": COARSE | {"field": "unit_inflow", "thresholds": "0.1,1", "nugget": 0, "residuals": "left.gpkg"},
@@ -20,7 +29,11 @@ CALLS = {
     "zone": {"input": "{made}/inflow.tif", "risk": 0.35, "polygons": "zones.gpkg", "areas": "areas.csv"},
     "map": {"input": "{made}/zones.tif", "faults": "{mine}/faults.geojson", "map_title": "5 煤, 东翼"},
     "waterbearingzoning": COARSE | BRIEF | {"inflow": "unit_inflow", "scheme": "paper"},
-    "inrushzoning": COARSE | BRIEF | {"cases": CASES["input"], "folds": 3, "constants": "face_width=160"},
+    "inrushzoning": COARSE | BRIEF | {"cases": CASES["input"], "folds": 3, "constants": FACE},
     "faces": {"input": "{made}/zones.tif", "faces": "{mine}/faces.geojson"},
+    "floor": COARSE | BRIEF | {"faults": "{mine}/faults.geojson", "constants": FACE},
+    "roof": COARSE | BRIEF | {"constants": FACE, "strength": "hard"},
+    "index": COARSE | BRIEF | {"factors": ["unit_inflow", "collar_elevation_m"], "weighting": "entropy"},
+    "site": COARSE | BRIEF | {"faces": "{mine}/faces.geojson", "count": 2},
     "runstudy": {"input": "{made}/study.toml"},
 }

@@ -38,9 +38,10 @@ def mine(tmp_path_factory) -> Path:
 
 @pytest.fixture(scope="session")
 def made(mine, tmp_path_factory) -> Path:
-    """A folder with what some tasks start from: a model, a surface, a zoning and a short study."""
+    """A folder with what some tasks start from: models, a surface, a zoning and a short study."""
     folder, holes = tmp_path_factory.mktemp("made"), mine / "boreholes_with_factors.gpkg"
     geohazard.train_water_class(holes, target="unit_inflow", method="gaussian", output=folder / "water.json")
+    geohazard.train_source(mine / "water_samples.csv", target="source", output=folder / "source.json")
     boundary = mine / "boundary.geojson"
     geohazard.krige(
         holes, field="unit_inflow", boundary=boundary, cell_size=100, output=folder / "inflow.tif"

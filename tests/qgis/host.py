@@ -64,7 +64,7 @@ class Profile:
 
 
 class QgisError(Exception):
-    """An exception inside QGIS. Its text is the message, and its note the traceback."""
+    """An exception inside QGIS. Its text is the message, and its cause the traceback."""
 
 
 class Session:
@@ -108,9 +108,7 @@ class Session:
             raise RuntimeError(f"QGIS ended with code {self._process.wait()}")
         answer = json.loads(line)
         if "error" in answer:
-            error = QgisError(answer["error"])
-            error.add_note(answer["traceback"])
-            raise error
+            raise QgisError(answer["error"]) from RuntimeError(answer["traceback"])
         return answer["value"]
 
     def __enter__(self):

@@ -1,12 +1,15 @@
 """Runs in QGIS's Python: loads the plugin, then answers the requests of `host.Session`."""
 
+import faulthandler
 import json
 import os
 import sys
 import traceback
 
 import qgis.utils
-from qgis.core import QgsApplication, QgsProcessingFeedback, QgsProject, QgsSettings
+from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedback, QgsProject, QgsSettings
+
+SECONDS_UNTIL_HUNG = 40
 
 
 class Log(QgsProcessingFeedback):
@@ -36,9 +39,9 @@ def run(algorithm, load=False, **parameters):
     name = f"minewater:{algorithm}" if isinstance(algorithm, str) else algorithm
     try:
         return runner(name, parameters, feedback=log) | {"log": log.told}
-    except Exception:
+    except QgsProcessingException as error:
         print(*log.told["console"], sep="\n", file=sys.stderr)
-        raise
+        raise QgsProcessingException("\n".join(dict.fromkeys([str(error), *log.told["errors"]]))) from None
 
 
 def serve(plugins, locale):
@@ -61,6 +64,7 @@ def serve(plugins, locale):
     qgis.utils.startProcessingPlugin("geohazard_mine_water")
     for line in sys.stdin:
         source, name, arguments = json.loads(line)
+        faulthandler.dump_traceback_later(SECONDS_UNTIL_HUNG, exit=True)
         try:
             scope = {}
             exec(source, scope)
@@ -69,6 +73,7 @@ def serve(plugins, locale):
             answer = {"error": str(error), "traceback": traceback.format_exc()}
         print(json.dumps(answer, default=str), file=answers, flush=True)
         QgsProject.instance().clear()
+        faulthandler.cancel_dump_traceback_later()
     # QGIS is prone to crash while Python takes it apart.
     os._exit(0)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from geohazard.terms.plain import plain
-from geohazard.workflows.declare import OUTPUT_KINDS
+from geohazard.workflows.declare import OUTPUT_KINDS, Kind
 from geohazard.workflows.registry import all_tasks, task_functions
 from tests.qgis.cases import CALLS
 from tests.qgis.compare import assert_same_folder
@@ -76,6 +76,8 @@ def test_the_toolbox_has_every_option_and_output(qgis):
     for name, task in TASKS.items():
         assert {option.upper() for option in task.options()} < set(found[name]["parameters"])
         assert {output.name.upper() for output in task.outputs} < set(found[name]["outputs"])
+        columns = (option for option in task.options().values() if option.kind in (Kind.FIELD, Kind.FIELDS))
+        assert all(option.of in task.options() for option in columns), name
     assert {"INPUT", "FIELD", "CELL_SIZE", "BOUNDARY", "OUTPUT"} < set(found["krige"]["parameters"])
     in_order = ["setup", "samplemine", "traininrush", "predict", "krige", "zone", "runstudy"]
     assert sorted(in_order, key=lambda name: found[name]["group"]) == in_order
