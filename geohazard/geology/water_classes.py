@@ -13,6 +13,14 @@ from geohazard.terms.schemes import MOST_CLASSES, WATER_SCHEMES, Scheme
 from geohazard.terms.text import N_, _, listing
 from geohazard.terms.vocabulary import fold
 
+WATER_FACTOR_KEYS = (
+    "weathered_thickness",
+    "core_recovery",
+    "weathering",
+    "lithology_index",
+    "surface_elevation",
+    "sand_ratio",
+)
 _CHINESE_NAMES = {"regulation": ("弱", "中等", "强", "极强"), "paper": ("极弱", "弱", "中等", "强")}
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi")
 _FILLER = re.compile("富水性|富水|区|级|class")

@@ -74,7 +74,9 @@ def read_zoning(path: Path) -> ZoningFile:
             Caption(**stored["caption"]),
         )
         types = {"xy": float, "names": object, "measured": bool, "codes": int}
-        holes = {name: np.array(stored["holes"][name], dtype) for name, dtype in types.items()}
+        holes: dict[str, np.ndarray] = {
+            name: np.array(stored["holes"][name], dtype) for name, dtype in types.items()
+        }
         holes["xy"] = holes["xy"].reshape(-1, 2)
         boundary = shapely.from_wkb(stored["boundary"], on_invalid="ignore")
     except (KeyError, TypeError, ValueError) as error:

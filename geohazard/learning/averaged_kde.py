@@ -134,7 +134,7 @@ class AveragedKde:
         codes = np.array([pd.factorize(column, use_na_sentinel=False)[0] for column in scores.T])
         for candidate, weights in weighted:
             distinct, kind = _kinds(codes[list(candidate.factors)])
-            asked = scores[np.ix_(distinct, candidate.factors)]
+            asked = scores[distinct][:, candidate.factors]
             blocks = np.array_split(asked, 1 + len(asked) * len(self.classes) // _PAIRS_AT_ONCE)
             answer += np.hstack([self._of_members(block, candidate, weights) for block in blocks]).take(
                 kind, axis=1

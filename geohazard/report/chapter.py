@@ -62,7 +62,9 @@ class Chapter:
     key: str
     title: str
     trust: list[str] = field(default_factory=list)
-    """Validation scores and whatever else says how far the result can be trusted. They open the report."""
+    """Validation scores, as sentences."""
+    caveats: list[str] = field(default_factory=list)
+    """Whatever else bears on the trust that the result deserves. These are in the report's summary too."""
     findings: list[str] = field(default_factory=list)
     method: list[str] = field(default_factory=list)
     """How it was made, with every coefficient used."""

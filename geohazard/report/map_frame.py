@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch, Polygon, Rectangle
 from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import Affine2D
 
 from geohazard.report.map_labels import Labels, haloed_texts, width_of
 from geohazard.report.overlays import Overlays
@@ -158,7 +158,7 @@ def _scale_bar(axes: Axes, metres_per_inch: float) -> None:
 
 
 def _north_arrow(axes: Axes) -> None:
-    inches = axes.figure.dpi_scale_trans + ScaledTranslation(1, 1, axes.transAxes)
+    inches = Affine2D().translate(*axes.bbox.p1 / axes.figure.dpi) + axes.figure.dpi_scale_trans
     for side, colour in ((-0.08, "black"), (0.08, "white")):
         outline = np.array([(0, 0), (side, -0.36), (0, -0.28)]) - 0.24
         axes.add_artist(

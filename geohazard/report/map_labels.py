@@ -41,9 +41,10 @@ def wrapped(text: str, size: float, width: float) -> list[str]:
 
 def haloed_texts(axes: Axes, starts: ArrayLike, texts: Sequence[str], size: float, **style: Any) -> None:
     """Texts whose baselines begin at ``starts``. Their halos are one collection, which draws quickly."""
+    offsets = np.reshape(starts, (-1, 2))
     halos = PathCollection(
         [_outline(text, size) for text in texts],
-        offsets=np.reshape(starts, (-1, 2)),
+        offsets=offsets,
         offset_transform=axes.transData,
         transform=Affine2D().scale(1 / 72) + axes.figure.dpi_scale_trans,
         color="white",
@@ -52,7 +53,7 @@ def haloed_texts(axes: Axes, starts: ArrayLike, texts: Sequence[str], size: floa
         zorder=5,
     )
     axes.add_collection(halos, autolim=False)
-    for (x, y), text in zip(halos.get_offsets(), texts, strict=True):
+    for (x, y), text in zip(offsets, texts, strict=True):
         axes.add_artist(Text(x, y, text, fontsize=size, zorder=5.1, **style))
 
 
@@ -90,7 +91,7 @@ class Labels:
             return
         # Among many points, labels set farther apart leave the zones in sight.
         margin = 16 * np.clip(len(self._taken) / _CROWD - 1, 0, 1)
-        frame = self._axes.bbox.extents * self._to_points
+        frame = np.array(self._axes.bbox.extents) * self._to_points
         starts, texts = [], []
         for point, name in zip(self._axes.transData.transform(xy) * self._to_points, names, strict=False):
             text = " ".join(str(name).split())[:_LONGEST_LABEL]
@@ -100,7 +101,7 @@ class Labels:
                 low, high = centre - half, centre + half
                 free = not ((low < self._taken[:, 2:]) & (high > self._taken[:, :2])).all(axis=1).any()
                 if free and (low > frame[:2]).all() and (high < frame[2:]).all():
-                    starts.append((low + (0, _BASELINE * size)) / self._to_points)
+                    starts.append((low + np.array([0, _BASELINE * size])) / self._to_points)
                     texts.append(text)
                     self._placed += 1
                     self._taken = np.vstack([self._taken, [*(low - margin), *(high + margin)]])

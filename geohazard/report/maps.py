@@ -20,8 +20,8 @@ from geohazard.terms.notices import Caption
 from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.text import _
 
-_UNKNOWN_GROUND = {"hatch": "..", "hatchcolor": "#a0a0a0", "hatch_linewidth": 0.3}
-_VAGUE_GROUND = {"hatch": "///", "hatchcolor": "#606060", "hatch_linewidth": 0.45}
+_UNKNOWN_GROUND: dict[str, Any] = {"hatch": "..", "hatchcolor": "#a0a0a0", "hatch_linewidth": 0.3}
+_VAGUE_GROUND: dict[str, Any] = {"hatch": "///", "hatchcolor": "#606060", "hatch_linewidth": 0.45}
 _MOST_PIXELS_ACROSS = 2000
 
 
@@ -84,7 +84,7 @@ def draw_surface(
     if boundary is not None:
         image.set_clip_path(polygon_patch(boundary, transform=axes.transData))
     if np.nanmin(thinned.estimate) < np.nanmax(thinned.estimate):
-        levels = {"extent": (west, east, south, north), "origin": "upper", "norm": norm}
+        levels: dict[str, Any] = {"extent": (west, east, south, north), "origin": "upper", "norm": norm}
         axes.contour(thinned.estimate, colors="#333333", linewidths=0.3, **levels).set_clip_path(
             image.get_clip_path()
         )

@@ -12,8 +12,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from geohazard.report.chapter import Listing, Plot
 from geohazard.terms.text import _, current_language
 
-_MOST_ROWS = 40
-_PERCENTAGES = ("share", "confidence", "chance", "weight")
+_MOST_ROWS = 15
+_SHARES = ("share", "weight")
+_CHANCES = ("confidence", "chance")
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,10 @@ def _cell(value: Any, column: str) -> str:
         return "–"
     if not isinstance(value, float):
         return str(value)
-    if any(word in column.split("_") for word in _PERCENTAGES) and 0 <= value <= 1:
-        # Rounding must not turn some into none, or most into all.
-        return (
-            "< 0.1 %"
-            if 0 < value < 0.001
-            else "> 99.9 %"
-            if 0.999 < value < 1 - 1e-6
-            else f"{100 * value:.1f} %"
-        )
+    words = set(column.split("_"))
+    if words & {*_SHARES, *_CHANCES} and 0 <= value <= 1:
+        # Rounding must not turn some into none, or most into all; and no chance here is a certainty.
+        if not words & set(_CHANCES) and round(value, 6) in (0, 1):
+            return f"{100 * value:.0f} %"
+        return "< 0.1 %" if value < 0.001 else "> 99.9 %" if value > 0.999 else f"{100 * value:.1f} %"
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -36,7 +36,8 @@ _METHODS = {
 
 
 def water_model_chapter(model: WaterClassModel) -> Chapter:
-    factors = model.normality().assign(weight=model.factor_weights().to_numpy())
+    names = [factor.label for factor in model.factors_]
+    factors = model.normality().assign(factor=names, weight=model.factor_weights().to_numpy())
     labels = {
         "factor": _("Factor"),
         "W": "W",

@@ -18,7 +18,8 @@ from geohazard.workflows.tasks.study import Sample
 
 
 def run(task: Sample, job: Job) -> Result:
-    folder, written = task.output, {}
+    folder = task.output
+    written: dict[Path, Path] = {}
 
     def place(name: str) -> Path:
         return written.setdefault(folder / name, job.stage(folder / name))

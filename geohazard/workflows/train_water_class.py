@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from geohazard.geology.water_classes import WATER_FACTOR_KEYS
 from geohazard.io.numbers import share_of_numbers
 from geohazard.io.table import Table, read_table
 from geohazard.models.water_class import WaterClassModel
@@ -16,12 +17,12 @@ from geohazard.workflows.chapter_files import write_chapter
 from geohazard.workflows.job import Job, Result
 from geohazard.workflows.tasks.water_bearing import TrainWaterClass, WaterBearingSection
 from geohazard.workflows.train import choose_features, fit_on_table, save_trained
-from geohazard.workflows.water_tests import FACTOR_KEYS, WaterTests, chosen_scheme, read_tests
+from geohazard.workflows.water_tests import WaterTests, chosen_scheme, read_tests
 
 
 def run(task: TrainWaterClass, job: Job) -> Result:
     table = read_table(task.input, **task.table_settings())
-    features = choose_features(table, task.features, task.target, FACTOR_KEYS)
+    features = choose_features(table, task.features, task.target, WATER_FACTOR_KEYS)
     if _holds_inflow(table, task):
         model = train_on_tests(
             table,

@@ -11,15 +11,6 @@ from geohazard.terms.schemes import WATER_SCHEMES, Scheme, water_scheme
 from geohazard.terms.text import _, listing
 from geohazard.workflows.tasks.water_bearing import WaterClassOptions
 
-FACTOR_KEYS = (
-    "weathered_thickness",
-    "core_recovery",
-    "weathering",
-    "lithology_index",
-    "surface_elevation",
-    "sand_ratio",
-)
-
 
 @dataclass(frozen=True, eq=False)
 class WaterTests:
@@ -91,7 +82,7 @@ def read_tests(
         scheme,
         values,
         np.maximum(given, from_inflow),
-        table.column(inflow or classes) if inflow or classes else "",
+        table.column(named) if (named := inflow or classes) else "",
     )
 
 

@@ -36,7 +36,7 @@ def test_the_sample_study(tmp_path):
     assert all(path.exists() for path in result.files.values())
 
     grids = set()
-    for path in tmp_path.glob("*.tif"):
+    for path in tmp_path.rglob("*.tif"):
         with rasterio.open(path) as raster:
             grids.add((raster.transform, raster.shape, raster.crs.to_epsg()))
             assert raster.nodata != 0
@@ -162,7 +162,7 @@ def test_the_same_inputs_give_the_same_files(tmp_path):
 def test_a_cancelled_run_leaves_the_earlier_outputs(tmp_path):
     write_study(tmp_path, 1, MEASURED_ONLY)
     run(tmp_path)
-    before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    before = {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.*")}
     write_study(tmp_path, 2, MEASURED_ONLY)
     study = tmp_path / "study.toml"
     study.write_text(study.read_text().replace('maps = "none"', ""))
@@ -173,7 +173,7 @@ def test_a_cancelled_run_leaves_the_earlier_outputs(tmp_path):
 
     with pytest.raises(Cancelled):
         run(tmp_path, progress=cancel_late)
-    assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
+    assert {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.*")} == before
 
 
 def test_files_left_from_an_earlier_run_are_named(tmp_path):

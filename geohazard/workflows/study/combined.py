@@ -24,7 +24,11 @@ def combined_hazard(mine: Mine) -> Component | None:
     notes = [_("Components: {names}.").format(names=listing(part.title for part in parts))]
     caption = mine.caption(_("Combined hazard"), notes, alerts, any(part.caption.synthetic for part in parts))
     component = Component(
-        key="combined", title=caption.title, zoning=combine([part.zoning for part in parts]), caption=caption
+        key="combined",
+        title=caption.title,
+        checked_by=(),
+        zoning=combine([part.zoning for part in parts]),
+        caption=caption,
     )
     rows = [
         (part.title, part.zoning.scheme.label(code), HAZARD.name(level))

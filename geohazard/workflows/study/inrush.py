@@ -27,9 +27,8 @@ _LEAST_HOLES = 3
 def assess(mine: Mine, section: InrushSection) -> Component:
     model, remarks = _model(mine, section)
     if "floor_damage_depth" in model.keys_:
-        mine.supply(
-            "floor_damage_depth", damage_depth(*map(mine.numbers, ("mining_depth", "seam_dip", "face_width")))
-        )
+        depth, dip, width = map(mine.numbers, ("mining_depth", "seam_dip", "face_width"))
+        mine.supply("floor_damage_depth", damage_depth(depth, dip, width))
     holes = InrushHoles.of(mine, model, section)
     own = with_levels(Scheme(N_("own breaks"), section.breaks), INRUSH) if section.breaks else INRUSH
     component = _unzoned(mine, holes, with_given_levels(own, section.levels))

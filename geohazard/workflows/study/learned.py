@@ -71,8 +71,8 @@ def report_model(
             if model.skilful_
             else _("The model has no demonstrated skill, so the predicted holes are left off this map.")
         )
-        component.trust.append(unused.format(count=predicted.sum()))
-        caption.notes.append(component.trust[-1])
+        component.caveats.append(unused.format(count=predicted.sum()))
+        caption.notes.append(component.caveats[-1])
         return
     caption.notes.append(verdict)
     if not model.skilful_:
@@ -93,8 +93,8 @@ def report_model(
         message = _(
             "Predicted holes outside the range that the model was trained on ({count}): {holes}."
         ).format(count=outside.sum(), holes=listing(mine.names[outside], most=5))
-        warnings.warn(message, ExtrapolationWarning, stacklevel=2)
-        component.trust.append(message)
+        warnings.warn(f"{component.title}: {message}", ExtrapolationWarning, stacklevel=2)
+        component.caveats.append(message)
         caption.notes.append(message)
 
 

@@ -72,7 +72,7 @@ def _complete(mine: Mine, component: Component) -> None:
     records, sentences = check_records(zoning, mine.workings, component.checked_by)
     if sentences:
         component.listings["records"] = records
-        component.trust += sentences
+        component.caveats += sentences
 
 
 def _face_verdicts(mine: Mine, lead: Component) -> pd.DataFrame:
@@ -139,14 +139,14 @@ def _write_zoning(mine: Mine, component: Component, leads: bool, folder: Path, r
 
 def _write_surfaces(mine: Mine, part: Part, folder: Path, result: Result) -> None:
     for name, named in part.surfaces.items():
-        path = result.files[name] = folder / f"{name}.tif"
+        path = result.files[name] = folder / "surfaces" / f"{name}.tif"
         write_surface(mine.job.stage(path), named.surface, mine.crs, named.record)
         result.layers.append(Layer(path=path, title=named.title, visible=False))
 
 
 def _summary(part: Part) -> list[str]:
     areas = [area_sentence(part.zoning)] if isinstance(part, Component) else []
-    return [part.title, *(f"  {line}" for line in [*areas, *part.findings, *part.trust])]
+    return [part.title, *(f"  {line}" for line in [*areas, *part.findings, *part.trust, *part.caveats])]
 
 
 def _write_areas(components: list[Component], folder: Path, mine: Mine, result: Result) -> None:

@@ -61,7 +61,7 @@ def record_listings(study: Study, mine: Mine) -> list[Listing]:
 def column_listing(mine: Mine) -> Listing:
     table = mine.points.table
     rows = [
-        (header, _(heading.term.label), heading.unit or heading.term.unit)
+        (header, _(heading.term.label), heading.term.unit if heading.scale == 1 else heading.unit)
         for header in table.frame
         if (heading := table.heading(header))
     ]

@@ -1,8 +1,11 @@
 """Composes a study's report and workbook: first what the chief engineer needs, then the evidence."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from geohazard.io.write import write_workbook
@@ -10,6 +13,8 @@ from geohazard.report.chapter import Listing
 from geohazard.report.page import Block, PageSection, render_page
 from geohazard.report.wording import area_sentence, rule_notes, system_note
 from geohazard.report.workings import face_sentences
+from geohazard.spatial.zoning import levels_of
+from geohazard.terms.schemes import OUTSIDE
 from geohazard.terms.text import _
 from geohazard.workflows.job import Result
 from geohazard.workflows.study.file import Study
@@ -18,6 +23,7 @@ from geohazard.workflows.study.parts import Component, Part
 from geohazard.workflows.study.record import column_listing, record_listings
 
 _IN_SUMMARY = ("faces", "disagreement")
+_EXPLAINED_ELSEWHERE = ("beeswarm", "interactions")
 _MOST_PLACES = 8
 
 
@@ -51,7 +57,7 @@ def write_report(
             _("Notes"): [
                 title,
                 *lead.caption.all_alerts,
-                *(f"{part.title}: {line}" for part in parts for line in part.trust),
+                *(f"{part.title}: {line}" for part in parts for line in [*part.trust, *part.caveats]),
                 *remarks,
             ]
         }
@@ -79,31 +85,69 @@ def _summary(mine: Mine, lead: Component) -> Iterator[Block]:
         largest = places.frame.nlargest(_MOST_PLACES, "area_m2")
         shown = [Listing(_("The largest of these places"), largest, places.labels)] if len(largest) else []
         yield Block(places.title, lead.findings, shown)
-    trust = [f"{part.title}: {line}" for part in mine.parts.values() for line in part.trust]
-    trust.append(
-        _(
-            "The prescribed limits and coefficients are settings. This report does not certify compliance "
-            "with any regulation."
-        )
+    legal = _(
+        "The prescribed limits and coefficients are settings. This report does not certify compliance with "
+        "any regulation."
     )
-    yield Block(_("How far the result can be trusted"), trust)
+    caveats = [f"{part.title}: {line}" for part in mine.components.values() for line in part.caveats]
+    yield Block(_("How far the result can be trusted"), [*caveats, legal], [_trust_listing(mine)])
+
+
+def _trust_listing(mine: Mine) -> Listing:
+    def against_guessing(values: dict[str, Any], what: str, skill: str) -> str | None:
+        if skill not in values:
+            return None
+        verdict = _("beats guessing") if values[skill] else _("NO DEMONSTRATED SKILL")
+        score, guess = values.get(f"{what}_score"), values.get(f"{what}_baseline")
+        if score is None or guess is None or not math.isfinite(score):
+            return _("not scored") if values[skill] else verdict
+        return _("{verdict} ({score:.3g} against {guess:.3g})").format(
+            verdict=verdict, score=score, guess=guess
+        )
+
+    rows = [
+        (
+            part.title,
+            int(part.zoning.holes.measured.sum()),
+            int((~part.zoning.holes.measured).sum()),
+            against_guessing(part.values, "model", "model_skilful"),
+            against_guessing(part.values, "surface", "skilful"),
+            part.zoning.vague.sum() / (part.zoning.zones != OUTSIDE).sum(),
+            part.values["not_assessed_share"],
+        )
+        for part in mine.components.values()
+        if part.key != "combined"
+    ]
+    labels = {
+        "map": _("Map"),
+        "measured": _("Measured holes"),
+        "predicted": _("Predicted holes"),
+        "model": _("Model"),
+        "surface": _("Surface"),
+        "hatched_share": _("Hatched"),
+        "not_assessed_share": _("Not assessed"),
+    }
+    title = _("Errors at held-out holes, against those of guessing")
+    return Listing(title, pd.DataFrame(rows, columns=list(labels)), labels, whole=True)
 
 
 def _faces_by_component(mine: Mine, lead: Component) -> Listing:
+    """Each face's verdict, with the components that give its worst level."""
     faces = lead.listings["faces"]
-    others = {
-        each.title: each.listings["faces"].frame["verdict_name"]
-        for each in mine.components.values()
-        if each is not lead
-    }
-    if not others:
+    if lead.key != "combined":
         return faces
-    first = {
-        name: faces.labels[name] for name in ("face", "worst_zone_name", "worst_share", "not_assessed_share")
-    }
-    return Listing(
-        faces.title, faces.frame.assign(**others), first | {title: title for title in others}, whole=True
+    parts = [each for each in mine.components.values() if each is not lead and each.zoning.scheme.levels]
+    titles = np.array([each.title for each in parts])
+    levels = np.array(
+        [levels_of(each.zoning, each.listings["faces"].frame["worst_zone"].to_numpy()) for each in parts]
     )
+    causes = [
+        ", ".join(titles[column == worst]) if worst > 1 else None
+        for column, worst in zip(levels.T, faces.frame["worst_zone"], strict=True)
+    ]
+    shown = ("face", "worst_zone_name", "worst_share", "not_assessed_share", "chance_of_worst")
+    labels = {name: faces.labels[name] for name in shown} | {"cause": _("Because of")}
+    return Listing(faces.title, faces.frame.assign(cause=causes), labels, whole=True)
 
 
 def _data(mine: Mine, remarks: list[str]) -> Iterator[Block]:
@@ -111,15 +155,6 @@ def _data(mine: Mine, remarks: list[str]) -> Iterator[Block]:
         _("{count} boreholes, from {file}.").format(count=len(mine), file=mine.table.path.name),
         system_note(mine.crs, mine.grid),
     ]
-    for component in mine.components.values():
-        holes = component.zoning.holes
-        if component.key != "combined":
-            used = _("{title}: {measured} measured and {predicted} predicted holes shape the map.")
-            lines.append(
-                used.format(
-                    title=component.title, measured=holes.measured.sum(), predicted=(~holes.measured).sum()
-                )
-            )
     yield Block(lines=lines, listings=[column_listing(mine)])
     yield Block(_("Set aside, interpreted or flagged"), remarks or [_("Nothing.")])
 
@@ -133,19 +168,14 @@ def _chapter(mine: Mine, part: Part, lead: Component) -> PageSection:
     checked = [plots.pop(name) for name in ("confusion", "held_out", "validation") if name in plots]
     rules = rule_notes(part.zoning) if isinstance(part, Component) else []
     blocks = [
-        Block(lines=part.findings, listings=results, plots=maps),
+        Block(lines=part.findings, listings=results, plots=maps[:1]),
+        Block(plots=maps[1:]),
         Block(_("Method"), [*part.method, *rules], list(listings.values()), list(plots.values())),
-        Block(_("Validation"), part.trust, checks, checked),
+        Block(_("Validation"), [*part.trust, *part.caveats], checks, checked),
     ]
     if part.explain is not None:
         explained = part.explain()
         part.listings |= explained.listings
-        blocks.append(
-            Block(
-                explained.title,
-                [*explained.findings, *explained.method],
-                list(explained.listings.values()),
-                list(explained.plots.values()),
-            )
-        )
+        shown = [plot for name, plot in explained.plots.items() if name not in _EXPLAINED_ELSEWHERE]
+        blocks.append(Block(explained.title, [*explained.findings, *explained.method], plots=shown))
     return PageSection(part.title, blocks, new_page=bool(maps))

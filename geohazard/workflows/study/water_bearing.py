@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geohazard.errors import InputError
+from geohazard.geology.water_classes import WATER_FACTOR_KEYS
 from geohazard.report.chapter import Listing
 from geohazard.report.sheets import zonings_sheet
 from geohazard.report.wording import area_unit
@@ -18,7 +19,7 @@ from geohazard.workflows.study.parts import Component, basis, with_given_levels
 from geohazard.workflows.study.surfaces import named_surface, report_surface
 from geohazard.workflows.study.water_fields import WaterField, choose_route, water_field
 from geohazard.workflows.tasks.water_bearing import WaterBearingSection
-from geohazard.workflows.water_tests import FACTOR_KEYS, WaterTests, read_tests
+from geohazard.workflows.water_tests import WaterTests, read_tests
 
 if TYPE_CHECKING:
     from geohazard.workflows.study.water_predictions import Predictions
@@ -108,7 +109,7 @@ def _tests_and_predictions(
         section.inflow or table.find("unit_inflow"),
         section.classes or table.find("water_class"),
     )
-    features = section.features or [header for key in FACTOR_KEYS if (header := table.find(key))]
+    features = section.features or [header for key in WATER_FACTOR_KEYS if (header := table.find(key))]
     if section.model is None and not features:
         return read_tests(table, inflow, classes, section), None
     # Only a study with a model pays for importing scikit-learn.

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from geohazard.terms.text import N_
 from geohazard.workflows.declare import Group, Kind, Output, Task, option
-from geohazard.workflows.tasks.common import PointOptions, SeedOptions
+from geohazard.workflows.tasks.common import SeedOptions
+from geohazard.workflows.tasks.predict import ModelOptions
 
 
-class Explain(Task, PointOptions, SeedOptions):
+class Explain(Task, ModelOptions, SeedOptions):
     command = "explain"
     body = "explain:run"
     group = Group.PREDICT
@@ -23,19 +24,6 @@ class Explain(Task, PointOptions, SeedOptions):
         Output("contributions", Kind.FILE, N_("The rows with their contributions")),
     )
 
-    model: Path = option(
-        Kind.FILE,
-        N_("Model file"),
-        N_("As written by a training task."),
-        positional=True,
-        suffixes=(".json",),
-    )
-    input: Path = option(
-        Kind.TABLE,
-        N_("Boreholes or samples"),
-        N_("A table or layer with the model's factors."),
-        positional=True,
-    )
     limit: float = option(
         Kind.NUMBER,
         N_("Inrush probability to get under"),

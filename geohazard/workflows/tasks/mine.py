@@ -9,7 +9,7 @@ from geohazard.workflows.tasks.common import GridOptions, PointOptions, SeedOpti
 from geohazard.workflows.tasks.zoning import DrainageOptions, MapOptions, RuleOptions
 
 LEVELS_HELP = N_("For each class, its level in the combined hazard: 1 low, 2 moderate, 3 high, 4 very high.")
-ZONING_OUTPUTS = (
+ZONING_OUTPUTS: tuple[Output, ...] = (
     Output("zoning", Kind.RASTER, N_("Zoning")),
     Output("polygons", Kind.POLYGONS, N_("Zone polygons")),
     Output("boreholes", Kind.POINTS, N_("Assessed boreholes")),

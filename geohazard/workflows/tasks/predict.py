@@ -7,7 +7,23 @@ from geohazard.workflows.declare import Group, Kind, Output, Task, option
 from geohazard.workflows.tasks.common import TABLE_SUFFIXES, PointOptions
 
 
-class Predict(Task, PointOptions):
+class ModelOptions(PointOptions):
+    model: Path = option(
+        Kind.FILE,
+        N_("Model file"),
+        N_("As written by a training task."),
+        positional=True,
+        suffixes=(".json",),
+    )
+    input: Path = option(
+        Kind.TABLE,
+        N_("Boreholes or samples"),
+        N_("A table or layer with the model's factors."),
+        positional=True,
+    )
+
+
+class Predict(Task, ModelOptions):
     command = "predict"
     body = "predict:run"
     group = Group.PREDICT
@@ -22,17 +38,4 @@ class Predict(Task, PointOptions):
         Output("outside_range", Kind.INTEGER, N_("Rows outside the training range")),
     )
 
-    model: Path = option(
-        Kind.FILE,
-        N_("Model file"),
-        N_("As written by a training task."),
-        positional=True,
-        suffixes=(".json",),
-    )
-    input: Path = option(
-        Kind.TABLE,
-        N_("Boreholes or samples"),
-        N_("A table or layer with the model's factors."),
-        positional=True,
-    )
     output: Path = option(Kind.OUT_VECTOR, N_("Predictions"), suffixes=TABLE_SUFFIXES)
