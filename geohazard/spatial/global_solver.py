@@ -1,5 +1,8 @@
 """Kriging from all samples at once: one inverse, shared by every target."""
 
+from functools import lru_cache
+from typing import Any
+
 import numpy as np
 from scipy.linalg import lapack
 from scipy.spatial.distance import cdist
@@ -32,6 +35,11 @@ class GlobalSolver(Solver):
         self.precision -= self.cross @ solved.T
         self.coefficients = self.cross.T @ self.values
         self.weights = self.precision @ self.values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the samples travel to a worker, which inverts once for all of its tiles."""
+        table = np.column_stack([self.samples.xy, self.samples.error_variance, self.samples.values])
+        return _restored, (table.tobytes(), len(table), self.variogram, self.trend)
 
     def at(self, xy: np.ndarray) -> Estimates:
         targets = self.place(xy)
@@ -95,3 +103,11 @@ class GlobalSolver(Solver):
         inverse = triangle.T + triangle
         np.fill_diagonal(inverse, triangle.diagonal())
         return np.ascontiguousarray(inverse)
+
+
+@lru_cache(maxsize=2)
+def _restored(packed: bytes, count: int, variogram: Variogram, trend: bool) -> GlobalSolver:
+    table = np.frombuffer(packed).reshape(count, -1)
+    return GlobalSolver(
+        Samples(table[:, :2].copy(), table[:, 3:].copy(), table[:, 2].copy()), variogram, trend
+    )

@@ -62,7 +62,7 @@ class Grid:
 
     @classmethod
     def around(cls, xy: np.ndarray, boundary: Any = None, cell_size: float | None = None) -> Self:
-        """Cover a shapely geometry or, without one, the points and a margin. Edges are whole cells from zero."""
+        """Cover a shapely geometry, or else the points and a margin. Edges fall on whole cells."""
         if boundary is not None:
             low, high = np.reshape(boundary.bounds, (2, 2))
         else:

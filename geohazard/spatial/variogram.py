@@ -1,7 +1,7 @@
 """The variogram model: how unlike two measurements are, by the distance between them."""
 
 import math
-from dataclasses import KW_ONLY, asdict, dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ _LIMITS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Variogram:
     """gamma(d) = nugget + psill (1 - correlation(d / range)), for d above zero.
 
@@ -68,10 +68,15 @@ class Variogram:
                 object.__setattr__(self, "ratio", 1.0)
             if self.model == "matern" and not self.fixes("smoothness"):
                 object.__setattr__(self, "smoothness", 1.5)
-        for name in _LIMITS:
-            # One NaN object throughout, so that equal variograms compare equal.
-            if not self.fixes(name):
-                object.__setattr__(self, name, FIT)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variogram) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.to_dict().items()))
+
+    def __repr__(self) -> str:
+        return f"Variogram({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
 
     def fixes(self, *names: str) -> bool:
         return not any(math.isnan(getattr(self, name)) for name in names)
@@ -106,7 +111,7 @@ class Variogram:
 
     def to_dict(self) -> dict[str, Any]:
         """``Variogram(**result)`` gives the variogram back."""
-        return {name: value for name, value in asdict(self).items() if name == "model" or self.fixes(name)}
+        return {name: value for name, value in vars(self).items() if name == "model" or self.fixes(name)}
 
     def describe(self) -> str:
         """One line for a report."""

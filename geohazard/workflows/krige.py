@@ -15,6 +15,7 @@ from geohazard.io.raster_surface import SurfacePoints, SurfaceRecord, open_surfa
 from geohazard.io.rows import write_rows
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.tiles import map_tiles
+from geohazard.terms.notices import SURFACE_WITHOUT_SKILL
 from geohazard.terms.text import _, listing
 from geohazard.workflows.job import Job, Layer, Result
 from geohazard.workflows.krige_methods import Column, Interpolation, fit_method
@@ -46,7 +47,7 @@ def on_grid(task: Krige, job: Job) -> Result:
             bands=listing(method.bands, most=20),
         )
     )
-    result.layers.append(Layer(path=task.output, title=record.field))
+    result.layers.append(Layer(path=task.output, title=record.field, notes=alerts(result)))
     return result
 
 
@@ -64,7 +65,13 @@ def at_points(task: KrigePoints, job: Job) -> Result:
         added["synthetic"] = True
     if write_rows(targets, added, job.stage(task.output), layer=task.output.stem):
         result.layers.append(
-            Layer(path=task.output, title=column.header, name=task.output.stem, field=added.columns[0])
+            Layer(
+                path=task.output,
+                title=column.header,
+                name=task.output.stem,
+                field=added.columns[0],
+                notes=alerts(result),
+            )
         )
     return result
 
@@ -80,7 +87,7 @@ def _fit(task: KrigingTask, job: Job, points: Points, column: Column) -> tuple[I
     validation = method.validate(job.progress)
     result = describe(column, method, validation, points.table.synthetic)
     if not validation.skilful:
-        warnings.warn(alerts(False, False)[0], NoSkillWarning, stacklevel=2)
+        warnings.warn(_(SURFACE_WITHOUT_SKILL), NoSkillWarning, stacklevel=2)
     write_diagnostics(task, job, points, method, validation, result)
     return method, result
 

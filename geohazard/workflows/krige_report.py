@@ -1,7 +1,7 @@
 """What ``krige`` says about its surface: scores, summary lines, the residual layer and the plots."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,13 @@ import pandas as pd
 
 from geohazard.io.points import Points
 from geohazard.io.rows import write_rows
+from geohazard.report.chapter import Chapter, Plot
 from geohazard.spatial.indicator import ClassValidation
 from geohazard.spatial.kriging import Kriging
 from geohazard.spatial.validation import SurfaceValidation, scale_name
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, SYNTHETIC
 from geohazard.terms.text import _
+from geohazard.workflows.chapter_files import write_chapter
 from geohazard.workflows.job import Job, Layer, Result
 from geohazard.workflows.krige_methods import Column, Interpolation
 from geohazard.workflows.tasks.krige import KrigingTask
@@ -21,15 +23,17 @@ from geohazard.workflows.tasks.krige import KrigingTask
 Validation = SurfaceValidation | ClassValidation
 
 
-def alerts(skilful: bool, synthetic: bool) -> list[str]:
-    return [_(SYNTHETIC)] * synthetic + [_(SURFACE_WITHOUT_SKILL)] * (not skilful)
+def alerts(result: Result) -> tuple[str, ...]:
+    """What a map of the result must carry."""
+    applies = {SYNTHETIC: result["synthetic"], SURFACE_WITHOUT_SKILL: not result["skilful"]}
+    return tuple(_(notice) for notice in applies if applies[notice])
 
 
 def describe(column: Column, method: Interpolation, validation: Validation, synthetic: bool) -> Result:
     scores = validation.to_dict()
     values: dict[str, Any] = {output.name: scores.get(output.name) for output in KrigingTask.outputs}
     values |= {"validation": scores, "transform": method.transform, "synthetic": synthetic}
-    summary = alerts(True, synthetic)
+    summary = [_(SYNTHETIC)] if synthetic else []
     if kriging := method.kriging:
         data = kriging.data_
         values |= {"variogram": kriging.variogram_.to_dict(), "skipped": data.skipped, "merged": data.merged}
@@ -55,16 +59,17 @@ def write_diagnostics(
                 Layer(path=path, title=_("Validation residuals"), name=path.stem, field=added.columns[2])
             )
     if task.plots:
-        result.figures += _plots(task.plots, job, method, validation, points.table.synthetic)
+        plots = _plots(method, validation, points.table.synthetic)
+        write_chapter(Chapter(key="", title=task.field, plots=plots), task.plots, job, result)
 
 
 def _settings(kriging: Kriging) -> list[str]:
     lines = []
     if kriging.transform:
         lines.append(
-            _(
-                "Kriging is on the {scale} scale. The estimate is the mean in the column's units, not the median."
-            ).format(scale=scale_name(kriging.transform))
+            _("Kriging is on the {scale} scale. The estimate is the mean, not the median.").format(
+                scale=scale_name(kriging.transform)
+            )
         )
     if kriging.trend_ == "linear":
         lines.append(_("The surface has a linear trend, which goes on beyond the boreholes."))
@@ -84,22 +89,24 @@ def _residuals(validation: SurfaceValidation, rows: int) -> pd.DataFrame:
     return pd.DataFrame(columns, index=validation.rows).reindex(range(rows))
 
 
-def _plots(
-    folder: Path, job: Job, method: Interpolation, validation: Validation, synthetic: bool
-) -> list[Path]:
-    from geohazard.report import kriging_plots as plots
-    from geohazard.report.figures import new_figure, save_figure
+def _plots(method: Interpolation, validation: Validation, synthetic: bool) -> dict[str, Plot]:
+    from geohazard.report.kriging_plots import draw_directions, draw_validation, draw_variogram
 
-    drawings: dict[str, tuple[float, float, Callable[[Any], None]]] = {}
-    if kriging := method.kriging:
-        drawings["variogram"] = 6, 4.2, lambda figure: plots.draw_variogram(figure.subplots(), kriging)
-        drawings["variogram_directions"] = 7, 5.2, lambda figure: plots.draw_directions(figure, kriging)
-    if isinstance(validation, SurfaceValidation):
-        drawings["validation"] = 10, 3.8, lambda figure: plots.draw_validation(figure, validation)
-    for name, (width, height, draw) in drawings.items():
-        with new_figure(width, height) as figure:
+    def plot(title: str, draw: Callable[[Any], None], width: float, height: float) -> Plot:
+        def marked(figure: Any) -> None:
             draw(figure.subfigures())
-            if synthetic:
-                figure.suptitle(_(SYNTHETIC), color="#b00020", fontsize="medium")
-            save_figure(figure, job.stage(folder / f"{name}.png"))
-    return [folder / f"{name}.png" for name in drawings]
+            figure.suptitle(_(SYNTHETIC), color="#b00020", fontsize="medium")
+
+        return Plot(title, marked if synthetic else draw, (width, height))
+
+    plots = {}
+    if kriging := method.kriging:
+        plots["variogram"] = plot(
+            _("Variogram"), lambda figure: draw_variogram(figure.subplots(), kriging), 6, 4.2
+        )
+        plots["variogram_directions"] = plot(
+            _("Variogram by direction"), partial(draw_directions, kriging=kriging), 7, 5.2
+        )
+    if isinstance(validation, SurfaceValidation):
+        plots["validation"] = plot(_("Validation"), partial(draw_validation, validation=validation), 10, 3.8)
+    return plots

@@ -49,3 +49,37 @@ def survey(kind, count, seed, checks=200):
     elif kind == "stepped":
         values += 2.0 * ((xy - SIDE / 2) @ rng.normal(size=2) > 0)
     return xy[:count], values[:count], xy[count:], values[count:]
+
+
+def scattered(count, seed=0, clustered=False):
+    """Positions, and values that are waves with some noise."""
+    rng = np.random.default_rng(seed)
+    xy = rng.uniform(0, SIDE, (count, 2))
+    if clustered:
+        xy = xy[rng.integers(min(count, 12), size=count)] + rng.normal(0, SIDE / 40, (count, 2))
+    return xy, np.sin(xy[:, 0] / 900) + np.cos(xy[:, 1] / 700) + rng.normal(0, 0.2, count)
+
+
+def by_the_equations(variogram, xy, values, targets, error=0.0, trend=False):
+    """The textbook kriging system, solved whole: estimates and variances."""
+    angle = np.radians(variogram.azimuth)
+    along, across = np.array([np.sin(angle), np.cos(angle)]), np.array([np.cos(angle), -np.sin(angle)])
+    axes = np.column_stack([along, across / variogram.ratio]) / variogram.range
+    correlation = _CORRELATIONS | {
+        "gaussian": lambda h: np.exp(-((h * 7 / 4) ** 2)),
+        "matern": lambda h: (1 + 27**0.5 * h) * np.exp(-(27**0.5) * h),
+    }
+
+    def columns(others):
+        distance = cdist(xy @ axes, others @ axes)
+        covariance = variogram.psill * correlation[variogram.model](distance) + variogram.nugget * (
+            distance == 0
+        )
+        return np.vstack([covariance, np.ones(len(others)), *(others.T / SIDE if trend else [])])
+
+    known, right = columns(xy), columns(targets)
+    matrix = np.zeros((len(known), len(known)))
+    matrix[:, : len(xy)], matrix[: len(xy)] = known, known.T
+    matrix[range(len(xy)), range(len(xy))] += np.square(error)
+    weights = np.linalg.solve(matrix, right)
+    return values @ weights[: len(xy)], variogram.sill - (weights * right).sum(axis=0)

@@ -90,9 +90,7 @@ class KrigingTask(Task, PointOptions, VariogramOptions):
     trend: str = option(
         Kind.CHOICE,
         N_("Trend"),
-        N_(
-            "none is ordinary kriging, and linear is universal. auto takes a trend where the data support one."
-        ),
+        N_("none is ordinary kriging, linear is universal. auto takes a trend where the data support it."),
         default="auto",
         choices=("auto", "none", "linear"),
         advanced=True,
