@@ -62,11 +62,11 @@ def _checked(declared: Option, value: Any) -> Any:
 
 
 def _choice(declared: Option, value: Any) -> str:
-    word = _text(value).lower()
-    if word not in declared.choices:
-        refused = _("{value!r} is not one of the choices.").format(value=value)
-        raise InputError(f"{refused} {suggestion(word, declared.choices)}")
-    return word
+    word = _text(value)
+    if chosen := [choice for choice in declared.choices if choice.lower() == word.lower()]:
+        return chosen[0]
+    refused = _("{value!r} is not one of the choices.").format(value=value)
+    raise InputError(f"{refused} {suggestion(word, declared.choices)}")
 
 
 def _text(value: Any) -> str:

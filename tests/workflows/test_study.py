@@ -15,6 +15,7 @@ from geohazard.errors import Cancelled, DataWarning, InputError
 from geohazard.geology.synthetic.mine import SyntheticMine
 from geohazard.io.raster_surface import read_surface
 from geohazard.io.raster_zoning import read_zoning
+from geohazard.workflows.study.file import read_study
 from tests.workflows.mines import beside_truth, interval_holds, write_study
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
@@ -130,6 +131,16 @@ def test_a_mistake_in_the_study_file_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         run(tmp_path)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_a_study_file_as_notepad_saves_it(tmp_path, encoding):
+    (tmp_path / "钻孔.csv").touch()
+    text = 'Title = "北翼五号煤层"\r\nBoreholes = "钻孔.csv"\r\ncell-size = "25"\r\n[Water-Bearing]\r\nscheme = "Paper"'
+    (tmp_path / "study.toml").write_bytes(text.encode(encoding))
+    study = read_study(tmp_path / "study.toml")
+    (section,) = study.sections.values()
+    assert (study.mine.map_title, study.mine.cell_size, section.scheme) == ("北翼五号煤层", 25, "paper")
 
 
 def test_a_saved_model_gives_the_map_that_training_gave(tmp_path):

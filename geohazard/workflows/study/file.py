@@ -1,13 +1,15 @@
 """Reads a study file: the mine's settings at the top, and a table for each section."""
 
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from geohazard.errors import InputError
+from geohazard.io.delimited import decode
+from geohazard.io.source import open_source
 from geohazard.io.staging import file_of
-from geohazard.terms.datafile import read_toml
 from geohazard.terms.text import LANGUAGES, N_, _, listing, suggestion
 from geohazard.workflows.declare import INPUT_KINDS, Kind, Option
 from geohazard.workflows.registry import all_tasks
@@ -46,13 +48,13 @@ def section_kinds() -> dict[str, type[Section]]:
 
 
 def read_study(path: Path) -> Study:
-    content, kinds, top = read_toml(path), section_kinds(), top_options()
+    content, kinds, top = _keyed(_parsed(path)), section_kinds(), top_options()
     places = {"": top} | {name: kind.options() for name, kind in kinds.items()}
 
     def checked(table: str, given: Mapping[str, Any]) -> dict[str, Any]:
         try:
-            for key in given.keys() - places[table].keys():
-                raise InputError(_unknown_key(key, table, places))
+            if unknown := [key for key in given if key not in places[table]]:
+                raise InputError(_unknown_key(unknown[0], table, places))
             values = checked_values(places[table], given)
             return {
                 key: _located(key, places[table][key], value, path.parent) for key, value in values.items()
@@ -66,7 +68,7 @@ def read_study(path: Path) -> Study:
     )
     for name, kind in kinds.items():
         if name in content:
-            sections[kind] = kind(**checked(name, content[name]))
+            sections[kind] = kind(**checked(name, _keyed(content[name])))
     if not any(kind.step for kind in sections):
         choices = listing(f"[{name}]" for name, kind in kinds.items() if kind.step)
         raise InputError(
@@ -74,6 +76,26 @@ def read_study(path: Path) -> Study:
         )
     language = values.pop("language", None)
     return Study(MineOptions(**{top[key].name: value for key, value in values.items()}), sections, language)
+
+
+def _parsed(path: Path) -> dict[str, Any]:
+    source = open_source(path)
+    source.check_bytes(path.stat().st_size)
+    try:
+        return tomllib.loads(decode(source, path.read_bytes())[0])
+    except tomllib.TOMLDecodeError as error:
+        advice = _(
+            'Write each setting as key = "text" or key = 12, with straight quotes, and paths with / in place of a backslash.'
+        )
+        raise source.error(f"{error}. {advice}") from None
+
+
+def _keyed(table: dict[str, Any]) -> dict[str, Any]:
+    """Keys in any case, and with hyphens as on the command line."""
+    keys = [key.lower().replace("-", "_") for key in table]
+    if repeated := [key for key in keys if keys.count(key) > 1]:
+        raise InputError(_("The study file gives '{key}' twice. Remove one.").format(key=repeated[0]))
+    return dict(zip(keys, table.values(), strict=True))
 
 
 def _unknown_key(key: str, table: str, places: Mapping[str, Mapping[str, Option]]) -> str:

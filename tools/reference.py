@@ -1,0 +1,114 @@
+"""Writes the reference pages from the task declarations: ``python -m tools.reference``."""
+
+from pathlib import Path
+
+from geohazard.cli.parser import flag
+from geohazard.workflows.declare import Kind, Option, Task
+from geohazard.workflows.registry import GROUP_TITLES, all_tasks
+from geohazard.workflows.study.file import section_kinds, top_options
+from geohazard.workflows.tasks.common import PointOptions
+from geohazard.workflows.tasks.mine import MineOptions, MineTask
+
+DOCS = Path(__file__).parents[1] / "docs"
+_GENERATED = "<!-- Written by `python -m tools.reference` from the task declarations. -->\n"
+_COMMANDS = """# Commands, functions and algorithms
+
+Each task is a subcommand, a function of `geohazard` and a QGIS algorithm, with the same options. `--cell-size` is
+`cell_size` in Python and `CELL_SIZE` in QGIS. Lists are typed with commas; an item in double quotes stays whole.
+
+| Every command | |
+|---|---|
+| `--language zh` | Messages, maps and reports in Simplified Chinese. In Python: `with geohazard.use_language("zh"):`. |
+| `--json` | The result as JSON on stdout. Progress and warnings always go to stderr. |
+| `--events` | Progress, warnings and the result as lines of JSON. |
+| Exit code | 0 on success, 2 for a mistake in the input, 130 when stopped, 1 for a bug. |
+
+A function also takes `progress`, and returns a result in which `result["name"]` is a score or a file.
+"""
+_SETTINGS = """# Settings of a study file
+
+[Studies](study.md) explains the file. Paths are relative to it.
+"""
+
+
+def pages() -> dict[str, str]:
+    return {"commands.md": _commands(), "study-settings.md": _settings()}
+
+
+def _commands() -> str:
+    tasks = all_tasks()
+    lines = [_GENERATED, _COMMANDS, "| Group | Command | Python | QGIS |", "|---|---|---|---|"]
+    for task in tasks:
+        link = f"[`{task.command}`](#{task.command.replace(' ', '-')})"
+        lines.append(
+            f"| {GROUP_TITLES[task.group]} | {link} | `{task.function_name()}` | `minewater:{task.algorithm_id()}` |"
+        )
+    lines += ["", "## Reading options", "", "Every task that reads a table takes the first three.", ""]
+    lines.append(_table({flag(each): each for each in PointOptions.options().values()}))
+    for task in tasks:
+        lines += ["", f"## {task.command}", "", f"{task.title}. {task.help}", "", *_task(task)]
+    return "\n".join(lines) + "\n"
+
+
+def _task(task: type[Task]) -> list[str]:
+    shared, lines = set(PointOptions.options()), []
+    if issubclass(task, MineTask):
+        sections = [kind for kind in section_kinds().values() if issubclass(task, kind)]
+        shared |= {name for options in (MineOptions, *sections) for name in options.options()} - {"input"}
+        names = ", ".join(f"[`[{kind.section}]`](study-settings.md#{kind.section})" for kind in sections)
+        lines = [
+            f"It also takes the settings of a study's [top](study-settings.md#top-of-the-file) and of {names}, as options. `title` is `--map-title`.",
+            "",
+        ]
+    own = {
+        (each.name if each.positional else flag(each)): each
+        for name, each in task.options().items()
+        if name not in shared
+    }
+    lines.append(_table(own))
+    if task.outputs:
+        lines += ["", "Results: " + ", ".join(f"`{output.name}`" for output in task.outputs) + "."]
+    return lines
+
+
+def _settings() -> str:
+    lines = [_GENERATED, _SETTINGS, "## Top of the file", "", _table(top_options())]
+    for name, kind in section_kinds().items():
+        lines += ["", f"## [{name}]", "", _table(kind.options())]
+    return "\n".join(lines) + "\n"
+
+
+def _table(options: dict[str, Option]) -> str:
+    rows = [
+        f"| `{name}` | {_takes(each)} | {_default(each)} | {f'{each.label}. {each.help}'.strip().replace('|', chr(92) + '|')} |"
+        for name, each in options.items()
+    ]
+    return "\n".join(["| Name | Takes | Default | Meaning |", "|---|---|---|---|", *rows])
+
+
+def _takes(declared: Option) -> str:
+    words = {
+        Kind.FLAG: "true or false",
+        Kind.PAIRS: "key=value pairs",
+        Kind.FIELD: "column",
+        Kind.FIELDS: "columns",
+    }
+    return ", ".join(declared.choices or declared.suffixes) or words.get(
+        declared.kind, declared.kind.removeprefix("out_")
+    )
+
+
+def _default(declared: Option) -> str:
+    if declared.required:
+        return "required"
+    values = declared.default if isinstance(declared.default, tuple) else [declared.default]
+    return ", ".join(
+        f"{value:g}" if isinstance(value, float) else str(value).lower()
+        for value in values
+        if value is not None
+    )
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        (DOCS / name).write_text(text, encoding="utf-8")
