@@ -7,13 +7,14 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-_FREEDOM = 4.0  # of Student's t: one stray analysis must not drag a component
+_FREEDOM = 4  # of Student's t: one stray analysis must not drag a component
 _ROWS_PER_COMPONENT = 6
 _MOST_COMPONENTS = 12
 _PRIOR_ROWS = 6.0
 _RESTARTS = 21
 _STEPS = 6
 _MOST_FACTORS = 8
+_FARTHEST = 1e6  # standard deviations; no density underflows within them
 _TEMPER = 0.6  # densities fitted in several dimensions are overconfident
 
 
@@ -91,13 +92,15 @@ class MixtureDiscriminant:
         return cls(factors, means, precisions[(..., *np.triu_indices(kept))], log_weights, owner, counts)
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        squares = self._coefficients @ _monomials(rows.T[self.factors])
-        logs = _log_kernel(squares, self.factors.shape[1])
-        logs += self.log_weights[..., None]
-        logs -= logs.max(axis=1, keepdims=True)
-        by_class = (self.owner == np.arange(len(self.counts))[:, None]) @ np.exp(logs, out=logs)
-        scores = (by_class * self.counts[:, None]) ** _TEMPER
+        columns = rows.T.clip(-_FARTHEST, _FARTHEST)[self.factors]
+        kernel = _student_kernel(self._coefficients @ _monomials(columns), self.factors.shape[1])
+        scores = (self._class_weights @ kernel) ** _TEMPER
         return (scores / scores.sum(axis=1, keepdims=True)).mean(axis=0).T
+
+    @cached_property
+    def _class_weights(self) -> np.ndarray:
+        owned = self.owner == np.arange(len(self.counts))[:, None]
+        return owned * self.counts[:, None] * np.exp(self.log_weights)[:, None]
 
     @cached_property
     def _coefficients(self) -> np.ndarray:
@@ -132,7 +135,8 @@ def _fit_mixtures(
         log_weights = np.log(sizes / sizes.sum(axis=1, keepdims=True)) + np.linalg.slogdet(precisions)[1] / 2
         squares = _quadratic(means, precisions) @ monomials
         pull = (_FREEDOM + width) / (_FREEDOM + squares)
-        membership = softmax(log_weights[..., None] + _log_kernel(squares, width), axis=1)
+        membership = np.exp(log_weights)[..., None] * _student_kernel(squares, width)
+        membership /= membership.sum(axis=1, keepdims=True)
     return means, precisions, log_weights
 
 
@@ -151,7 +155,12 @@ def _quadratic(means: np.ndarray, precisions: np.ndarray) -> np.ndarray:
     return np.concatenate([pairs, -2 * pulled, (pulled * means).sum(axis=-1, keepdims=True)], axis=-1)
 
 
-def _log_kernel(squares: np.ndarray, width: int) -> np.ndarray:
-    """Student's log density, up to a constant, in place."""
+def _student_kernel(squares: np.ndarray, width: int) -> np.ndarray:
+    """Student's density, up to a constant. It overwrites ``squares``, and multiplies: powers are slow."""
     squares += _FREEDOM
-    return np.multiply(np.log(squares, out=squares), -(_FREEDOM + width) / 2, out=squares)
+    base = np.reciprocal(squares, out=squares)
+    whole, half = divmod(_FREEDOM + width, 2)
+    kernel = base * (np.sqrt(base) * base if half else base)
+    for _power in range(whole - 2):
+        kernel *= base
+    return kernel

@@ -15,17 +15,20 @@ def pool(members: Floats, weights: Floats) -> Floats:
     return np.exp(log_softmax(np.tensordot(weights, np.log(members + _FLOOR), 1), axis=1))
 
 
-def pooling_weights(held_out: Floats, classes: Integers, expected: Floats) -> Floats:
+def pooling_weights(
+    held_out: Floats, classes: Integers, expected: Floats, trade: Floats | float = 0
+) -> Floats:
     """The weights of least held-out log loss, drawn to ``expected``, so that few rows move them little.
 
-    Their sum, which sets how sure the pool is, moves more freely than their proportions.
+    Their sum, which sets how sure the pool is, moves more freely than their proportions. So does
+    ``trade``, a shift of weight between members that are alternatives.
     """
     from scipy.optimize import minimize
 
     logs, truth = np.log(held_out + _FLOOR), np.eye(held_out.shape[2])[classes]
     own_spread = _OWN_SPREAD * np.clip(len(classes) / _ENOUGH_ROWS, 0.1, 1)
     covariance = own_spread**2 * np.eye(len(expected)) + _COMMON_SPREAD**2 * np.outer(expected, expected)
-    precision = np.linalg.inv(covariance)
+    precision = np.linalg.inv(covariance + np.outer(trade, trade))
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         pooled, pull = log_softmax(np.tensordot(weights, logs, 1), axis=1), precision @ (weights - expected)

@@ -23,12 +23,13 @@ _MEMBERS: tuple[tuple[type[Learner], str, float, float], ...] = (
     (MixtureDiscriminant, "shares", 0.25, 0.10),
     (LinearDiscriminant, "plain", 0.0, 0.45),
     (LinearDiscriminant, "ratios", 0.0, 0.05),
+    (LinearDiscriminant, "steep_logs", 0.0, 0.0),
 )
 _LEARNERS = {learner.__name__: learner for learner, *_rest in _MEMBERS}
 _SMALL_TABLE = 70
 # Held-out rows often share a sampling place with training rows, and a new inrush does not.
 _CAUTION = 0.91
-_BLOCK = 128  # rows at once: the mixtures' arrays stay in cache
+_BLOCK = 64  # rows at once: the mixtures' arrays stay in cache
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,10 @@ class PooledClassifier:
         # A source that its fold did not hold says nothing about the members.
         usable = opinions[np.arange(len(classes)), :, classes].any(axis=1)
         opinions, classes = opinions[usable].swapaxes(0, 1), classes[usable]
-        weights = _CAUTION * pooling_weights(opinions, classes, expected)
+        # Whether the ions scatter by amounts or by factors shows even in a few rows.
+        views = np.array([member[1] for member in _MEMBERS])
+        trade = 0.3 * expected[views == "plain"] * ((views == "steep_logs") * 1.0 - (views == "plain"))
+        weights = _CAUTION * pooling_weights(opinions, classes, expected, trade)
         return cls(committee, weights, plausible_limits(classes, pool(opinions, weights)))
 
     def probabilities(self, matrix: Floats) -> Floats:

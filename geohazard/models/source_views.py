@@ -43,6 +43,7 @@ class Views:
     def _all(self, matrix: Floats) -> dict[str, Floats]:
         logs, roots = self.logs(matrix), np.where(self.typical > 0, np.sqrt(np.maximum(matrix, 0)), matrix)
         views = {"plain": matrix, "roots": roots, "logs": logs, "shares": logs, "ratios": logs}
+        views["steep_logs"] = self.logs(matrix, offset=0.05)
         is_ion = np.isin(self.keys, list(IONS))
         ions = dict(zip(self.keys[is_ion].tolist(), np.maximum(matrix[:, is_ion].T, 0), strict=True))
         if len(ions) < 3:

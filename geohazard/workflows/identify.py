@@ -38,7 +38,7 @@ def run(task: Identify, job: Job) -> Result:
     table = _lab_sheet(task, list(model.feature_names_in_))
     chemistry = [header for header, key in table.mapping.items() if key in ANALYTES]
     others = [name for name in model_inputs(model, table) if analyte(name) is None]
-    inputs = lab_factors(table, [*chemistry, *others], task.given_units)
+    inputs = lab_factors(table, [*chemistry, *others])
     try:
         matrix, sheet = model.read(inputs, task.given_units)
     except InputError as error:

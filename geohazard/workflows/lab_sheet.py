@@ -13,7 +13,7 @@ from geohazard.io.cells import cell_text
 from geohazard.io.numbers import share_of_numbers
 from geohazard.io.source import Sheet, Source
 from geohazard.io.table import Table
-from geohazard.terms.ions import ANALYTES, IONS
+from geohazard.terms.ions import ANALYTES
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import Vocabulary, recognise
 
@@ -29,14 +29,14 @@ def typed_sample(values: Mapping[str, str], vocabulary: Vocabulary) -> Table:
     return Table(Sheet(Source(Path(_("the typed sample"))), frame, np.array([1])), vocabulary)
 
 
-def lab_factors(table: Table, headers: Iterable[str], units: str | None) -> pd.DataFrame:
-    """As ``Table.factors``, indexed by the file's rows, but with no unit that a header does not state."""
+def lab_factors(table: Table, headers: Iterable[str]) -> pd.DataFrame:
+    """As ``Table.factors``, indexed by the file's rows, but each ion stays in the unit it was written in."""
     columns = {}
     for header in headers:
         heading = table.heading(header)
-        named_by_user = heading is not None and heading.term.key in ANALYTES and recognise(header) is None
-        if heading and named_by_user and (not heading.unit or (units and heading.term.key in IONS)):
-            columns[heading.term.key] = table.as_written(header)
+        plain_name = f"{heading.term.key} {heading.unit}".strip() if heading else ""
+        if heading and heading.term.key in ANALYTES and not recognise(header) and recognise(plain_name):
+            columns[plain_name] = table.as_written(header)
         else:
             columns |= {name: values.to_numpy() for name, values in table.factors([header]).items()}
     return pd.DataFrame(columns, index=table.rows)

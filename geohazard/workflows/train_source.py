@@ -70,4 +70,4 @@ def _samples(table: Table, task: TrainSource | CompareSource) -> tuple[pd.DataFr
     if not task.features:
         # An ion given in several units counts once.
         features = list({table.mapping.get(name, name): name for name in features[::-1]}.values())[::-1]
-    return lab_factors(table, features, task.given_units), source_labels(table.labels(task.target))
+    return lab_factors(table, features), source_labels(table.labels(task.target))
