@@ -22,6 +22,9 @@ from geohazard.spatial.variogram_prior import Prior
 _PRIOR_OF_TREND = 0.15
 _SUPPORTED = 0.5
 """The posterior probability from which anisotropy or a trend is taken."""
+_SURE = 0.9
+_MARKED_RATIO = 0.7
+"""Short of sure, anisotropy must also be this marked. Draws that disagree on its direction cancel out."""
 _DRAWS_PER_ROUND = 96
 _HALF_THE_DRAWS_FROM = 120
 """So many samples make each draw dear, and the posterior close to normal."""
@@ -60,7 +63,7 @@ class _Posterior:
 
     def best(self) -> tuple[Variogram, bool]:
         trend = bool(sum(family.weights[:, 1].sum() for family in self.families) > _SUPPORTED)
-        family = self.families[-1 if self.families[-1].weights.sum() > _SUPPORTED else 0]
+        family = self._supported_family()
         centres = self._centres(family, trend)
         if len(self.likelihood.blocks) > 1:
             # So many samples leave little doubt about the variogram.
@@ -79,6 +82,14 @@ class _Posterior:
         scale = needed if self.prior.scalable else np.ones(len(options))
         best = int(np.argmin(np.log(scale[:, None] * variance).mean(axis=1) + needed / scale))
         return self._variogram(options[best : best + 1], float(scale[best])), trend
+
+    def _supported_family(self) -> _Family:
+        plain, stretched = self.families[0], self.families[-1]
+        chance = stretched.weights.sum()
+        if chance <= _SUPPORTED:
+            return plain
+        centre = stretched.weights.sum(axis=1) @ stretched.draws.points / chance
+        return stretched if chance > _SURE or self.prior(centre[None]).ratio[0] < _MARKED_RATIO else plain
 
     def _sample(self) -> list[_Family]:
         def evaluate(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

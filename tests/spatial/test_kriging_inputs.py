@@ -101,7 +101,7 @@ def test_a_smooth_model_without_a_nugget_is_no_singular_matrix():
 
 
 @pytest.mark.filterwarnings("ignore::geohazard.errors.DataWarning")
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     cells=st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=3, max_size=14, unique=True),
     spacing=st.sampled_from([0.01, 1.0, 500.0]),

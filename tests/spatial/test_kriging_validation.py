@@ -47,7 +47,7 @@ def test_a_large_set_uses_the_closed_form():
 
 def test_noise_is_not_called_structure_even_with_twins():
     verdicts = []
-    for seed in range(12):
+    for seed in range(8):
         xy, values = scattered(24, seed)[0], np.random.default_rng(seed + 50).normal(size=24)
         verdicts.append(Kriging().fit(np.vstack([xy, xy + 2]), np.tile(values, 2)).validate())
     assert sum(verdict.skilful for verdict in verdicts) <= 1

@@ -63,7 +63,7 @@ def test_a_north_south_ramp_is_read_back_at_cell_centres(tmp_path, tif, settings
 
 def test_the_command_writes_what_the_class_computes_and_imports_little(holes, tif):
     heavy = "{'sklearn', 'matplotlib', 'pykrige', 'scipy.stats'}"
-    script = f"import sys; from geohazard.cli.main import main; sys.exit(main() or bool({heavy} & set(sys.modules)))"
+    script = f"import sys, geohazard.cli.main as cli; sys.exit(cli.main() or {heavy} & {{*sys.modules}} or 0)"
     options = ["--field", "value", "--error", "sd", "--cell-size", "200", "--thresholds", "0.5", "--json"]
     done = subprocess.run(
         [sys.executable, "-c", script, "krige", holes, *options, "-o", tif], capture_output=True
