@@ -51,6 +51,5 @@ def write(known: dict[str, str]) -> None:
 
 if __name__ == "__main__":
     write(translations())
-    print(
-        f"{sum(not text for text in translations().values())} messages await a translation in {CATALOGUE.name}"
-    )
+    waiting = sum(not text for text in translations().values())
+    print(f"{waiting} messages await a translation in {CATALOGUE.name}")

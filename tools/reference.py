@@ -13,12 +13,13 @@ DOCS = Path(__file__).parents[1] / "docs"
 _GENERATED = "<!-- Written by `python -m tools.reference` from the task declarations. -->\n"
 _COMMANDS = """# Commands, functions and algorithms
 
-Each task is a subcommand, a function of `geohazard` and a QGIS algorithm, with the same options. `--cell-size` is
-`cell_size` in Python and `CELL_SIZE` in QGIS. Lists are typed with commas; an item in double quotes stays whole.
+Each task is a subcommand, a function of `geohazard` and a QGIS algorithm, with the same options.
+`--cell-size` is `cell_size` in Python and `CELL_SIZE` in QGIS. Lists are typed with commas; an item in
+double quotes stays whole.
 
 | Every command | |
 |---|---|
-| `--language zh` | Messages, maps and reports in Simplified Chinese. In Python: `with geohazard.use_language("zh"):`. |
+| `--language zh` | Simplified Chinese throughout. In Python: `with geohazard.use_language("zh"):`. |
 | `--json` | The result as JSON on stdout. Progress and warnings always go to stderr. |
 | `--events` | Progress, warnings and the result as lines of JSON. |
 | Exit code | 0 on success, 2 for a mistake in the input, 130 when stopped, 1 for a bug. |
@@ -40,9 +41,8 @@ def _commands() -> str:
     lines = [_GENERATED, _COMMANDS, "| Group | Command | Python | QGIS |", "|---|---|---|---|"]
     for task in tasks:
         link = f"[`{task.command}`](#{task.command.replace(' ', '-')})"
-        lines.append(
-            f"| {GROUP_TITLES[task.group]} | {link} | `{task.function_name()}` | `minewater:{task.algorithm_id()}` |"
-        )
+        names = f"`{task.function_name()}` | `minewater:{task.algorithm_id()}`"
+        lines.append(f"| {GROUP_TITLES[task.group]} | {link} | {names} |")
     lines += ["", "## Reading options", "", "Every task that reads a table takes the first three.", ""]
     lines.append(_table({flag(each): each for each in PointOptions.options().values()}))
     for task in tasks:
@@ -56,10 +56,8 @@ def _task(task: type[Task]) -> list[str]:
         sections = [kind for kind in section_kinds().values() if issubclass(task, kind)]
         shared |= {name for options in (MineOptions, *sections) for name in options.options()} - {"input"}
         names = ", ".join(f"[`[{kind.section}]`](study-settings.md#{kind.section})" for kind in sections)
-        lines = [
-            f"It also takes the settings of a study's [top](study-settings.md#top-of-the-file) and of {names}, as options. `title` is `--map-title`.",
-            "",
-        ]
+        top = "[top](study-settings.md#top-of-the-file)"
+        lines = [f"Its other options are a study's {top} (`title` is `--map-title`) and {names}.", ""]
     own = {
         (each.name if each.positional else flag(each)): each
         for name, each in task.options().items()
@@ -79,10 +77,10 @@ def _settings() -> str:
 
 
 def _table(options: dict[str, Option]) -> str:
-    rows = [
-        f"| `{name}` | {_takes(each)} | {_default(each)} | {f'{each.label}. {each.help}'.strip().replace('|', chr(92) + '|')} |"
-        for name, each in options.items()
-    ]
+    rows = []
+    for name, each in options.items():
+        meaning = f"{each.label}. {each.help}".strip().replace("|", r"\|")
+        rows.append(f"| `{name}` | {_takes(each)} | {_default(each)} | {meaning} |")
     return "\n".join(["| Name | Takes | Default | Meaning |", "|---|---|---|---|", *rows])
 
 

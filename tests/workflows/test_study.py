@@ -136,7 +136,8 @@ def test_a_mistake_in_the_study_file_is_named(tmp_path, text, message):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_a_study_file_as_notepad_saves_it(tmp_path, encoding):
     (tmp_path / "钻孔.csv").touch()
-    text = 'Title = "北翼五号煤层"\r\nBoreholes = "钻孔.csv"\r\ncell-size = "25"\r\n[Water-Bearing]\r\nscheme = "Paper"'
+    text = 'Title = "北翼五号煤层"\r\nBoreholes = "钻孔.csv"\r\n'
+    text += 'cell-size = "25"\r\n[Water-Bearing]\r\nscheme = "Paper"'
     (tmp_path / "study.toml").write_bytes(text.encode(encoding))
     study = read_study(tmp_path / "study.toml")
     (section,) = study.sections.values()

@@ -85,7 +85,8 @@ def _parsed(path: Path) -> dict[str, Any]:
         return tomllib.loads(decode(source, path.read_bytes())[0])
     except tomllib.TOMLDecodeError as error:
         advice = _(
-            'Write each setting as key = "text" or key = 12, with straight quotes, and paths with / in place of a backslash.'
+            'Write each setting as key = "text" or key = 12, with straight quotes, '
+            "and paths with / in place of a backslash."
         )
         raise source.error(f"{error}. {advice}") from None
 

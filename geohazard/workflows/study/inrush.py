@@ -21,8 +21,6 @@ from geohazard.workflows.study.surfaces import named_surface, report_surface, re
 from geohazard.workflows.tasks.inrush_zoning import InrushSection
 from geohazard.workflows.train_inrush import inrush_notes, train_inrush
 
-_LEAST_HOLES = 3
-
 
 def assess(mine: Mine, section: InrushSection) -> Component:
     model, remarks = _model(mine, section)
@@ -43,7 +41,7 @@ def assess(mine: Mine, section: InrushSection) -> Component:
         holes.predicted,
         holes.guided,
     )
-    if holes.kriged.sum() >= _LEAST_HOLES:
+    if mine.can_krige(holes.kriged):
         _zone(mine, holes, component)
     else:
         component.values["skilful"] = False

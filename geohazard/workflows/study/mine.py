@@ -10,6 +10,7 @@ from geohazard.errors import InputError
 from geohazard.io.points import read_points
 from geohazard.io.table import Table
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.method import LEAST_TO_FIT
 from geohazard.spatial.zoning import Holes, Rules, Zoning, check_size, usual_reach, zone
 from geohazard.terms.notices import Caption
 from geohazard.terms.schemes import Scheme
@@ -91,6 +92,9 @@ class Mine:
     @property
     def constants(self) -> dict[str, float]:
         return {key: self._constant(key, text) for key, text in (self.options.constants or {}).items()}
+
+    def can_krige(self, holes: np.ndarray) -> bool:
+        return len(np.unique(self.xy[holes & self.placed], axis=0)) >= LEAST_TO_FIT
 
     def holes(self, measured: np.ndarray, predicted: np.ndarray | bool, codes: np.ndarray) -> Holes:
         """The holes that a zoning rests on: those measured, and the predicted ones that count."""

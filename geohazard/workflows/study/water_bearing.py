@@ -24,7 +24,6 @@ from geohazard.workflows.water_tests import WaterTests, read_tests
 if TYPE_CHECKING:
     from geohazard.workflows.study.water_predictions import Predictions
 
-_LEAST_HOLES = 3
 _ROUTES = {
     "inflow": N_(
         "The natural logarithm of the inflow is kriged, and gives each cell a probability for every class. "
@@ -46,11 +45,11 @@ def assess(mine: Mine, section: WaterBearingSection) -> Component:
     route = choose_route(section.krige, tests)
 
     def zoned(with_predicted: bool, validate: bool) -> tuple[WaterField, Zoning]:
-        if ((tests.tested & mine.placed) | (untested & with_predicted)).sum() < _LEAST_HOLES:
+        if not mine.can_krige(tests.tested | (untested & with_predicted)):
             raise mine.table.source.error(
                 _(
-                    "A water-bearing map needs three or more tested holes, or a saved model with "
-                    "demonstrated skill."
+                    "A water-bearing map needs three or more tested holes at different positions, or a "
+                    "saved model with demonstrated skill."
                 )
             )
         field = water_field(
