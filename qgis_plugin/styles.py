@@ -60,7 +60,7 @@ def save_styles(looks: Iterable[Look]) -> None:
                 apply_style(layer, look)
                 # One file can hold several layers, so a .qml beside it would not do.
                 save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # Since QGIS 3.44.
-                # A name that is taken would replace a user's style, after a question box that QGIS 3.22 opens.
+                # A name that is taken would replace a user's style, and QGIS 3.22 would open a question box.
                 save(f"GeoHazard {datetime.now():%y%m%d-%H%M%S.%f}", look["title"], True, "")
 
 

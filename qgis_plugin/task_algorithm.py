@@ -81,8 +81,7 @@ class TaskAlgorithm(Algorithm):
         load_on_completion(self, result["layers"], destinations, load_all, context)
         found = result["values"] | result["files"]
         declared = {out["name"].upper(): _as_output(found.get(out["name"])) for out in self.about["outputs"]}
-        # The batch dialog of QGIS 3.22, known by its feedback, breaks on any page that it should list.
-        page = None if type(feedback).__name__ == "BatchFeedback" else write_page(self.displayName(), result)
+        page = None if _is_batch(feedback) else write_page(self.displayName(), result)
         return declared | destinations | {"SUMMARY": page}
 
     def _needs_load_switch(self) -> bool:
@@ -94,3 +93,8 @@ class TaskAlgorithm(Algorithm):
 
 def _as_output(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, (list, dict)) else value
+
+
+def _is_batch(feedback: QgsProcessingFeedback) -> bool:
+    """The batch dialog (QGIS 3.22 and 3.44) raises an error for every HTML output, so it is given none."""
+    return feedback.metaObject().className().endswith("BatchFeedback")

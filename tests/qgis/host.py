@@ -74,7 +74,11 @@ class Session:
     """
 
     def __init__(self, profile, locale="en"):
-        self.profile = profile
+        self.profile, self._locale = profile, locale
+        self._start()
+
+    def _start(self):
+        profile, locale = self.profile, self._locale
         self._process = subprocess.Popen(
             [
                 profile.prefix / "bin/python3",
@@ -105,7 +109,9 @@ class Session:
     def receive(self):
         line = self._process.stdout.readline()
         if not line:
-            raise RuntimeError(f"QGIS ended with code {self._process.wait()}")
+            code = self._process.wait()
+            self._start()  # So that one crash fails one test.
+            raise RuntimeError(f"QGIS ended with code {code}")
         answer = json.loads(line)
         if "error" in answer:
             raise QgisError(answer["error"]) from RuntimeError(answer["traceback"])

@@ -9,7 +9,7 @@ import traceback
 import qgis.utils
 from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedback, QgsProject, QgsSettings
 
-SECONDS_UNTIL_HUNG = 40
+SECONDS_UNTIL_HUNG = 180
 
 
 class Log(QgsProcessingFeedback):

@@ -74,6 +74,8 @@ def test_the_example_model_draws_no_map_without_skill(qgis, mine, tmp_path):
 
 
 def through_the_batch_dialog(rows):
+    import time
+
     from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
     from qgis.core import QgsApplication, QgsProcessingContext
 
@@ -90,6 +92,10 @@ def through_the_batch_dialog(rows):
             else:
                 panel.wrappers[number][column].setParameterValue(value, QgsProcessingContext())
     dialog.runAlgorithm()
+    # Later versions run the rows in the background.
+    while not dialog.runButton().isEnabled():
+        QgsApplication.processEvents()
+        time.sleep(0.01)
 
 
 def test_the_batch_dialog_runs_a_row_for_each_risk(qgis, made, tmp_path):
