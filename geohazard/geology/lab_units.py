@@ -25,6 +25,7 @@ _USUAL_MEQ_PER_ION, _USUAL_SPREAD, _LEAST_SPREAD = 4.0, 1.1, 0.7
 _USUAL_IMBALANCE = 3.0
 _BLUNDER = 6.0  # one analysis in a few hundred is far out of balance in any unit
 _AGAINST_A_HABIT, _AGAINST_A_HEADER, _AGAINST_A_ROW, _DECISIVE = 0.5, 2.5, 4.0, 3.0
+_FEWEST_IONS = 4  # single ions vary thirtyfold between real waters
 _MOST_WITNESSES = 9  # the rows of one laboratory share their errors
 _SUM_UNITS = {
     "hardness": {MG: 1.0, "°dH": GERMAN_DEGREE, MEQ: HARDNESS.mg_per(MEQ), MMOL: HARDNESS.mg_per(MMOL)},
@@ -75,8 +76,14 @@ def judge_sheet(
 def stray_rows(written: Mapping[str, Floats], unit: str, known: Analyses | None) -> np.ndarray:
     """The rows by weight in a sheet by charge, or the reverse. One row cannot tell meq/L from mmol/L."""
     others = (MEQ, MMOL) if unit == MG else (MG,)
-    best = np.max([_evidence(in_mg(written, other), known) for other in others], axis=0)
-    return best - _evidence(in_mg(written, unit), known) > _AGAINST_A_ROW
+    assumed, readings = in_mg(written, unit), [in_mg(written, other) for other in others]
+    # Size alone must speak against a row, and its balance must not speak for it.
+    gains = [
+        np.max([weigh(reading, known) for reading in readings], axis=0) - weigh(assumed, known)
+        for weigh in (_evidence_of_size, _evidence)
+    ]
+    filled = (~np.isnan(list(written.values()))).sum(axis=0)
+    return (gains[0] > _DECISIVE) & (gains[1] > _AGAINST_A_ROW) & (filled >= _FEWEST_IONS)
 
 
 def unit_of_sum(key: str, written: Floats, ions: Analyses) -> tuple[str, float] | None:

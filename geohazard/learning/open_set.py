@@ -44,9 +44,10 @@ def novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats)
     Distances count in units of the spread within classes, over the columns that the row has. The limit
     lies just past what 98 % of the training rows reach when their own group is left out.
     """
-    scores = np.full(len(rows), np.nan)
-    for chosen, columns in patterns(rows):
-        if columns.any():
+    scores = np.where(np.isnan(rows).all(axis=1), np.nan, 0)
+    varied = np.ptp(training, axis=0) > 0
+    for chosen, filled in patterns(rows):
+        if (columns := filled & varied).any():
             scores[chosen] = _novelty(training[:, columns], classes, groups, rows[chosen][:, columns])
     return scores
 
@@ -54,7 +55,8 @@ def novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats)
 def _novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats) -> Floats:
     centre, std = training.mean(axis=0), safe_std(training)
     codes = np.unique(classes, return_inverse=True)[1]
-    whiten = whitening(within_covariance(training / std, codes, shrinkage=0.3)) / std[:, None]
+    crowding = training.shape[1] / len(training)
+    whiten = whitening(within_covariance(training / std, codes, np.clip(2 * crowding, 0.3, 1))) / std[:, None]
     points, block = (training - centre) @ whiten, max(_BLOCK_CELLS // len(training), 1)
 
     def to_strangers(indices: np.ndarray) -> Floats:
@@ -64,7 +66,7 @@ def _novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats
     reached = np.sqrt(in_blocks(to_strangers, spaced(len(points), _REFERENCE_ROWS), block))
     # The bounds keep one mistyped row from widening the limit, and a small table from narrowing it.
     usual, rare = np.quantile(np.minimum(reached, 1e6), [0.9, 0.98])
-    limit = max(np.clip(1.15 * rare, 1.4 * usual, 2 * usual), 1.0)
+    limit = max(np.clip(1.15 * rare, 1.4 * usual, 2 * usual) * (1 + crowding**2), 1.0)
     nearest = in_blocks(
         lambda part: squared_distances(part, points).min(axis=1), (rows - centre) @ whiten, block
     )

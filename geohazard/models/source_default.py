@@ -29,6 +29,7 @@ _LEARNERS = {learner.__name__: learner for learner, *_rest in _MEMBERS}
 _SMALL_TABLE = 70
 # Held-out rows often share a sampling place with training rows, and a new inrush does not.
 _CAUTION = 0.91
+_IGNORED = 1e30  # the spread given to a factor that never varied
 _BLOCK = 64  # rows at once: the mixtures' arrays stay in cache
 
 
@@ -58,7 +59,8 @@ class Committee:
         views, rng = Views.fit(matrix, keys), np.random.default_rng(seed)
         codes, looks, members = np.unique(classes, return_inverse=True)[1], views.all(matrix), []
         for learner, view, *_weights in _MEMBERS:
-            centre, std = looks[view].mean(axis=0), safe_std(looks[view])
+            centre = looks[view].mean(axis=0)
+            std = np.where(np.ptp(looks[view], axis=0) > 0, safe_std(looks[view]), _IGNORED)
             members.append(Member(view, centre, std, learner.fit((looks[view] - centre) / std, codes, rng)))
         return cls(views, members, np.bincount(classes, minlength=count) > 0)
 

@@ -147,6 +147,8 @@ def _ion_scales(
     fitting = [u for u in (usual, *UNITS) if np.allclose([*_scales(stated, u).values()], [*stated.values()])]
     unit = fitting[0] if fitting else MG
     scales = _scales(written, unit) | stated
+    if rows.empty:
+        return unit, scales
     waters = known.analyses if known else None
     verdict = judge_sheet(written, {key: written[key] * scales[key] for key in written}, waters, bool(stated))
     # A training table whose ions balance in no unit is taken at its word: there is nothing to compare with.

@@ -53,6 +53,9 @@ def row_per_sample(table: Table) -> Table:
     starts = [index for index, header in enumerate(headers) if _lists_analytes(table, header)]
     if not starts:
         return table
+    if len(starts) == 1:
+        headers.insert(0, headers.pop(starts[0]))
+        starts = [0]
     blocks = [
         _turned(table, headers[start:end]) for start, end in zip(starts, [*starts[1:], None], strict=True)
     ]

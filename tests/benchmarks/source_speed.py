@@ -74,13 +74,11 @@ def main(folder):
         command = process_time("-m", "geohazard", "identify", saved, sheet)
     imports = process_time("-c", "import pandas, sklearn.base")
     print("| job | GeoHazard, s | compared with | s | ratio |\n|---|---|---|---|---|")
-    print(
-        f"| published search, {count:,} candidates | {search:.1f} | plain loop | {loop:.0f} | {loop / search:.0f}x faster |"
-    )
+    against = f"plain loop | {loop:.0f} | {loop / search:.0f}x faster"
+    print(f"| published search, {count:,} candidates | {search:.1f} | {against} |")
     print(f"| default trained and validated, {len(samples)} samples | {training:.1f} | | | |")
-    print(
-        f"| identify one sample | {command:.2f} | imports alone | {imports:.2f} | {command / imports:.2f}x as long |"
-    )
+    against = f"imports alone | {imports:.2f} | {command / imports:.2f}x as long"
+    print(f"| identify one sample | {command:.2f} | {against} |")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -130,6 +132,20 @@ def test_neither_column_order_nor_a_second_run_changes_the_answer(model):
     assert clone(model).fit(X.iloc[:, ::-1], y).predict_proba(X) == pytest.approx(
         model.predict_proba(X), abs=1e-6
     )
+
+
+def test_a_factor_that_never_varied_decides_nothing():
+    X, y = samples(0)
+    model = SourceModel(cv=0).fit(X.assign(pH=7.0), y)
+    assert (model.predict(X.assign(pH=7.3)) == y).all()
+    assert model.predict_proba(X.iloc[:0]).shape == (0, 4)
+
+
+def test_a_model_file_of_the_first_release_opens():
+    saved = load_model(Path(__file__).with_name("saved_source.json"))
+    X, y = samples(1)
+    known = y.isin(saved.classes_)
+    assert (saved.classes_[saved.predict_proba(X[known]).argmax(axis=1)] == y[known]).all()
 
 
 def test_labels_as_people_type_them():

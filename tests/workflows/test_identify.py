@@ -26,15 +26,20 @@ TYPED = {
 }
 LAYOUTS = {
     "wide": "水样编号;钾钠;钙;镁;氯化物;硫酸根;重碳酸根;pH值\n甲;51,5;165,1;33,5;40;349;290,5;7,4\n",
-    "unit row": "id,Na+K,Ca,Mg,Cl,SO4,HCO3,pH\n,meq/L,meq/L,meq/L,meq/L,meq/L,meq/L,\nA,2.240,8.239,2.757,1.128,7.266,4.761,7.4\n",
+    "unit row": (
+        "id,Na+K,Ca,Mg,Cl,SO4,HCO3,pH\n,meq/L,meq/L,meq/L,meq/L,meq/L,meq/L,\n"
+        "A,2.240,8.239,2.757,1.128,7.266,4.761,7.4\n"
+    ),
     "below detection": "Na,K,Ca,Mg,Cl,SO4,HCO3,CO3,pH\n51.5,<0.01,165.1,33.5,40,349,290.5,未检出,7.4\n",
     "report": (
-        "Water analysis\n\nNo,Parameter,Unit,Result,Detection limit\n1,Na+K,mg/L,51.5,0.1\n2,Calcium,mg/L,165.1,0.1\n"
+        "Water analysis\n\nNo,Parameter,Unit,Result,Detection limit\n"
+        "1,Na+K,mg/L,51.5,0.1\n2,Calcium,mg/L,165.1,0.1\n"
         "3,Magnesium,mg/L,33.5,0.1\n4,Chloride,g/L,0.04,0.001\n5,Sulfate,mg/L,349,1\n6,Bicarbonate,mg/L,290.5,1\n"
         "7,pH,-,7.4,\n8,Iron,mg/L,<0.05,0.05\n9,Odour,,none,\n"
     ),
     "two blocks": (
-        "阳离子,mg/L,meq/L,meq%,阴离子,mg/L,meq/L,meq%\nK++Na+,51.5,2.24,17,Cl-,40,1.13,9\nCa2+,165.1,8.24,62,SO42-,349,7.27,55\n"
+        "阳离子,mg/L,meq/L,meq%,阴离子,mg/L,meq/L,meq%\nK++Na+,51.5,2.24,17,Cl-,40,1.13,9\n"
+        "Ca2+,165.1,8.24,62,SO42-,349,7.27,55\n"
         "Mg2+,33.5,2.76,21,HCO3-,290.5,4.76,36\npH,7.4,,,,,,\n"
     ),
 }
