@@ -85,9 +85,11 @@ def plan_holes(
     def best(others: list[int], among: np.ndarray) -> int | None:
         if not len(among := among[~crowded[others][:, among].any(axis=0)]):
             return None
-        return int(among[sum(outlook.loss_with_each(others, among) for outlook in outlooks).argmin()])
+        losses = np.sum([outlook.loss_with_each(others, among) for outlook in outlooks], axis=0)
+        return int(among[losses.argmin()])
 
-    everywhere, chosen, steps = np.arange(len(candidates)), [], count * (1 + _EXCHANGES)
+    chosen: list[int] = []
+    everywhere, steps = np.arange(len(candidates)), count * (1 + _EXCHANGES)
     while len(chosen) < count and (found := best(chosen, everywhere)) is not None:
         chosen.append(found)
         progress(_("Siting boreholes"), len(chosen), steps)

@@ -75,6 +75,8 @@ class Options:
     """A group of options. Subclasses are frozen dataclasses, and combine by inheritance."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
+    prominent: ClassVar[tuple[str, ...]] = ()
+    """For a task that inherits many options: the only ones, of those not required, that are not advanced."""
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True, repr=False, eq=False)(cls)
@@ -83,6 +85,10 @@ class Options:
     def options(cls) -> dict[str, Option]:
         """In the order to show them: positional, required, the rest, then outputs."""
         found = [dataclasses.replace(f.metadata["option"], name=f.name) for f in dataclasses.fields(cls)]
+        if cls.prominent:
+            found = [
+                dataclasses.replace(o, advanced=not (o.required or o.name in cls.prominent)) for o in found
+            ]
         found.sort(key=lambda o: (not o.positional, o.kind in OUTPUT_KINDS, not o.required, o.advanced))
         return {declared.name: declared for declared in found}
 

@@ -170,6 +170,7 @@ def test_ground_far_from_any_pressure_is_not_assessed(tmp_path):
     result = floor(tmp_path, EVEN | {"water_pressure": np.where(X < 300, 1.0, np.nan)})
     assert zones_at(result, (130, 500), (990, 500)) == [LOW, NOT_ASSESSED]
     assert np.isnan(value_at(result["floor_exceedance"], 990, 500))
+    assert holes_of(result)["floor_basis"][X == 1000].tolist() == ["unknown"] * 5
 
 
 def test_the_level_of_another_aquifer_does_not_soften_the_pressures(tmp_path):

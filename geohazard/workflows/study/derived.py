@@ -52,12 +52,14 @@ def report_fields(
         component.zoning = replace(component.zoning, vague=component.zoning.assessed)
     for field in places.fields.values():
         component.method.append(
-            _("{quantity}, kriged from {count} holes. Variogram: {variogram}. {scores}").format(
+            _("{quantity}, kriged from {count} holes. Variogram: {variogram}. {scores}")
+            .format(
                 quantity=field.label,
                 count=len(field.kriging.data_.rows),
                 variogram=field.kriging.variogram_.describe(),
-                scores=field.validation,
+                scores=field.validation or "",
             )
+            .strip()
         )
     pairs = places.errors.correlations.items()
     if alike := [f"{a} – {b} {r:+.2f}" for (a, b), r in pairs if a < b and abs(r) >= _NOTABLE_CORRELATION]:

@@ -48,7 +48,6 @@ class FloorCheck:
         breach = inputs.damage - aquiclude + _ROUNDING_M
         self.through, self.chance_through = breach.mean > 0, breach.chance_positive()
         self.probabilities = class_chances([each.chance_either_positive(breach) for each in self.excesses])
-        self.covered = places.covered(pressure, aquiclude)
         self.chance_over = self.excesses[-1].chance_positive()
         needed = floor.excess_head(pressure, aquiclude, self.limit, gradient)
         self.drawdown = np.maximum(needed.mean + ndtri(1 - places.mine.rules.risk) * needed.std, 0).round(6)
@@ -62,7 +61,7 @@ def assess(mine: Mine, section: FloorSection) -> Component:
     check = FloorCheck(places, section)
     inputs, at = check.inputs, places.holes
     holes = mine.holes(inputs.recorded, False, check.codes[at])
-    probabilities = np.where(check.covered, places.raster(check.probabilities), np.nan)
+    probabilities = places.raster(check.probabilities)
     zoning = mine.zone(check.scheme, probabilities, holes, places.vague(check.excesses[1]))
     # The guard of a hole on intact ground can reach onto damaged ground, where the stricter limit holds.
     zoning.zones[(zoning.zones == _BETWEEN_LIMITS) & places.raster(check.damaged, False)] = _WORST
@@ -72,7 +71,7 @@ def assess(mine: Mine, section: FloorSection) -> Component:
         title=title,
         zoning=zoning,
         caption=mine.caption(title, list(rule), inputs.alerts),
-        trust=list(inputs.alerts),
+        caveats=list(inputs.alerts),
         method=[*rule, *inputs.method],
         columns=_columns(places, check),
         hole_field="floor_class",
@@ -89,7 +88,7 @@ def assess(mine: Mine, section: FloorSection) -> Component:
     measured = places.measured(inputs.pressure) & places.measured(inputs.aquiclude)
     validation = validate_result(places, check.coefficient, check.coefficient_std, measured)
     if validation is None:
-        component.trust.append(
+        component.caveats.append(
             _("Too few holes have both a water and a thickness, so the scores are those of the thickness.")
         )
         validation = next(iter(places.fields.values())).validation
@@ -156,8 +155,8 @@ def _columns(places: Places, check: FloorCheck) -> dict[str, object]:
     exact = places.measured(inputs.pressure) & places.measured(inputs.aquiclude)
     codes = pd.Series(check.codes[at], dtype="Int64").where(check.codes[at] > 0)
 
-    def flag(values: np.ndarray, where: np.ndarray | bool = True) -> pd.Series:
-        return pd.Series(values[at], dtype="boolean").where(known & where)
+    def flag(values: np.ndarray, where: np.ndarray = known) -> pd.Series:
+        return pd.Series(values[at], dtype="boolean").where(where)
 
     return {
         "assessed_pressure_mpa": np.maximum(inputs.pressure.mean[at], 0),
@@ -169,7 +168,7 @@ def _columns(places: Places, check: FloorCheck) -> dict[str, object]:
         "chance_over_limit": check.chance_over[at],
         "drawdown_needed_m": check.drawdown[at],
         "under_pressure": flag(check.by_coefficient > _DRY),
-        "floor_damage_through": flag(check.through, inputs.damage_known | check.through[at]),
+        "floor_damage_through": flag(check.through, (known & inputs.damage_known) | check.through[at]),
         "floor_class": codes,
         "floor_class_name": codes.map(check.scheme.name, na_action="ignore"),
         "floor_basis": basis(exact, known),

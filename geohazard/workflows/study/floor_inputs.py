@@ -43,7 +43,8 @@ class FloorInputs:
         self._choose_water()
         self.own_pressure = first_known(self._gauged, self._pressure_of_levels())
         self.recorded = ~np.isnan(first_known(self._thickness, self._gauged, self._level))
-        self.pressure = self._pressure()
+        self.pressure = self.places.within_reach(self._pressure())
+        self.aquiclude = self.places.within_reach(self.aquiclude)
         damage = self._damage()
         self.damage_known, self.damage = damage is not None, damage or self.places.exact(0)
 
@@ -141,7 +142,7 @@ class FloorInputs:
         excess = measured - base.mean[places.holes]
         if places.can_krige(excess):
             label = _("Floor damage beyond the formula") if formula else _(term("floor_damage_depth").label)
-            damage = base + places.kriged(label, excess)
+            damage = base + places.kriged(label, excess, scored=False)
         else:
             damage = base + np.nanmax(excess, initial=0)
             self.method.append(
@@ -170,7 +171,7 @@ class FloorInputs:
                 "{holes}. Give a measured depth if you have one."
             ).format(low=low, high=high, holes=listing(places.mine.names[outside]))
             warnings.warn(message, ExtrapolationWarning, stacklevel=2)
-        depth = places.kriged_or_greatest(_(term("mining_depth").label), self._depth)
+        depth = places.kriged_or_greatest(_(term("mining_depth").label), self._depth, scored=False)
         dip, width = (first_known(each, np.nanmax(each)) for each in (dip, width))
         coefficients = self.section.damage_coefficients
         self.method.append(

@@ -43,12 +43,12 @@ def assess(mine: Mine, section: IndexSection) -> Component:
     places, frozen = Places(mine), _frozen(section)
     names = [each.name for each in frozen.factors] if frozen else index_factors.chosen_names(mine, section)
     surfaces = index_factors.factor_surfaces(places, names, (frozen or section).fault_radius)
-    covered = places.covered(*surfaces.values())
-    if not covered.any():
+    covered = np.logical_and.reduce([np.isfinite(each.mean) for each in surfaces.values()])
+    if not covered[places.cells].any():
         raise mine.table.source.error(_("No ground is within reach of holes for every one of the factors."))
     recorded = np.any([~np.isnan(field.values) for field in places.fields.values()], axis=0) & mine.placed
     cells, at_holes = np.zeros((2, places.size), bool)
-    cells[places.cells], at_holes[places.holes] = covered[places.inside], recorded
+    cells[places.cells], at_holes[places.holes] = covered[places.cells], recorded & covered[places.holes]
     if frozen:
         index_factors.warn_of_overshoot(frozen.factors, surfaces, cells)
         model, weights = frozen, Weights(frozen.basis, np.array(frozen.weights))
@@ -58,7 +58,7 @@ def assess(mine: Mine, section: IndexSection) -> Component:
     values, measured = index.mean[places.holes], places.measured(index)
     codes = scheme.classify(values)
     chances = class_chances([(index - bound).chance_positive() for bound in scheme.upper_bounds])
-    probabilities = np.where(covered, places.raster(chances), np.nan)
+    probabilities = places.raster(chances)
     title, table = _(_TITLES[model.index]), _factor_listing(mine, model, weights)
     shares = (
         f"{label} {weight:.2f}" for label, weight in zip(table.frame["label"], model.weights, strict=True)
@@ -74,7 +74,7 @@ def assess(mine: Mine, section: IndexSection) -> Component:
         zoning=mine.zone(scheme, probabilities, mine.holes(recorded, False, codes), places.vague(index)),
         caption=mine.caption(title, notes, [], model.synthetic),
         findings=notes[1:],
-        trust=notes[:1],
+        caveats=notes[:1],
         method=_method(model, weights, section),
         listings={"factors": table},
         columns={

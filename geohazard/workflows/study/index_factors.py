@@ -81,7 +81,7 @@ def factor_surfaces(places: Places, names: list[str], fault_radius: float) -> di
                 _("The factor {name} needs the faults. Give them in 'faults'.").format(name=name)
             )
         values = transforms.forward(mine.table.numbers(name), "log" if name in _OVER_DECADES else None)
-        found[name] = places.kriged(factor_label(mine, name)[0], values)
+        found[name] = places.within_reach(places.kriged(factor_label(mine, name)[0], values))
     return {name: found[name] for name in names}
 
 

@@ -53,5 +53,5 @@ class IndexModel:
                     path=path
                 )
             )
-        factors = tuple(Factor(**factor) for factor in content.pop("factors"))
-        return cls(factors=factors, **{k: tuple(v) if isinstance(v, list) else v for k, v in content.items()})
+        content["factors"] = [Factor(**factor) for factor in content["factors"]]
+        return cls(**content | {key: tuple(content[key]) for key in ("factors", "weights", "breaks")})

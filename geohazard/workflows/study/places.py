@@ -25,12 +25,12 @@ def first_known(*choices: Any) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """One quantity at every place. ``values`` are the holes' own, and ``covered`` the cells within reach."""
+    """One quantity at every place. ``values`` are the holes' own, and ``covered`` the places within reach."""
 
     label: str
     values: np.ndarray
     kriging: Kriging
-    validation: SurfaceValidation
+    validation: SurfaceValidation | None
     mean: np.ndarray
     std: np.ndarray
     covered: np.ndarray
@@ -65,9 +65,17 @@ class Places:
         return len(xy) >= LEAST_TO_FIT and clusters(xy, COINCIDENT).max() + 1 >= LEAST_TO_FIT
 
     def kriged(
-        self, label: str, values: np.ndarray, option: str = "", error: np.ndarray | None = None
+        self,
+        label: str,
+        values: np.ndarray,
+        option: str = "",
+        error: np.ndarray | None = None,
+        scored: bool = True,
     ) -> Normal:
-        """``option`` is the setting that names the column. What two sections need is kriged once."""
+        """``option`` is the setting that names the column. What two sections need is kriged once.
+
+        A field that no score rests on is not validated, and its error is taken as independent.
+        """
         if not self.can_krige(values):
             few = _(
                 "{quantity} is known at {count} holes. A map needs three or more, at different positions."
@@ -78,18 +86,18 @@ class Places:
                 few.format(quantity=label, count=count) + (f" {hint}" if option and not count else "")
             )
         error = np.zeros(len(values)) if error is None else np.nan_to_num(error)
-        key = label, values.tobytes(), error.tobytes()
+        key = label, values.tobytes(), error.tobytes(), scored
         if key not in self.mine.fields:
-            self.mine.fields[key] = self._krige(label, values, error)
+            self.mine.fields[key] = self._krige(label, values, error, scored)
         field = self.fields[label] = self.mine.fields[key]
         self.errors.stds[label] = field.std
         self.errors.correlate({label: self._residuals(each) for label, each in self.fields.items()})
         return Normal(field.mean, {label: 1.0}, self.errors)
 
-    def kriged_or_greatest(self, label: str, values: np.ndarray) -> Normal:
+    def kriged_or_greatest(self, label: str, values: np.ndarray, scored: bool = True) -> Normal:
         """For a quantity whose high values are the cautious ones, however few holes have it."""
         if np.nanmin(values) < np.nanmax(values) and self.can_krige(values):
-            return self.kriged(label, values)
+            return self.kriged(label, values, scored=scored)
         return self.exact(self.own_first(np.full(self.size, np.nanmax(values)), values))
 
     def with_own(self, quantity: Normal, at_holes: np.ndarray) -> Normal:
@@ -143,44 +151,40 @@ class Places:
         raster[..., self.inside] = values[..., self.cells]
         return raster
 
-    def covered(self, *quantities: Normal) -> np.ndarray:
-        """Over the grid: the cells within reach of the holes of every field that the quantities rest on."""
-        labels = {label for quantity in quantities for label in quantity.slopes}
-        return np.logical_and.reduce([self.inside, *(self.fields[label].covered for label in labels)])
+    def within_reach(self, quantity: Normal) -> Normal:
+        """NaN wherever it rests on a field whose holes are all too far away."""
+        beyond = np.zeros(self.size, bool)
+        for label, slope in quantity.slopes.items():
+            beyond |= ~self.fields[label].covered & (slope != 0)
+        return quantity + np.where(beyond, np.nan, 0)
 
     def measured(self, quantity: Normal) -> np.ndarray:
         """The holes at which nothing in the quantity is kriged."""
         return ~np.isnan(quantity.mean[self.holes]) & (quantity.std[self.holes] == 0)
 
     def vague(self, quantity: Normal) -> np.ndarray:
-        at_holes = quantity.mean[self.holes]
-        variance = np.nanvar(at_holes) + np.nanmean(quantity.std[self.holes] ** 2)
+        mean, std = quantity.mean[self.holes], quantity.std[self.holes]
+        known = ~np.isnan(mean)
+        variance = mean[known].var() + np.mean(std[known] ** 2) if known.any() else 0.0
         return self.raster(explains_little(quantity.std, float(variance)), False)
 
-    def _krige(self, label: str, values: np.ndarray, error: np.ndarray) -> Field:
+    def _krige(self, label: str, values: np.ndarray, error: np.ndarray, scored: bool) -> Field:
         mine, known = self.mine, ~np.isnan(values)
         rows = np.flatnonzero(known & mine.placed)
         kriging = Kriging().fit(mine.xy[rows], values[rows], error[rows], mine.names[rows])
-        validation = kriging.validate(progress=mine.progress)
         surface = kriging.grid(mine.grid, mine.boundary, mine.progress)
         mean, std = kriging.predict(mine.xy)
-        mean, std = np.where(known, values, mean), np.where(known, error, np.nan_to_num(std))
-        held_mean, held_std = mean.copy(), std.copy()
-        held_mean[rows[validation.rows]], held_std[rows[validation.rows]] = (
-            validation.predicted,
-            validation.std,
-        )
+        at_holes = np.array([np.where(known, values, mean), np.where(known, error, np.nan_to_num(std))])
+        held = at_holes.copy()
+        if validation := kriging.validate(progress=mine.progress) if scored else None:
+            held[:, rows[validation.rows]] = validation.predicted, validation.std
+        mean, std = np.hstack([[surface.estimate[self.inside], surface.std[self.inside]], at_holes, held])
         reach = usual_reach(mine.xy[rows]) if mine.rules.reach is None else mine.rules.reach
         reach = max(reach, mine.rules.guard_radius + mine.grid.cell_size)
-        return Field(
-            label,
-            values,
-            kriging,
-            validation,
-            np.concatenate([surface.estimate[self.inside], mean, held_mean]),
-            np.concatenate([surface.std[self.inside], std, held_std]),
-            within(mine.grid, mine.xy[rows], reach, self.inside),
-        )
+        covered = np.ones(self.size, bool)
+        covered[self.cells] = within(mine.grid, mine.xy[rows], reach, self.inside)[self.inside]
+        covered[self.holes][mine.placed] = cKDTree(mine.xy[rows]).query(mine.xy[mine.placed])[0] <= reach
+        return Field(label, values, kriging, validation, mean, std, covered)
 
     def _residuals(self, field: Field) -> np.ndarray:
         std = field.std[self.held]

@@ -51,7 +51,7 @@ def assess(mine: Mine, section: RoofSection) -> Component:
     reached, chance = clearance.mean < -_ROUNDING_M, _chance_reached(inputs)
     known = np.isfinite(clearance.mean[at])
     holes = mine.holes(inputs.recorded, False, np.where(known, 1 + reached[at], 0))
-    probabilities = np.where(places.covered(rock, lift), places.raster(class_chances([chance])), np.nan)
+    probabilities = places.raster(class_chances([chance]))
     reach = mine.zone(_REACH, probabilities, holes, places.vague(rock))
     water = mine.components.get("water_bearing")
     wetness = _wetness_at_holes(mine, water)
@@ -71,7 +71,7 @@ def assess(mine: Mine, section: RoofSection) -> Component:
         title=title,
         zoning=replace(zoning, holes=mine.holes(inputs.recorded, False, codes)),
         caption=mine.caption(title, notes + inputs.notes, alerts, bool(water and water.caption.synthetic)),
-        trust=list(alerts),
+        caveats=list(alerts),
         method=[*notes, *inputs.notes, *inputs.method],
         columns={
             "assessed_roof_thickness_m": rock.mean[at],

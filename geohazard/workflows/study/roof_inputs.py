@@ -23,8 +23,10 @@ class RoofInputs:
         self._laws = _laws(section)
         thickness = places.mine.numbers("roof_thickness")
         self.recorded = ~np.isnan(thickness)
-        self.rock = places.kriged(_(term("roof_thickness").label), thickness, "roof_thickness")
-        self.lift = self._lift()
+        self.rock = places.within_reach(
+            places.kriged(_(term("roof_thickness").label), thickness, "roof_thickness")
+        )
+        self.lift = places.within_reach(self._lift())
         self.strength = self._strength()
         self._used = np.unique(self.strength).tolist()
         self._describe()

@@ -16,6 +16,7 @@ from geohazard.report.chapter import Listing, Plot
 from geohazard.report.overlays import Features
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.siting import Belief, Plan, plan_holes
+from geohazard.spatial.tiles import one_blas_thread
 from geohazard.spatial.zoning import usual_reach
 from geohazard.terms.text import _, listing
 from geohazard.workflows.study.mine import Mine
@@ -32,16 +33,17 @@ def assess(mine: Mine, section: SiteSection) -> Part:
     served, planned = _served(mine, section), _planned_ground(mine)
     targets = _lattice(planned, _TARGETS)
     candidates = _candidates(mine, section, planned)
-    plan = plan_holes(
-        [_belief(component, targets) for component in served],
-        targets,
-        candidates,
-        section.count,
-        risk=mine.rules.risk,
-        spacing=section.spacing,
-        miss_cost=section.miss_cost,
-        progress=mine.progress,
-    )
+    with one_blas_thread():
+        plan = plan_holes(
+            [_belief(component, targets) for component in served],
+            targets,
+            candidates,
+            section.count,
+            risk=mine.rules.risk,
+            spacing=section.spacing,
+            miss_cost=section.miss_cost,
+            progress=mine.progress,
+        )
     if len(plan.chosen) < section.count:
         message = _("There is room for only {count} boreholes, {spacing:g} m apart.")
         warnings.warn(
@@ -180,12 +182,12 @@ def _describe(part: Part, section: SiteSection, served: list[Component], plan: P
         )
         for title, wrong in hectares.items()
     ]
-    part.trust.append(
+    part.caveats.append(
         _("The gain is an average over what the holes could find. One campaign can gain much more, or less.")
     )
     if weak := [each.title for each in served if not each.values.get("skilful")]:
         doubt = _("These maps have no demonstrated skill, so the gain expected of them is doubtful: {names}.")
-        part.trust.append(doubt.format(names=listing(weak)))
+        part.caveats.append(doubt.format(names=listing(weak)))
     part.method += [
         _(
             "Each hole is taken to be logged and tested for every map served, and the variograms to stay as "

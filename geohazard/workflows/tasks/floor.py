@@ -1,6 +1,7 @@
 """Declares the floor check."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from geohazard.terms.defaults import DAMAGE_COEFFICIENTS, MPA_PER_METRE
 from geohazard.terms.text import N_
@@ -19,7 +20,7 @@ class FloorSection(Section):
     section = "floor"
     assess = "floor:assess"
     step = 30
-    terms = (
+    terms: ClassVar[tuple[str, ...]] = (
         *("aquiclude_thickness", "water_pressure", "water_level"),
         *("seam_floor_elevation", "mining_depth", "floor_damage_depth"),
     )
@@ -89,6 +90,10 @@ class Floor(MineTask, FloorSection):
         "Maps the inrush coefficient from the aquiclude's thickness and the water pressure or level, with "
         "the stricter limit near faults. Gives the chance that the limit is exceeded, the floor damage depth "
         "and the drawdown needed. It needs no past inrushes."
+    )
+    prominent = (
+        *("boundary", "faults", "faces", "aquiclude_thickness", "water_pressure", "water_level"),
+        *("seam_floor_elevation", "limits", "fault_distance", "constants", "risk"),
     )
     outputs = (
         *ZONING_OUTPUTS,

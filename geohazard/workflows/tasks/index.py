@@ -117,6 +117,7 @@ class Index(MineTask, IndexSection):
         "breaks. The weights come from AHP, entropy or both. The index is relative: it ranks the ground of "
         "one mine, and does not say that any of it is safe."
     )
+    prominent = ("boundary", "faults", "kind", "factors", "protective", "weighting", "comparisons", "frozen")
     outputs = (
         *ZONING_OUTPUTS,
         Output("index_surface", Kind.RASTER, N_("Index")),

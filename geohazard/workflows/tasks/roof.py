@@ -1,5 +1,7 @@
 """Declares the roof check."""
 
+from typing import ClassVar
+
 from geohazard.terms.text import N_
 from geohazard.workflows.declare import Group, Kind, Output, option
 from geohazard.workflows.tasks.mine import (
@@ -17,7 +19,7 @@ class RoofSection(Section):
     section = "roof"
     assess = "roof:assess"
     step = 20
-    terms = ("roof_thickness", "mining_height", "seam_thickness", "rock_strength")
+    terms: ClassVar[tuple[str, ...]] = ("roof_thickness", "mining_height", "seam_thickness", "rock_strength")
 
     roof_thickness: str | None = column_option(N_("Column of the rock between seam and roof aquifer"))
     mining_height: str | None = column_option(N_("Mining height column"))
@@ -79,6 +81,10 @@ class Roof(MineTask, RoofSection, WaterBearingSection):
         "Maps the height of the fractured zone and its clearance to the aquifer above, and crosses that with "
         "the water-bearing zones. Without pumping tests, ground where the fractures reach the aquifer takes "
         "the worst class."
+    )
+    prominent = (
+        *("boundary", "faces", "roof_thickness", "seam_thickness", "mining_height"),
+        *("inflow", "strength", "height_ratio", "constants", "risk"),
     )
     outputs = (
         *ZONING_OUTPUTS,

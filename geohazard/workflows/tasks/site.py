@@ -38,7 +38,7 @@ class SiteSection(Section):
         Kind.NUMBER,
         N_("Weight of ground zoned too safe"),
         N_("How many times as much it counts as ground that is zoned too cautiously."),
-        default=1.0,
+        default=2.0,
         minimum=1,
         maximum=1000,
         advanced=True,
@@ -55,6 +55,7 @@ class Site(MineTask, SiteSection, FloorSection, RoofSection, WaterBearingSection
         "the expected gain of each. It serves the water-bearing, roof and floor maps, as far as the table "
         "has their columns, and takes their settings."
     )
+    prominent = ("boundary", "count", "serve", "risk")
     outputs = (
         Output("proposed_holes", Kind.POINTS, N_("Proposed boreholes")),
         Output("wrong_m2", Kind.NUMBER, N_("Area expected to be wrongly zoned now (m²)")),
