@@ -136,11 +136,11 @@ class FarField:
         (weights, explained), lifted = self._terms(sums.near), self._lifted(box, sums.near)
         targets = _lifted_cells(box.height, box.width, tuple(self.steps.flat))
         cross = (sums.cross.reshape(-1, _ORDER) @ across.T).reshape(count, _ORDER, -1)
-        wanted = self.inside[box.window].any(axis=1)
+        inside = self.inside[box.window]
         step = max(max(_NUMBERS_IN_CACHE // count, _LEAST_TARGETS) // box.width, 1)
         for top in range(0, box.height, step):
             strip = slice(top, top + step)
-            if wanted[strip].any():
+            if inside[strip].any():
                 correlation = self.solver.correlate(
                     lifted @ targets[:, top * box.width : strip.stop * box.width]
                 )

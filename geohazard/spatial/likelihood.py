@@ -15,6 +15,8 @@ EXACT_UP_TO = 300
 SLOPE_VARIANCE = 4.0
 """Prior variance of a trend's rise over one standard deviation of position, relative to the field's."""
 
+_POWERS = (-0.5, 0.25, 0.6, 1.4, 1.75, 2.5)
+_WARPS_COUNT_HALF_AT = 100
 _BLOCK = 64
 _CONDITIONED_ON = 48
 _MOST_BLOCKS = 20
@@ -106,6 +108,10 @@ class Likelihood:
     With ``free_scale`` the variance of the field is integrated out, under a scale-free prior.
     Large sets use a block form of Vecchia's approximation, "Estimation and model identification for
     continuous spatial processes". Several fields count as one, since they are far from independent.
+
+    A few extreme values hide the correlation of a small, skewed set. So with ``free_scale`` the likelihood
+    is pooled with that of the values' power transforms, which counts for less the more samples there are.
+    The scale is always that of the values themselves.
     """
 
     def __init__(self, samples: Samples, shapes: list[Shape], free_scale: bool) -> None:
@@ -113,9 +119,14 @@ class Likelihood:
         self.origin = samples.xy.mean(axis=0)
         self.slopes = trend_axes(samples.xy - self.origin)
         self.terms = 1 + self.slopes.shape[1]
-        columns = np.column_stack([self.drift(samples.xy), samples.values])
-        self.blocks = [Block(samples[rows], columns[rows], given) for rows, given in _partition(samples.xy)]
-        self.freedom = sum(len(block.samples) - block.given for block in self.blocks) - 1
+        self.fields = samples.values.shape[1]
+        warped, log_slopes = _warps(samples.values, _POWERS if free_scale and self.fields == 1 else ())
+        columns = np.column_stack([self.drift(samples.xy), samples.values, warped])
+        parts = _partition(samples.xy)
+        self.blocks = [Block(samples[rows], columns[rows], given) for rows, given in parts]
+        counted = np.concatenate([rows[given:] for rows, given in parts])
+        self.freedom = len(counted) - 1
+        self.log_jacobians = np.r_[0, log_slopes[counted].mean(axis=0) * self.freedom]
 
     def drift(self, xy: np.ndarray) -> np.ndarray:
         return np.column_stack([np.ones(len(xy)), (xy - self.origin) @ self.slopes])
@@ -139,13 +150,19 @@ class Likelihood:
             pivot = gram[:, term, term] + (term > 0) / (SLOPE_VARIANCE * candidates.variance)
             log_determinant += np.log(pivot * (SLOPE_VARIANCE * candidates.variance if term else 1))
             gram = gram - gram[:, :, term, None] * gram[:, None, term] / pivot[:, None, None]
-            misfits.append(np.einsum("mii->mi", gram)[:, self.terms :].mean(axis=1))
+            misfits.append(np.einsum("mii->mi", gram)[:, self.terms :])
             determinants.append(log_determinant.copy())
-        misfit, determinant = (np.column_stack([terms[0], terms[-1]]) for terms in (misfits, determinants))
+        by_column, determinant = (
+            np.stack([terms[0], terms[-1]], axis=1) for terms in (misfits, determinants)
+        )
+        misfit = by_column[:, :, : self.fields].mean(axis=2)
         if not self.free_scale:
             return -(determinant + misfit) / 2, np.ones_like(misfit)
-        misfit = np.maximum(misfit, 1e-12)
-        return -(determinant + self.freedom * np.log(misfit)) / 2, misfit / max(self.freedom - 2, 1)
+        by_warp = np.maximum(np.dstack([misfit, by_column[:, :, self.fields :]]), 1e-12)
+        fits = self.log_jacobians - self.freedom / 2 * np.log(by_warp)
+        share = _WARPS_COUNT_HALF_AT / (_WARPS_COUNT_HALF_AT + self.freedom)
+        fit = (1 - share) * fits[:, :, 0] + share * np.logaddexp.reduce(fits, axis=2)
+        return fit - determinant / 2, by_warp[:, :, 0] / max(self.freedom - 2, 1)
 
     def predict(
         self, candidates: Candidates, slope_variance: np.ndarray, xy: np.ndarray
@@ -164,7 +181,7 @@ class Likelihood:
             factors = block.factorise(some, self.shapes)
             for factor, covariance in zip(factors, to_targets, strict=True):
                 covariance[:] = blas.dtrsm(1.0, factor[:, :-width].T, covariance.T, lower=True).T
-            known, targets = factors[:, :, -width:], to_targets
+            known, targets = factors[:, :, -width:][:, :, : terms + self.fields], to_targets
             gram, with_targets = known.transpose(0, 2, 1) @ known, targets @ known
             ridge = 1 / np.maximum(slope_variance[batch] * some.variance, 1e-30)
             precision = gram[:, :terms, :terms] + ridge[:, None, None] * np.diag(np.arange(terms) > 0)
@@ -174,6 +191,16 @@ class Likelihood:
             sill = (some.psill * (1 + _LEAST_NUGGET) + some.nugget)[:, None]
             variances.append(sill - (targets**2).sum(axis=2) + (multipliers * unmet).sum(axis=2))
         return np.concatenate(means), np.maximum(np.concatenate(variances), 1e-12)
+
+
+def _warps(values: np.ndarray, powers: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """A column for each power of Yeo and Johnson's transform, and the logarithm of its slope.
+
+    "A new family of power transformations to improve normality or symmetry".
+    """
+    values = values[:, :1]
+    power, stretch = np.where(values >= 0, powers, np.subtract(2, powers)), np.log1p(np.abs(values))
+    return np.sign(values) * np.expm1(power * stretch) / power, (power - 1) * stretch
 
 
 def _partition(xy: np.ndarray) -> list[tuple[np.ndarray, int]]:
