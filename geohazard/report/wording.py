@@ -12,7 +12,7 @@ from geohazard.spatial.validation import scale_name
 from geohazard.spatial.zoning import Zoning
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, Caption
 from geohazard.terms.schemes import HAZARD
-from geohazard.terms.text import _
+from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import load_vocabulary, term
 
 
@@ -90,5 +90,5 @@ def area_sentence(zoning: Zoning) -> str:
     unit, size = area_unit(total)
     shares = [f"{zoning.scheme.name(code)} {100 * area / total:.1f} %" for code, area in zoning.areas.items()]
     return _("Of {area:,.2f} {unit}: {shares}.").format(
-        area=total / size, unit=unit, shares=", ".join(shares)
+        area=total / size, unit=unit, shares=listing(shares, most=len(shares))
     )

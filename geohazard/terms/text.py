@@ -52,7 +52,7 @@ def suggestion(wrong: str, valid: Iterable[str]) -> str:
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Items with commas between them, a long list cut short."""
     words = [str(item) for item in items]
-    shown = ", ".join(words[:most])
+    shown = _(", ").join(words[:most])
     if len(words) <= most:
         return shown
     return _("{shown} and {count} more").format(shown=shown, count=len(words) - most)

@@ -49,12 +49,11 @@ def run(task: Sample, job: Job) -> Result:
     return Result(
         files={name: folder / file for name, file in files.items()},
         layers=[
-            Layer(path=holes, title=_("Synthetic boreholes"), label_field="borehole"),
+            Layer(path=holes, title=_("Synthetic boreholes")),
             Layer(path=folder / "faults.geojson", title=_("Synthetic faults"), label_field="fault"),
             Layer(
                 path=folder / "faces.geojson",
                 title=_("Synthetic working faces"),
-                label_field="face",
                 outline=True,
             ),
             Layer(path=folder / "boundary.geojson", title=_("Synthetic boundary"), outline=True),

@@ -141,7 +141,8 @@ def _write_surfaces(mine: Mine, part: Part, folder: Path, result: Result) -> Non
     for name, named in part.surfaces.items():
         path = result.files[name] = folder / "surfaces" / f"{name}.tif"
         write_surface(mine.job.stage(path), named.surface, mine.crs, named.record)
-        result.layers.append(Layer(path=path, title=named.title, visible=False))
+        title = f"{named.title} ({named.record.unit})" if named.record.unit else named.title
+        result.layers.append(Layer(path=path, title=title, visible=False))
 
 
 def _summary(part: Part) -> list[str]:

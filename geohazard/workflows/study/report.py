@@ -15,7 +15,7 @@ from geohazard.report.wording import area_sentence, rule_notes, system_note
 from geohazard.report.workings import face_sentences
 from geohazard.spatial.zoning import levels_of
 from geohazard.terms.schemes import OUTSIDE
-from geohazard.terms.text import _
+from geohazard.terms.text import _, listing
 from geohazard.workflows.job import Result
 from geohazard.workflows.study.file import Study
 from geohazard.workflows.study.mine import Mine
@@ -142,7 +142,7 @@ def _faces_by_component(mine: Mine, lead: Component) -> Listing:
         [levels_of(each.zoning, each.listings["faces"].frame["worst_zone"].to_numpy()) for each in parts]
     )
     causes = [
-        ", ".join(titles[column == worst]) if worst > 1 else None
+        listing(titles[column == worst]) if worst > 1 else None
         for column, worst in zip(levels.T, faces.frame["worst_zone"], strict=True)
     ]
     shown = ("face", "worst_zone_name", "worst_share", "not_assessed_share", "chance_of_worst")
