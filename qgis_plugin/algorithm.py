@@ -39,6 +39,9 @@ class Algorithm(QgsProcessingAlgorithm):
     def icon(self) -> QIcon:
         return QIcon(str(ICON))
 
+    def svgIconPath(self) -> str:
+        return str(ICON)
+
     def tags(self) -> list[str]:
         return ["geohazard", "mine", "water", "borehole", self.name()]
 

@@ -16,7 +16,8 @@ from qgis.core import (
     QgsProject,
 )
 
-from .styles import Look, apply_style, is_raster, source_of
+from .styles import apply_style, is_raster, source_of
+from .symbols import Look
 
 # Processing holds only the C++ half of a post-processor, and silently skips one whose Python half is gone.
 _waiting: set[_Finisher] = set()

@@ -35,10 +35,6 @@ def is_destination(option: Option) -> bool:
     return option["kind"].startswith("out_")
 
 
-def holds_rasters(option: Option) -> bool:
-    return ".tif" in option["suffixes"]
-
-
 def in_dialog_order(options: Sequence[Option]) -> list[Option]:
     """Each layer or file with its columns under it, then the settings, then the outputs."""
     data = [
@@ -69,8 +65,7 @@ def parameter_for(option: Option) -> core.QgsProcessingParameterDefinition:
     if kind == "file":
         return core.QgsProcessingParameterFile(*named, fileFilter=_file_filter(option), **common)
     if kind == "files":
-        holds = _TYPES.TypeRaster if holds_rasters(option) else _TYPES.TypeFile
-        return core.QgsProcessingParameterMultipleLayers(*named, holds, **common)
+        return core.QgsProcessingParameterMultipleLayers(*named, _TYPES.TypeFile, **common)
     if kind in ("field", "fields"):
         return core.QgsProcessingParameterField(
             *named, parentLayerParameterName=option["of"].upper(), allowMultiple=kind == "fields", **common

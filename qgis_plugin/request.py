@@ -20,7 +20,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QVariant
 
 from .bundle import _
-from .parameters import SOURCE_TYPES, Option, holds_rasters, is_destination
+from .parameters import SOURCE_TYPES, Option, is_destination
 from .sources import VectorInput
 
 
@@ -117,15 +117,13 @@ def _value(option: Option, definition: Any, value: Any, context: QgsProcessingCo
     if kind == "raster":
         return _file_of(read.parameterAsRasterLayer(definition, value, context) or value)
     if kind == "files":
-        items = value if isinstance(value, list) else [value]
-        if holds_rasters(option):
-            items = [read.parameterAsRasterLayer(definition, item, context) or item for item in items]
+        items = value if isinstance(value, list) else _file_of(value).split(";")
         return [_file_of(item) for item in items]
-    if kind == "field":
-        return [read.parameterAsString(definition, value, context)]
-    if kind == "fields":
-        # Processing joins fields with semicolons wherever it stores them as text.
-        return [str(name) for name in value] if isinstance(value, list) else str(value).split(";")
+    if kind in ("field", "fields"):
+        if not isinstance(value, list):
+            # Processing joins fields with semicolons wherever it stores them as text.
+            value = str(value).split(";") if kind == "fields" else [value]
+        return [str(name) for name in value if not _is_empty(name)]
     if kind == "flag":
         return read.parameterAsBoolean(definition, value, context)
     if kind == "crs":

@@ -1,4 +1,4 @@
-"""Draws a layer as the core describes it. ``look`` is a ``Layer`` of the core's result, as a dict."""
+"""Draws a layer as the core describes it."""
 
 from __future__ import annotations
 
@@ -11,13 +11,11 @@ from qgis import core
 from qgis.PyQt.QtGui import QColor
 
 from .bundle import _
-
-Look = dict[str, Any]
+from .symbols import INK, UNKNOWN, Look, add_labels, hollow_key, symbol_for
 
 # Light to dark, so that the order survives colour blindness and a grey print.
 _RAMP = ("#fde725", "#5ec962", "#21918c", "#3b528b", "#440154")
-_INK = "#222222"
-_HOLLOW_SIZE = 1.3
+_MARK = "geohazard/styled"
 _CELLS_SAMPLED = 250_000
 
 
@@ -35,25 +33,27 @@ def apply_style(layer: core.QgsMapLayer, look: Look) -> None:
     elif layer.isSpatial():
         layer.setRenderer(_vector_renderer(layer, look))
         if look["label_field"]:
-            _label(layer, look["label_field"])
+            add_labels(layer, look["label_field"])
     metadata = layer.metadata()
     metadata.setTitle(look["title"])
     # A print layout takes its notes from here.
     metadata.setAbstract("\n".join(look["notes"]))
     layer.setMetadata(metadata)
+    layer.setCustomProperty(_MARK, True)
 
 
 def is_styled(layer: core.QgsMapLayer) -> bool:
-    return bool(layer.metadata().title() and layer.metadata().abstract())
+    return bool(layer.customProperty(_MARK))
 
 
 def save_styles(looks: Iterable[Look]) -> None:
-    """Keep each style with its file, for when that is opened another day."""
+    """Keep each style with its file, for when that is opened another day. A user's own stays."""
     for look in looks:
-        if is_raster(look):
+        sidecar = Path(look["path"]).with_suffix(".qml")
+        if is_raster(look) and (not sidecar.exists() or _MARK.encode() in sidecar.read_bytes()):
             layer = core.QgsRasterLayer(look["path"], "", "gdal", core.QgsRasterLayer.LayerOptions(False))
             apply_style(layer, look)
-            layer.saveNamedStyle(str(Path(look["path"]).with_suffix(".qml")))
+            layer.saveNamedStyle(str(sidecar))
         elif Path(look["path"]).suffix.lower() == ".gpkg":
             layer = core.QgsVectorLayer(source_of(look), "", "ogr", core.QgsVectorLayer.LayerOptions(False))
             if layer.isSpatial():
@@ -66,7 +66,7 @@ def save_styles(looks: Iterable[Look]) -> None:
 
 def _palette(layer: core.QgsRasterLayer, look: Look) -> core.QgsRasterRenderer:
     renderer = core.QgsPalettedRasterRenderer
-    classes = [renderer.Class(value, QColor(colour), label) for value, label, colour in look["classes"]]
+    classes = [renderer.Class(value, QColor(colour), label) for value, label, colour in _classes(look)]
     return renderer(layer.dataProvider(), 1, classes)
 
 
@@ -103,93 +103,49 @@ def _ramp() -> core.QgsGradientColorRamp:
 def _vector_renderer(layer: core.QgsVectorLayer, look: Look) -> core.QgsFeatureRenderer:
     index = layer.fields().indexOf(look["field"] or "")
     if index < 0:
-        return core.QgsSingleSymbolRenderer(_symbol(layer, look, _INK))
-    classes = look["classes"]
-    if not classes and layer.fields()[index].isNumeric():
-        renderer = core.QgsGraduatedSymbolRenderer(look["field"])
-        renderer.setSourceSymbol(_symbol(layer, look, _INK))
-        renderer.setSourceColorRamp(_ramp())
-        renderer.setClassificationMethod(core.QgsClassificationPrettyBreaks())
-        renderer.updateClasses(layer, len(_RAMP))
+        return core.QgsSingleSymbolRenderer(symbol_for(layer, look, INK))
+    if look["classes"] or not layer.fields()[index].isNumeric():
+        return _by_class(layer, look)
+    renderer = core.QgsGraduatedSymbolRenderer(look["field"])
+    renderer.setSourceSymbol(symbol_for(layer, look, INK))
+    renderer.setSourceColorRamp(_ramp())
+    renderer.setClassificationMethod(core.QgsClassificationPrettyBreaks())
+    renderer.updateClasses(layer, len(_RAMP))
+    if not _has_gaps(layer, look["field"]):
         return renderer
+    rules = core.QgsRuleBasedRenderer.convertFromRenderer(renderer)
+    rules.rootRule().appendChild(rules.Rule(symbol_for(layer, look, UNKNOWN), 0, 0, "ELSE", _("no value")))
+    return rules
+
+
+def _by_class(layer: core.QgsVectorLayer, look: Look) -> core.QgsFeatureRenderer:
+    classes = _classes(look)
     if not classes:
-        names = sorted(str(value) for value in layer.uniqueValues(index) if value)
+        names = sorted(
+            str(value) for value in layer.uniqueValues(layer.fields().indexOf(look["field"])) if value
+        )
         classes = [
             (name, name, _ramp().color(at / max(len(names) - 1, 1)).name()) for at, name in enumerate(names)
         ]
+    if _has_gaps(layer, look["field"]):
+        classes.append((None, _("no value"), UNKNOWN))
     categories = [
-        core.QgsRendererCategory(value, _symbol(layer, look, colour), label)
+        core.QgsRendererCategory(value, symbol_for(layer, look, colour), label)
         for value, label, colour in classes
     ]
     if look["hollow_field"]:
-        key = _disc("#999999")
-        key.appendSymbolLayer(_hollow(_HOLLOW_SIZE))
         # No feature has this value: the category is there for the legend.
-        categories.append(core.QgsRendererCategory(-1, key, _("hollow: not measured")))
+        categories.append(core.QgsRendererCategory(-1, hollow_key(), _("hollow: not measured")))
     return core.QgsCategorizedSymbolRenderer(look["field"], categories)
 
 
-def _symbol(layer: core.QgsVectorLayer, look: Look, colour: str) -> core.QgsSymbol:
-    shapes = core.QgsWkbTypes.GeometryType
-    if layer.geometryType() == shapes.LineGeometry:
-        return core.QgsLineSymbol.createSimple({"line_color": colour, "line_width": "0.5"})
-    if layer.geometryType() == shapes.PolygonGeometry:
-        return _fill(look, colour)
-    marker = _disc(colour)
-    if look["hollow_field"]:
-        field = core.QgsExpression.quotedColumnRef(look["hollow_field"])
-        size = core.QgsProperty.fromExpression(f"if({field} = 'measured', 0, {_HOLLOW_SIZE})")
-        centre = _hollow(0)
-        centre.setDataDefinedProperty(core.QgsSymbolLayer.Property.PropertySize, size)
-        marker.appendSymbolLayer(centre)
-    return marker
+def _classes(look: Look) -> list[tuple[Any, str, str]]:
+    """Ground that is not assessed is white on paper. On QGIS's white canvas it would seem to lie outside."""
+    return [
+        (value, label, UNKNOWN if colour == "#ffffff" else colour) for value, label, colour in look["classes"]
+    ]
 
 
-def _fill(look: Look, colour: str) -> core.QgsSymbol:
-    fill = core.QgsFillSymbol.createSimple
-    if look["hatched"]:
-        # White lines under the dark ones keep the hatching visible on the darkest class.
-        return core.QgsFillSymbol([_hatching("#90ffffff", 0.45), _hatching("#606060", 0.15)])
-    if not look["outline"]:
-        return fill({"color": colour, "outline_color": "#555555", "outline_width": "0.1"})
-    if colour == _INK:
-        return fill({"style": "no", "outline_color": _INK, "outline_width": "0.4"})
-    # A dark casing keeps the outline visible on a zone of its own colour.
-    cased = fill({"style": "no", "outline_color": _INK, "outline_width": "1"})
-    cased.appendSymbolLayer(core.QgsSimpleLineSymbolLayer(QColor(colour), 0.6))
-    return cased
-
-
-def _hatching(colour: str, width: float) -> core.QgsSymbolLayer:
-    lines = core.QgsLinePatternFillSymbolLayer()
-    lines.setLineAngle(45)
-    lines.setDistance(2)
-    lines.setSubSymbol(core.QgsLineSymbol([core.QgsSimpleLineSymbolLayer(QColor(colour), width)]))
-    return lines
-
-
-def _disc(colour: str) -> core.QgsSymbol:
-    return core.QgsMarkerSymbol.createSimple(
-        {"color": colour, "size": "2.6", "outline_color": _INK, "outline_width": "0.25"}
-    )
-
-
-def _hollow(size: float) -> core.QgsSymbolLayer:
-    return core.QgsSimpleMarkerSymbolLayer.create(
-        {"color": "white", "outline_style": "no", "size": str(size)}
-    )
-
-
-def _label(layer: core.QgsVectorLayer, field: str) -> None:
-    halo = core.QgsTextBufferSettings()
-    halo.setEnabled(True)
-    halo.setSize(0.6)
-    text = core.QgsTextFormat()
-    text.setSize(7)
-    text.setBuffer(halo)
-    settings = core.QgsPalLayerSettings()
-    settings.fieldName = field
-    settings.dist = 1.3
-    settings.setFormat(text)
-    layer.setLabeling(core.QgsVectorLayerSimpleLabeling(settings))
-    layer.setLabelsEnabled(True)
+def _has_gaps(layer: core.QgsVectorLayer, field: str) -> bool:
+    """QGIS leaves out a feature whose value is NULL, unless the legend has an entry for it."""
+    return any(True for _feature in layer.getFeatures(f"{core.QgsExpression.quotedColumnRef(field)} IS NULL"))

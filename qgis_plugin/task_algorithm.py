@@ -57,7 +57,8 @@ class TaskAlgorithm(Algorithm):
         )
         for output in self.about["outputs"]:
             self.addOutput(output_for(output))
-        self.addOutput(QgsProcessingOutputHtml("SUMMARY", _("Summary and plots")))
+        page = _("{title}: summary and plots").format(title=self.displayName())
+        self.addOutput(QgsProcessingOutputHtml("SUMMARY", page))
 
     def prepareAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback

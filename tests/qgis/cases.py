@@ -1,5 +1,8 @@
 """One call of every task, as keywords of the Python function. `{mine}` and `{made}` are folders of inputs."""
 
+import geohazard
+from geohazard.workflows.declare import OUTPUT_KINDS
+
 HOLES = "{mine}/boreholes_with_factors.gpkg"
 BOUNDARY = "{mine}/boundary.geojson"
 CASES = {"input": "{mine}/inrush_cases.csv", "target": "inrush_probability"}
@@ -37,3 +40,39 @@ CALLS = {
     "site": COARSE | BRIEF | {"faces": "{mine}/faces.geojson", "count": 2},
     "runstudy": {"input": "{made}/study.toml"},
 }
+
+
+def keywords(task, folder, **inputs):
+    """The case with its inputs filled in, and its outputs in `folder`."""
+
+    def filled(value):
+        if isinstance(value, list):
+            return [filled(item) for item in value]
+        return value.format(**inputs) if isinstance(value, str) else value
+
+    values = {name: filled(value) for name, value in CALLS[task.algorithm_id()].items()}
+    for name, option in task.options().items():
+        if option.kind in OUTPUT_KINDS and (option.required or name in values):
+            values[name] = str(folder / values.get(name, name + "".join(option.suffixes[:1])))
+    return values
+
+
+def make_inputs(mine, folder):
+    """What some tasks start from: models, a surface, a zoning and a short study."""
+    holes = mine / "boreholes_with_factors.gpkg"
+    geohazard.train_water_class(holes, target="unit_inflow", method="gaussian", output=folder / "water.json")
+    geohazard.train_source(mine / "water_samples.csv", target="source", output=folder / "source.json")
+    cases = mine / "inrush_cases.csv"
+    geohazard.train_inrush(
+        cases, target="inrush_probability", validation="none", output=folder / "inrush.json"
+    )
+    boundary = mine / "boundary.geojson"
+    geohazard.krige(
+        holes, field="unit_inflow", boundary=boundary, cell_size=100, output=folder / "inflow.tif"
+    )
+    geohazard.zone(folder / "inflow.tif", output=folder / "zones.tif")
+    study = (
+        f"boreholes = '{holes}'\nboundary = '{boundary}'\ncell_size = 100\nreport = false\n[water_bearing]\n"
+    )
+    (folder / "study.toml").write_text(study, encoding="utf-8")
+    return folder

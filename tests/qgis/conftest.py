@@ -5,6 +5,7 @@ import pytest
 
 import geohazard
 from qgis_plugin.package import build
+from tests.qgis.cases import make_inputs
 from tests.qgis.host import NOT_FOUND, Profile, Session, find_prefix
 
 
@@ -38,17 +39,4 @@ def mine(tmp_path_factory) -> Path:
 
 @pytest.fixture(scope="session")
 def made(mine, tmp_path_factory) -> Path:
-    """A folder with what some tasks start from: models, a surface, a zoning and a short study."""
-    folder, holes = tmp_path_factory.mktemp("made"), mine / "boreholes_with_factors.gpkg"
-    geohazard.train_water_class(holes, target="unit_inflow", method="gaussian", output=folder / "water.json")
-    geohazard.train_source(mine / "water_samples.csv", target="source", output=folder / "source.json")
-    boundary = mine / "boundary.geojson"
-    geohazard.krige(
-        holes, field="unit_inflow", boundary=boundary, cell_size=100, output=folder / "inflow.tif"
-    )
-    geohazard.zone(folder / "inflow.tif", output=folder / "zones.tif")
-    study = (
-        f"boreholes = '{holes}'\nboundary = '{boundary}'\ncell_size = 100\nreport = false\n[water_bearing]\n"
-    )
-    (folder / "study.toml").write_text(study, encoding="utf-8")
-    return folder
+    return make_inputs(mine, tmp_path_factory.mktemp("made"))

@@ -82,7 +82,6 @@ class Session:
         self._process = subprocess.Popen(
             [
                 profile.prefix / "bin/python3",
-                "-B",
                 Path(__file__).with_name("inside.py"),
                 profile.plugins,
                 locale,

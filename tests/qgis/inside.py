@@ -4,6 +4,7 @@ import faulthandler
 import json
 import os
 import sys
+import time
 import traceback
 
 import qgis.utils
@@ -60,8 +61,10 @@ def serve(plugins, locale):
     sys.path.append(plugins)
     qgis.utils.plugin_paths = [plugins]
     qgis.utils.updateAvailablePlugins()
+    started = time.perf_counter()
     qgis.utils.loadPlugin("geohazard_mine_water")
     qgis.utils.startProcessingPlugin("geohazard_mine_water")
+    application.setProperty("seconds to load the plugin", time.perf_counter() - started)
     for line in sys.stdin:
         source, name, arguments = json.loads(line)
         faulthandler.dump_traceback_later(SECONDS_UNTIL_HUNG, exit=True)

@@ -5,11 +5,10 @@ from pathlib import Path
 import pytest
 
 from geohazard.terms.plain import plain
-from geohazard.workflows.declare import OUTPUT_KINDS, Kind
+from geohazard.workflows.declare import Kind
 from geohazard.workflows.registry import all_tasks, task_functions
-from tests.qgis.cases import CALLS
+from tests.qgis.cases import CALLS, keywords
 from tests.qgis.compare import assert_same_folder
-from tests.qgis.host import run_algorithm
 
 TASKS = {task.algorithm_id(): task for task in all_tasks()}
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
@@ -19,26 +18,29 @@ def test_every_task_has_a_case():
     assert CALLS.keys() == TASKS.keys()
 
 
-def keywords(task, folder, **inputs):
-    """The case with its inputs filled in, and its outputs in `folder`."""
+def run_and_load(algorithm, parameters):
+    from inside import run
+    from qgis.core import QgsExpressionContextUtils, QgsProject, QgsRenderContext
 
-    def filled(value):
-        if isinstance(value, list):
-            return [filled(item) for item in value]
-        return value.format(**inputs) if isinstance(value, str) else value
-
-    values = {name: filled(value) for name, value in CALLS[task.algorithm_id()].items()}
-    for name, option in task.options().items():
-        if option.kind in OUTPUT_KINDS and (option.required or name in values):
-            values[name] = str(folder / values.get(name, name + "".join(option.suffixes[:1])))
-    return values
+    results = run(algorithm, load=True, **parameters)
+    layers, undrawn = QgsProject.instance().mapLayers().values(), set()
+    for layer in (layer for layer in layers if layer.providerType() == "ogr" and layer.isSpatial()):
+        renderer, context = layer.renderer().clone(), QgsRenderContext()
+        context.expressionContext().appendScope(QgsExpressionContextUtils.layerScope(layer))
+        renderer.startRender(context, layer.fields())
+        for feature in layer.getFeatures():
+            context.expressionContext().setFeature(feature)
+            if not renderer.willRenderFeature(feature, context):
+                undrawn.add(layer.name())
+        renderer.stopRender(context)
+    return results | {"titles": [layer.name() for layer in layers], "undrawn": list(undrawn)}
 
 
 @pytest.mark.parametrize("name", CALLS)
 def test_an_algorithm_gives_what_python_gives(qgis, mine, made, tmp_path, name):
     task, ours, theirs = TASKS[name], tmp_path / "QGIS 结果", tmp_path / "python"
     parameters = {key.upper(): value for key, value in keywords(task, ours, mine=mine, made=made).items()}
-    qgis.send(run_algorithm, name, parameters)
+    qgis.send(run_and_load, name, parameters)
     try:
         expected = task_functions()[task.function_name()](**keywords(task, theirs, mine=mine, made=made))
     finally:
@@ -51,6 +53,8 @@ def test_an_algorithm_gives_what_python_gives(qgis, mine, made, tmp_path, name):
             assert Path(found).relative_to(ours) == expected.files[output.name].relative_to(theirs)
         else:
             assert found == plain(expected.values.get(output.name))
+    assert len(results["titles"]) == len(expected.layers)
+    assert results["undrawn"] == []
     assert "<h1>" in Path(results["SUMMARY"]).read_text(encoding="utf-8")
 
 

@@ -105,8 +105,9 @@ def train_on_copy(path, features, output):
     run("trainwaterclass", INPUT=copy, TARGET="涌水 q", FEATURES=features, METHOD="gaussian", OUTPUT=output)
 
 
-@pytest.mark.parametrize("features", [None, ['甲 (a, "b")', "乙，丙"]])
+@pytest.mark.parametrize("features", [[""], ['甲 (a, "b")', "乙，丙"]])
 def test_factors_keep_odd_names_and_feature_numbers_are_none(qgis, holes, tmp_path, features):
+    """The model designer stores a list of one empty name where no field is chosen."""
     table = read_layer(holes).dropna(subset="unit_inflow")
     names = {"unit_inflow": "涌水 q", "easting": '甲 (a, "b")', "northing": "乙，丙"}
     table[[*names, "geometry"]].rename(columns=names).to_file(tmp_path / "odd.gpkg")

@@ -7,7 +7,9 @@ import pytest
 import rasterio
 
 from geohazard.terms.schemes import WATER_SCHEMES
+from tests.qgis.compare import read_layer
 from tests.qgis.host import QgisError
+from tests.qgis.test_algorithms import run_and_load
 
 LEGEND = WATER_SCHEMES["regulation"].legend()
 LABELS = [label for _code, label, _colour in LEGEND]
@@ -73,6 +75,21 @@ def test_a_geopackage_that_is_open_can_be_written_again(qgis, mine, made, tmp_pa
         assert qgis.run("predict", **parameters, OUTPUT=tmp_path / "predicted.gpkg")["ROWS"] == 80
 
 
+@pytest.mark.parametrize("model", ["water", "inrush"])
+def test_a_hole_without_a_prediction_stays_on_the_map(qgis, mine, made, tmp_path, model):
+    holes = read_layer(mine / "boreholes_with_factors.gpkg")
+    holes.loc[0, holes.select_dtypes("float").columns] = None
+    holes.to_file(tmp_path / "gap.gpkg")
+    parameters = {
+        "MODEL": made / f"{model}.json",
+        "INPUT": tmp_path / "gap.gpkg",
+        "OUTPUT": tmp_path / "out.gpkg",
+    }
+    (layer,) = qgis(load_and_describe, "predict", parameters)
+    assert layer["legend"][-1] == "no value"
+    assert qgis(run_and_load, "predict", parameters)["undrawn"] == []
+
+
 def colours_on_opening(raster, polygons):
     from qgis.core import QgsRasterLayer, QgsVectorLayer
 
@@ -90,7 +107,8 @@ def test_files_keep_their_style_for_another_day(qgis, made, tmp_path):
     results = qgis.run(
         "zone", INPUT=made / "inflow.tif", OUTPUT=tmp_path / "z.tif", POLYGONS=tmp_path / "z.gpkg"
     )
-    assert qgis(colours_on_opening, results["OUTPUT"], results["POLYGONS"]) == [list(map(list, LEGEND))] * 2
+    expected = [*map(list, LEGEND[:-1]), [254, "not assessed", "#c4c4c4"]]
+    assert qgis(colours_on_opening, results["OUTPUT"], results["POLYGONS"]) == [expected] * 2
 
 
 def test_the_results_page_shows_the_plots_and_keeps_text_as_text(qgis, mine, tmp_path):

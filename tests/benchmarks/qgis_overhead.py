@@ -1,0 +1,124 @@
+"""What the QGIS plugin costs: per algorithm, for a layer that must be copied, and at QGIS's start.
+
+    python -m tests.benchmarks.qgis_overhead [--holes 800] [ALGORITHM ...]
+
+QGIS is found as the tests find it. Each task runs its test case (tests/qgis/cases.py: 100 m cells, no report)
+on the synthetic mine, once each way: as a warm Python call, as a command, and through
+`processing.runAndLoadResults` with the same Python as the worker. Two runs of one task differ by more than the
+plugin costs, so the last column is taken within the QGIS run: its time less that of the worker process. That
+is reading the parameters, saving the styles, writing the results page, and opening and styling the layers.
+"""
+
+import argparse
+import compileall
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import geohazard
+from geohazard.workflows.registry import all_tasks, task_functions
+from qgis_plugin.package import build
+from tests.qgis.cases import CALLS, keywords, make_inputs
+from tests.qgis.host import NOT_FOUND, Profile, Session, find_prefix
+
+
+def in_qgis(algorithm, parameters, points=0):
+    """Seconds in all, and outside the worker. `points` makes the input a memory layer of that many."""
+    import time
+    from unittest.mock import patch
+
+    from geohazard_mine_water import worker
+    from inside import run
+    from qgis.core import QgsFeature, QgsGeometry, QgsPointXY, QgsVectorLayer
+
+    if points:
+        layer = parameters["INPUT"] = QgsVectorLayer("Point?crs=EPSG:4525&field=q:double", "holes", "memory")
+        features = [QgsFeature(layer.fields()) for _point in range(points)]
+        for number, feature in enumerate(features):
+            feature.setGeometry(
+                QgsGeometry.fromPointXY(QgsPointXY(37432000 + number % 300, 4310000 + number // 300))
+            )
+            feature.setAttributes([number / points])
+        layer.dataProvider().addFeatures(features)
+    marks, run_program = [], worker.run_program
+
+    def watched(*arguments):
+        marks.append(time.perf_counter())
+        code = run_program(*arguments)
+        marks.append(time.perf_counter())
+        return code
+
+    with patch.object(worker, "run_program", watched):
+        started = time.perf_counter()
+        run(algorithm, load=True, **parameters)
+        seconds = time.perf_counter() - started
+    return seconds, seconds - (marks[1] - marks[0])
+
+
+def start_up():
+    from qgis.core import Qgis, QgsApplication
+
+    return Qgis.version(), QgsApplication.instance().property("seconds to load the plugin")
+
+
+def command_line(task, values):
+    words = [sys.executable, "-I", "-m", "geohazard", *task.command.split()]
+    for name, option in task.options().items():
+        if (value := values.get(name)) is None:
+            continue
+        text, flag = ",".join(value) if isinstance(value, list) else value, name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            words.append(text if option.positional else f"--{flag}={text}")
+    return words
+
+
+def timed(function, *arguments, **named):
+    started = time.perf_counter()
+    function(*arguments, **named)
+    return time.perf_counter() - started
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("algorithms", nargs="*", default=list(CALLS))
+    parser.add_argument("--holes", type=int, default=80)
+    settings = parser.parse_args()
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        profile = Profile(find_prefix() or sys.exit(NOT_FOUND), build(folder), folder / "profile")
+        compileall.compile_dir(profile.plugins, quiet=1)
+        geohazard.sample_mine(folder / "mine", holes=settings.holes)
+        inputs = {"mine": folder / "mine", "made": make_inputs(folder / "mine", folder / "made")}
+        with Session(profile) as qgis:
+            qgis(start_up)  # Leaves compiled code, as the first start after installing does.
+        started = time.perf_counter()
+        with Session(profile) as qgis:
+            version, loading = qgis(start_up)
+            starting = time.perf_counter() - started
+            print(f"QGIS {version}, {settings.holes} holes. Times in seconds.\n")
+            print("| algorithm | Python | command | QGIS | QGIS outside the worker |\n|---|---|---|---|---|")
+            for task in (task for task in all_tasks() if task.algorithm_id() in settings.algorithms):
+                name = task.algorithm_id()
+                python, command, plugin = (keywords(task, folder / name / way, **inputs) for way in "abc")
+                times = [
+                    timed(task_functions()[task.function_name()], **python),
+                    timed(subprocess.run, command_line(task, command), capture_output=True, check=True),
+                    *qgis(in_qgis, name, {key.upper(): value for key, value in plugin.items()}),
+                ]
+                print(f"| {name} |", " | ".join(f"{seconds:.2f}" for seconds in times), "|", flush=True)
+            for points in (10_000, 100_000):
+                seconds, outside = qgis(in_qgis, "inspect", {}, points)
+                print(f"| inspect, a memory layer of {points:,} points | | | {seconds:.2f} | {outside:.2f} |")
+            print(
+                f"\nThe plugin takes {loading:.3f} s of the {starting:.2f} s in which QGIS starts without a window."
+            )
+
+
+if __name__ == "__main__":
+    main()
