@@ -89,6 +89,7 @@ def open_raster(
         "interleave": "band",
         "compress": "deflate",
         "zlevel": 1,
+        "num_threads": "all_cpus",
         "predictor": 3 if floating else 1,
         "bigtiff": "if_safer",
     }

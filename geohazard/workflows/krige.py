@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from geohazard.errors import InputError, NoSkillWarning
-from geohazard.io.points import Points, read_points
+from geohazard.io.points import Points, locate, read_points
 from geohazard.io.raster_surface import SurfacePoints, SurfaceRecord, open_surface
 from geohazard.io.rows import write_rows
+from geohazard.io.table import read_table
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.tiles import map_tiles
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL
@@ -85,6 +86,7 @@ def _fit(task: KrigingTask, job: Job, points: Points, column: Column) -> tuple[I
         raise type(error)(f"{place}: {error}") from None
     job.progress(_("Fitting the variogram"), 1, 1)
     validation = method.validate(job.progress)
+    validation = replace(validation, skilful=validation.skilful and column.trusted)
     result = describe(column, method, validation, points.table.synthetic)
     if not validation.skilful:
         warnings.warn(_(SURFACE_WITHOUT_SKILL), NoSkillWarning, stacklevel=2)
@@ -103,7 +105,11 @@ def _grid(task: Krige, points: Points) -> Grid:
 
 
 def _targets(task: KrigePoints, points: Points) -> Points:
-    targets = read_points(task.at, vocabulary=task.vocabulary, target_crs=points.crs, allow_missing=True)
+    """What the positions' file does not say of its columns and its system is as for the boreholes."""
+    table = read_table(task.at, vocabulary=task.vocabulary, kind="points")
+    x, y = (task.x, task.y) if {task.x, task.y} <= set(table.frame) else (None, None)
+    system = points.table.source.crs or points.table.sheet.crs or task.crs
+    targets = locate(table, x=x, y=y, crs=system, target_crs=points.crs, allow_missing=True)
     _check_near(targets.xy, points, str(task.at))
     return targets
 
@@ -132,7 +138,8 @@ def _record(column: Column, points: Points, method: Interpolation, result: Resul
     if method.bands[0] != "estimate":
         return record
     used = np.isfinite(column.values) & np.isfinite(column.xy).all(axis=1)
-    holes = SurfacePoints(column.xy[used], column.values[used], list(column.names[used]), used[used])
+    measured = np.full(used.sum(), not column.predicted)
+    holes = SurfacePoints(column.xy[used], column.values[used], list(column.names[used]), measured)
     return replace(record, field=column.header, unit=column.unit, term=column.term, points=holes)
 
 

@@ -21,9 +21,12 @@ from geohazard.spatial.validation import Z_90, SurfaceValidation
 from geohazard.spatial.variogram import Variogram
 from geohazard.terms.progress import Progress
 from geohazard.terms.text import _, listing
+from geohazard.terms.vocabulary import recognise
 from geohazard.workflows.tasks.krige import KrigingTask, VariogramOptions
 
 _USUAL_TRANSFORMS = {"unit_inflow": "log", "inrush_probability": "logit"}
+_PREDICTED = "predicted_"
+_SKILL = "model_has_skill"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,23 +42,34 @@ class Column:
     term: str | None
     """The key in the vocabulary, if the values are in that term's standard unit."""
     usual_transform: str | None
+    predicted: bool
+    """Whether a model made the values, as ``predict`` does."""
+    trusted: bool
+    """False for the predictions of a model without demonstrated skill."""
 
     @classmethod
     def read(cls, points: Points, task: KrigingTask) -> Self:
-        table = points.table
-        header, heading, values = (
-            table.column(task.field),
-            table.heading(task.field),
-            table.as_written(task.field),
+        table, header = points.table, points.table.column(task.field)
+        predicted = header.startswith(_PREDICTED)
+        heading = recognise(header.removeprefix(_PREDICTED)) if predicted else table.heading(task.field)
+        term, unit, usual = None, "", None
+        if heading is not None:
+            term = heading.term.key if heading.scale == 1 else None
+            unit, usual = heading.term.unit if term else heading.unit, _USUAL_TRANSFORMS.get(heading.term.key)
+        skill = table.labels(_SKILL) if predicted and _SKILL in table.frame else []
+        return cls(
+            header=header,
+            xy=points.xy,
+            values=table.as_written(task.field),
+            error=None if task.error is None else table.as_written(task.error),
+            names=table.names(),
+            unit=unit,
+            term=term,
+            # Percentages do not fit the logit.
+            usual_transform=usual if term or usual == "log" else None,
+            predicted=predicted,
+            trusted=not any(str(cell).lower() in ("false", "0") for cell in skill),
         )
-        error = None if task.error is None else table.as_written(task.error)
-        if heading is None:
-            return cls(header, points.xy, values, error, table.names(), "", None, None)
-        term = heading.term.key if heading.scale == 1 else None
-        unit = heading.term.unit if term else heading.unit
-        usual = _USUAL_TRANSFORMS.get(heading.term.key)
-        usual = usual if term or usual == "log" else None
-        return cls(header, points.xy, values, error, table.names(), unit, term, usual)
 
 
 class Interpolation(ABC):

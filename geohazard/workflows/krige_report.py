@@ -45,7 +45,15 @@ def describe(column: Column, method: Interpolation, validation: Validation, synt
     if isinstance(kriging, Kriging):
         values |= {"trend": kriging.trend_, "neighbors": kriging.neighbors_}
         summary += _settings(kriging)
-    return Result(values=values, summary=[*summary, str(validation)])
+    if column.predicted:
+        summary.append(
+            _(
+                "These values are predictions. The scores and the standard deviation leave out the model's "
+                "own error; a study carries it into the map."
+            )
+        )
+    unskilled = _("The model that predicted these values has no demonstrated skill, so the surface has none.")
+    return Result(values=values, summary=[*summary, str(validation) if column.trusted else unskilled])
 
 
 def write_diagnostics(

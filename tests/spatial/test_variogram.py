@@ -5,13 +5,13 @@ import pickle
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_normal, yeojohnson
 
 from geohazard import InputError, Kriging, Variogram
 from geohazard.spatial import importance
 from geohazard.spatial.empirical import Pairs
 from geohazard.spatial.idw import idw
-from geohazard.spatial.likelihood import Candidates, Likelihood
+from geohazard.spatial.likelihood import Candidates, Likelihood, _warps
 from geohazard.spatial.samples import Samples
 from tests.spatial.fields import KINDS, SIDE, gaussian_field, scattered, survey
 
@@ -63,6 +63,16 @@ def test_the_likelihood_is_that_of_the_contrasts(count, tolerance):
         for each in covariances
     ]
     np.testing.assert_allclose(np.diff(ours), np.diff(exact), atol=tolerance)
+
+
+def test_the_power_transforms_are_yeo_and_johnsons():
+    values, powers = np.linspace(-2.5, 4, 14), (-0.5, 1.4)
+    warped, log_slopes = _warps(values[:, None], powers)
+    expected, nudged = (
+        np.column_stack([yeojohnson(at, power) for power in powers]) for at in (values, values + 1e-7)
+    )
+    np.testing.assert_allclose(warped, expected, atol=1e-12)
+    np.testing.assert_allclose(np.exp(log_slopes), (nudged - expected) / 1e-7, rtol=1e-5)
 
 
 def test_importance_sampling_finds_a_conjugate_posterior_and_its_evidence():

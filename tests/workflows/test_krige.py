@@ -145,6 +145,18 @@ def test_noise_is_said_to_have_no_structure(tmp_path, tif, method):
     assert read_surface(tif).record.validation["skilful"] is False
 
 
+@pytest.mark.filterwarnings("ignore::geohazard.errors.NoSkillWarning")
+@pytest.mark.parametrize("skill", [True, False])
+def test_predictions_pass_for_no_measurement_and_have_no_more_skill_than_their_model(tmp_path, tif, skill):
+    source = table(
+        tmp_path / "holes.csv", predicted_inrush_probability=norm.cdf(VALUES), model_has_skill=skill
+    )
+    krige(source, field="predicted_inrush_probability", cell_size=500, output=tif)
+    back = read_surface(tif)
+    assert (back.surface.transform, back.record.validation["skilful"]) == ("logit", skill)
+    assert not back.record.points.measured.any()
+
+
 def test_idw_gives_one_band_and_no_uncertainty(holes, tif):
     result = krige(holes, field="value", method="idw", cell_size=200, output=tif)
     bands, centres = bands_and_centres(tif)
@@ -170,6 +182,14 @@ def test_estimates_at_points_in_another_system(tmp_path, holes):
     assert written["name"].tolist() == ["007", "b"]
     np.testing.assert_allclose(written[["estimate", "std"]].T, kriging.predict(XY[:2] + 150), rtol=1e-5)
     np.testing.assert_allclose([kriging.exceedance(XY[0] + 150, written["upper_90"][0])], 0.05, rtol=1e-4)
+
+
+def test_positions_are_read_like_the_holes_in_feet_under_odd_headers(tmp_path):
+    feet = pd.DataFrame(XY - ORIGIN + np.array([980_000, 200_000]), columns=["a", "b"]).assign(value=VALUES)
+    feet.to_csv(tmp_path / "feet.csv", index=False)
+    settings = {"field": "value", "x": "a", "y": "b", "crs": "EPSG:2263", "output": tmp_path / "at.csv"}
+    krige_points(tmp_path / "feet.csv", at=tmp_path / "feet.csv", **settings)
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "at.csv")["estimate"], VALUES, atol=1e-9)
 
 
 def test_positions_far_from_the_holes_are_refused(tmp_path, holes):
