@@ -26,6 +26,7 @@ _USUAL_IMBALANCE = 3.0
 _BLUNDER = 6.0  # one analysis in a few hundred is far out of balance in any unit
 _AGAINST_A_HABIT, _AGAINST_A_HEADER, _AGAINST_A_ROW, _DECISIVE = 0.5, 2.5, 4.0, 3.0
 _FEWEST_IONS = 4  # single ions vary thirtyfold between real waters
+_FEWEST_ROWS = 3
 _MOST_WITNESSES = 9  # the rows of one laboratory share their errors
 _SUM_UNITS = {
     "hardness": {MG: 1.0, "°dH": GERMAN_DEGREE, MEQ: HARDNESS.mg_per(MEQ), MMOL: HARDNESS.mg_per(MMOL)},
@@ -55,22 +56,20 @@ def judge_sheet(
     ``known`` are waters of the same mine, which say what size to expect. A unit that the headers have
     ``stated`` takes more to overturn.
     """
-    base = _evidence(assumed, known)
+    readings, base = {unit: in_mg(written, unit) for unit in UNITS}, _evidence(assumed, known)
     weight = np.sqrt(min(len(base), _MOST_WITNESSES))
-    gains = {unit: weight * float(np.mean(_evidence(in_mg(written, unit), known) - base)) for unit in UNITS}
+    gains = {unit: weight * float(np.mean(_evidence(readings[unit], known) - base)) for unit in UNITS}
     ranked = sorted(gains, key=gains.__getitem__, reverse=True)
-    best, converted = gains[ranked[0]], in_mg(written, ranked[0])
-    imbalance = _imbalance(converted)
-    very_dilute = _imbalance(assumed) < DOUBTFUL_BALANCE and imbalance > POOR_BALANCE
-    if best < (_AGAINST_A_HEADER if stated else _AGAINST_A_HABIT) or very_dilute:
-        return Verdict()
+    best, imbalance, as_assumed = gains[ranked[0]], _imbalance(readings[ranked[0]]), _imbalance(assumed)
+    if as_assumed < DOUBTFUL_BALANCE and imbalance > POOR_BALANCE:
+        return Verdict()  # rain or brine, of a size that would suit another unit
+    if best < (_AGAINST_A_HEADER if stated else _AGAINST_A_HABIT):
+        neutral = tuple(unit for unit in ranked if _imbalance(readings[unit]) < DOUBTFUL_BALANCE)
+        return Verdict(neutral, balanced=True) if as_assumed > 2 * POOR_BALANCE else Verdict()
     likely = tuple(unit for unit in ranked if gains[unit] > max(best - _DECISIVE, 0))
-    sure = best > _DECISIVE and len(likely) == 1 and (imbalance < POOR_BALANCE or likely == (MG,))
-    if len(base) <= 2:
-        # A blunder can balance in the wrong unit by chance, so a lone sample has to show more.
-        sized = _evidence_of_size(converted, known) > _evidence_of_size(assumed, known)
-        sure = sure and bool(sized.all()) and not imbalance > DOUBTFUL_BALANCE
-    return Verdict(likely, sure, imbalance < POOR_BALANCE)
+    # One analysis with an error can balance as meq/L though it is in mmol/L, and the reverse.
+    shown = likely == (MG,) or (len(likely) == 1 and imbalance < POOR_BALANCE and len(base) >= _FEWEST_ROWS)
+    return Verdict(likely, best > _DECISIVE and shown, imbalance < POOR_BALANCE)
 
 
 def stray_rows(written: Mapping[str, Floats], unit: str, known: Analyses | None) -> np.ndarray:

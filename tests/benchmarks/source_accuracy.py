@@ -16,8 +16,10 @@ from sklearn.metrics import accuracy_score, f1_score, log_loss
 from sklearn.model_selection import LeaveOneOut, StratifiedGroupKFold, StratifiedKFold
 from xgboost import XGBClassifier
 
-from geohazard import SourceModel
+from geohazard import InputError, SourceModel
 from geohazard.geology.synthetic.records import water_samples
+from geohazard.terms.ions import UNITS
+from geohazard.terms.vocabulary import recognise
 
 IONS = ["NaK", "Ca", "Mg", "HCO3", "SO4", "Cl"]
 FACTORS = [*IONS, "pH"]
@@ -33,6 +35,12 @@ MODELS = {
 def pingdingshan(folder):
     samples = pd.read_csv(folder / "pingdingshan_water_source.csv").dropna(subset="source")
     return samples.drop_duplicates(IONS).reset_index(drop=True)
+
+
+def like_the_paper(samples):
+    """160 samples of the paper's three kinds of source: two limestones and the coal measures' sandstone."""
+    kinds = ["cambrian_limestone", "taiyuan_limestone", "permian_sandstone"]
+    return samples[samples["source"].isin(kinds)].sample(160, random_state=0)
 
 
 def random_folds(y, seed=0):
@@ -134,6 +142,21 @@ def mixtures(X, y, count=100):
     return np.nanmean(results, axis=(0, 2, 3))
 
 
+def lone_samples(X, y):
+    """Every fourth sample as a sheet of its own, in each unit, for a model in mg/L."""
+    model = SourceModel(cv=0).fit(X, y)
+    header("one sample in", "headed", "read rightly", "refused", "misread")
+    for unit, label in [(unit, label) for unit in UNITS for label in dict.fromkeys([unit, "", "mg/L"])]:
+        sheet = X[IONS].iloc[::4] / [recognise(f"{ion} {unit}").scale for ion in IONS]
+        sheet, outcomes = sheet.add_suffix(f" {label}".rstrip()), []
+        for index in sheet.index:
+            try:
+                outcomes.append(0 if model.read(sheet.loc[[index]])[1].unit == unit else 2)
+            except InputError:
+                outcomes.append(1)
+        row(unit, label or "no unit", *np.bincount(outcomes, minlength=3) / len(outcomes))
+
+
 def main(folder):
     warnings.simplefilter("ignore")
     large, made = pingdingshan(folder), water_samples(np.random.default_rng(0))
@@ -174,6 +197,7 @@ def main(folder):
     )
     for name, (X, y) in tables.items():
         row(name, *mixtures(X, y))
+    lone_samples(*tables["Pingdingshan"])
 
 
 if __name__ == "__main__":

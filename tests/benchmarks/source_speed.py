@@ -18,14 +18,13 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import PredefinedSplit, cross_val_score
-from source_accuracy import FACTORS, pingdingshan
+from source_accuracy import FACTORS, like_the_paper, pingdingshan
+from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
 from geohazard import SourceModel
 from geohazard.learning.search import METHODS
 from geohazard.models.source_published import SPACE, tuner
-
-THREE_SOURCES = ["cambrian_limestone", "taiyuan_limestone", "permian_sandstone"]
 
 
 def seconds(work, repeats=1):
@@ -38,7 +37,7 @@ def seconds(work, repeats=1):
 
 
 def search_times(samples):
-    rows = samples[samples["source"].isin(THREE_SOURCES)].sample(160, random_state=0)
+    rows = like_the_paper(samples)
     trainer = SourceModel().trainer(rows[FACTORS], rows["source"])
     matrix, classes, folds, asked = trainer.matrix, trainer.classes, trainer.folds, []
 
@@ -54,7 +53,8 @@ def search_times(samples):
             cross_val_score(model, matrix, classes, cv=PredefinedSplit(folds), scoring="neg_log_loss")
 
     ours = seconds(lambda: tuner(matrix, classes, 3, folds).tune(watched, population=60, iterations=100))
-    return len(asked), ours, seconds(plain_loop) / 60 * len(asked)
+    with threadpool_limits(1):
+        return len(asked), ours, seconds(plain_loop) / 60 * len(asked)
 
 
 def process_time(*arguments):

@@ -45,14 +45,14 @@ def test_any_unit_gives_the_same_model_and_the_same_answers(model, unit, labelle
 
 @settings(max_examples=80)
 @given(st.integers(0, len(X) - 1), st.sampled_from(list(MG_PER)), st.sampled_from(["", *MG_PER]))
-def test_a_lone_sample_is_never_misread_thirtyfold(model, row, unit, label):
+def test_a_lone_sample_is_read_rightly_or_refused(model, row, unit, label):
     try:
         read = model.matrix(written_in(unit, label, X.iloc[[row]]))
     except InputError:
         assert label != unit
         assert label or unit != "mg/L"
     else:
-        exact = label == unit or unit == "mg/L"
+        exact = label in ("", unit) or "mg/L" in (label, unit)
         assert np.abs(np.log2(read / X.iloc[[row]].to_numpy())).max() < (1e-9 if exact else 1.001)
 
 

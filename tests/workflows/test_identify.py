@@ -145,7 +145,7 @@ def test_other_units_are_converted_or_refused_on_every_route(model, task, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("header", "units"), [("X1", "auto"), ("X1 (meq/L)", "auto"), ("X1 (meq/L)", "meq/L")]
+    ("header", "units"), [("X1", "meq/L"), ("X1 (meq/L)", "auto"), ("X1 (meq/L)", "meq/L")]
 )
 def test_a_column_named_by_the_user_is_converted_once(model, header, units, tmp_path):
     (tmp_path / "in.csv").write_text(
