@@ -21,7 +21,7 @@ def fault_measures(lines: np.ndarray, xy: np.ndarray, radius: float) -> tuple[np
         half_chord = np.sqrt(np.maximum(radius**2 - across**2, 0))
         length[near] += (along + half_chord).clip(0, span) - (along - half_chord).clip(0, span)
         distance[near] = np.minimum(distance[near], np.hypot(along - along.clip(0, span), across))
-    return distance, 1000 * length / (np.pi * radius**2)
+    return distance.round(6), 1000 * length / (np.pi * radius**2)
 
 
 def _segments(lines: np.ndarray, radius: float) -> tuple[np.ndarray, np.ndarray]:

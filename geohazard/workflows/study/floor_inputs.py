@@ -85,7 +85,8 @@ class FloorInputs:
             places.can_krige(self._seam) and np.isfinite(level).any() and not np.isnan(implied[gauged]).any()
         )
         # Of pressures alone, krige whichever varies less: the level does, under a seam that dips.
-        if convertible and (levelled.any() or np.nanstd(level) <= np.nanstd(self._gauged) / gradient):
+        alone = not levelled.any() and places.can_krige(self._gauged)
+        if convertible and not (alone and np.nanstd(self._gauged) / gradient < np.nanstd(level)):
             return self._by_level(level)
         if places.can_krige(self._seam) and levelled.any():
             # Pressures and levels of different holes meet through the kriged seam and aquiclude.
@@ -175,8 +176,10 @@ class FloorInputs:
         dip, width = (first_known(each, np.nanmax(each)) for each in (dip, width))
         coefficients = self.section.damage_coefficients
         self.method.append(
-            _("Floor damage depth h = {0:g} × depth {1:+g} × dip {2:+g} × face width {3:+g}, in m.").format(
-                *coefficients
+            _("Floor damage depth in m = a × depth + b × dip + c × face width + d, with {values}.").format(
+                values=listing(
+                    f"{name} = {value:g}" for name, value in zip("abcd", coefficients, strict=True)
+                )
             )
         )
         mean = floor.damage_depth(depth.mean, dip, width, coefficients)

@@ -41,7 +41,7 @@ _SET_BY_FREEZING = (
 
 def assess(mine: Mine, section: IndexSection) -> Component:
     places, frozen = Places(mine), _frozen(section)
-    names = [each.name for each in frozen.factors] if frozen else index_factors.chosen_names(mine, section)
+    names = [each.name for each in frozen.factors] if frozen else index_factors.chosen_names(places, section)
     surfaces = index_factors.factor_surfaces(places, names, (frozen or section).fault_radius)
     covered = np.logical_and.reduce([np.isfinite(each.mean) for each in surfaces.values()])
     if not covered[places.cells].any():
@@ -61,7 +61,7 @@ def assess(mine: Mine, section: IndexSection) -> Component:
     probabilities = places.raster(chances)
     title, table = _(_TITLES[model.index]), _factor_listing(mine, model, weights)
     shares = (
-        f"{label} {weight:.2f}" for label, weight in zip(table.frame["label"], model.weights, strict=True)
+        f"{label} {weight:.3f}" for label, weight in zip(table.frame["label"], model.weights, strict=True)
     )
     notes = [
         _(_RELATIVE),

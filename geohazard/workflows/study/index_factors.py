@@ -54,8 +54,9 @@ def factor_label(mine: Mine, name: str) -> tuple[str, str]:
     return _(term.label), term.unit
 
 
-def chosen_names(mine: Mine, section: IndexSection) -> list[str]:
-    usual = [key for key in _USUAL[section.kind] if np.isfinite(mine.numbers(key)).any()]
+def chosen_names(places: Places, section: IndexSection) -> list[str]:
+    mine = places.mine
+    usual = [key for key in _USUAL[section.kind] if places.can_krige(mine.numbers(key))]
     names = [factor_name(mine, given) for given in section.factors or usual]
     by_default = _FAULT_FACTORS if mine.workings.faults and not _FAULT_FACTORS.keys() & names else ()
     names = list(dict.fromkeys([*names, *(n for n in section.fault_factors or by_default if n != "none")]))

@@ -162,7 +162,9 @@ def _data(mine: Mine, remarks: list[str]) -> Iterator[Block]:
 def _chapter(mine: Mine, part: Part, lead: Component) -> PageSection:
     listings = dict(part.listings)
     maps = [sheet for sheet in part.maps.values() if sheet is not lead.maps["zones"]]
-    results = [listings.pop(name) for name in ("areas", *_IN_SUMMARY) if name in listings]
+    results = [
+        listings.pop(name) for name in ("areas", *_IN_SUMMARY, "extremes", "holes") if name in listings
+    ]
     checks = [listings.pop(name) for name in ("scores", "records") if name in listings]
     plots = dict(part.plots)
     checked = [plots.pop(name) for name in ("confusion", "held_out", "validation") if name in plots]

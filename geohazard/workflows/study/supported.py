@@ -15,7 +15,7 @@ from geohazard.workflows.study.run import assess_mine
 from geohazard.workflows.tasks.roof import Roof
 from geohazard.workflows.tasks.site import Site
 
-_WATER = ("water_pressure", "water_level", "water_depth")
+_OPTION_OF_TERM = {"unit_inflow": "inflow", "water_class": "classes"}
 
 
 def run_roof(task: Roof, job: Job) -> Result:
@@ -46,16 +46,15 @@ def _supported(task: Roof | Site) -> set[str]:
         warnings.simplefilter("ignore", GeohazardWarning)
         table = read_points(task.input, **task.point_settings(), allow_missing=True).table
 
-    def has(*keys: str) -> bool:
-        return any(
-            getattr(task, key, None) or key in (task.constants or {}) or table.find(key) for key in keys
-        )
+    def has(*keys: str, least: int = LEAST_TO_FIT) -> bool:
+        columns = [getattr(task, _OPTION_OF_TERM.get(key, key), None) or table.find(key) for key in keys]
+        holes = np.any([table.labels(name).astype(bool) for name in columns if name], axis=0)
+        return holes.sum() >= least or any(key in (task.constants or {}) for key in keys)
 
-    columns = (task.inflow or table.find("unit_inflow"), task.classes or table.find("water_class"))
-    tested = np.any([table.labels(name).astype(bool) for name in columns if name], axis=0)
+    level = has("water_level", "water_depth", least=1) and has("seam_floor_elevation", "mining_depth")
     found = {
-        "water_bearing": tested.sum() >= LEAST_TO_FIT or task.model,
+        "water_bearing": has("unit_inflow", "water_class") or task.model,
         "roof": has("roof_thickness"),
-        "floor": has("aquiclude_thickness") and has(*_WATER),
+        "floor": has("aquiclude_thickness") and (has("water_pressure") or level),
     }
     return {name for name, present in found.items() if present}
