@@ -143,11 +143,12 @@ def mixtures(X, y, count=100):
 
 
 def lone_samples(X, y):
-    """Every fourth sample as a sheet of its own, in each unit, for a model in mg/L."""
+    """Each sample as a sheet of its own, in each unit, for a model in mg/L."""
     model = SourceModel(cv=0).fit(X, y)
     header("one sample in", "headed", "read rightly", "refused", "misread")
-    for unit, label in [(unit, label) for unit in UNITS for label in dict.fromkeys([unit, "", "mg/L"])]:
-        sheet = X[IONS].iloc[::4] / [recognise(f"{ion} {unit}").scale for ion in IONS]
+    cases = [(unit, label) for unit in UNITS for label in dict.fromkeys([unit, "", "mg/L"])]
+    for unit, label in cases:
+        sheet = X[IONS] / [recognise(f"{ion} {unit}").scale for ion in IONS]
         sheet, outcomes = sheet.add_suffix(f" {label}".rstrip()), []
         for index in sheet.index:
             try:
