@@ -1,4 +1,7 @@
-"""Synthetic floors: the fifteen inrush factors, and probabilities from several invented mechanisms."""
+"""Synthetic floors: the fifteen inrush factors, and probabilities from several invented mechanisms.
+
+``python -m tests.benchmarks.floors`` prints a table of 50 cases, the size of the paper's.
+"""
 
 import numpy as np
 import pandas as pd
@@ -88,3 +91,8 @@ def floor(mechanism, rows=600, seed=0):
     if list(MECHANISMS).index(mechanism) % 2:
         return factors, np.clip(chance + 0.06 * noise, 0, 1)
     return factors, expit(np.log(chance / (1 - chance)) + 0.35 * noise)
+
+
+if __name__ == "__main__":
+    cases, chances = floor("inrush coefficient", rows=50)
+    print(cases.assign(inrush_probability=chances, synthetic=True).round(4).to_csv(index=False), end="")
