@@ -2,7 +2,7 @@
 
 Over a small box, the covariance to a distant sample is a smooth function of position. So is all that the
 distant samples add to the mean, to the variance, and to the variance's cross terms with each near sample.
-These sums are computed at a few Chebyshev nodes and interpolated, which is exact to about 1e-10 of the
+These sums are computed at a few Chebyshev nodes and interpolated, which is exact to about 1e-9 of the
 sill. Boxes are halved in turn, each adding to the sums the samples that have become distant for it.
 """
 
@@ -23,8 +23,12 @@ if TYPE_CHECKING:
 _ORDER = 16
 _NODES = chebpts1(_ORDER)
 _TO_COEFFICIENTS = np.linalg.inv(chebvander(_NODES, _ORDER - 1))
-_DISTANT = 1.3
+_DISTANT = 1.7
 """A sample is distant beyond this many half-sides from the box."""
+_ILL_CONDITIONED = 1e4
+"""An inverse this large magnifies the error of interpolation, so samples must be twice as distant."""
+_GAUSSIAN_REACH = 3.4
+_GAUSSIAN_HALF_SIDE = 0.3
 _SMALLEST_SIDE = 24
 _WORTH_SPLITTING = 2e6
 _NUMBERS_IN_CACHE = 70_000
@@ -64,6 +68,7 @@ class FarField:
 
     def __init__(self, solver: "GlobalSolver", tile: Grid, inside: np.ndarray) -> None:
         self.solver, self.inside = solver, inside
+        self.clearance = _DISTANT * (2 if solver.precision.diagonal().max() > _ILL_CONDITIONED else 1)
         self.fields = solver.values.shape[1]
         self.result = np.empty((self.fields + 1, *tile.shape))
         self.first_cell = solver.place(tile.centres(np.array(0), np.array(0)))
@@ -109,7 +114,10 @@ class FarField:
         reach = np.abs(offsets @ halves.T).sum(axis=1)
         closest = distance - reach / distance
         lengths = np.hypot(halves[:, 0], halves[:, 1])
-        distant = closest > _DISTANT * lengths.max()
+        distant = closest > self.clearance * lengths.max()
+        if self.solver.variogram.model == "gaussian":
+            # It has no corner at the sample, but is a steep bump in any box that is not small beside it.
+            return closest < _GAUSSIAN_REACH, np.full(len(samples), lengths.max() < _GAUSSIAN_HALF_SIDE)
         if self.solver.variogram.model != "spherical":
             return np.ones(len(samples), bool), distant
         # The spherical model has a kink at its range, which must not cross the box.

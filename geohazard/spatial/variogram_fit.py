@@ -22,6 +22,8 @@ from geohazard.spatial.variogram_prior import Prior
 _PRIOR_OF_TREND = 0.15
 _SUPPORTED = 0.5
 """The posterior probability from which anisotropy or a trend is taken."""
+_CERTAIN = 0.99
+_NARROW = 0.5
 _SURE = 0.9
 _MARKED_RATIO = 0.7
 """Short of sure, anisotropy must also be this marked. Draws that disagree on its direction cancel out."""
@@ -62,8 +64,7 @@ class _Posterior:
         self.families = self._sample()
 
     def best(self) -> tuple[Variogram, bool]:
-        trend = bool(sum(family.weights[:, 1].sum() for family in self.families) > _SUPPORTED)
-        family = self._supported_family()
+        family, trend = self._supported_family(), self._supports_trend()
         centres = self._centres(family, trend)
         if len(self.likelihood.blocks) > 1:
             # So many samples leave little doubt about the variogram.
@@ -82,6 +83,12 @@ class _Posterior:
         scale = needed if self.prior.scalable else np.ones(len(options))
         best = int(np.argmin(np.log(scale[:, None] * variance).mean(axis=1) + needed / scale))
         return self._variogram(options[best : best + 1], float(scale[best])), trend
+
+    def _supports_trend(self) -> bool:
+        """A slope across a narrow band of points gets carried far beyond them, so it needs firmer proof."""
+        across, along = np.linalg.eigvalsh(self.samples.xy.T @ self.samples.xy)
+        needed = _CERTAIN if across < _NARROW**2 * along else _SUPPORTED
+        return bool(sum(family.weights[:, 1].sum() for family in self.families) > needed)
 
     def _supported_family(self) -> _Family:
         plain, stretched = self.families[0], self.families[-1]

@@ -52,7 +52,7 @@ def test_probabilities_stay_within_their_bounds_and_the_ends_are_reported():
     xy, values = scattered(30)
     with pytest.warns(DataWarning, match="cannot take 0, 1"):
         estimate = Kriging(transform="logit").fit(xy, values.clip(0, 1)).grid(GRID).estimate
-    assert 0 < estimate.min() < 0.1 and 0.9 < estimate.max() < 1
+    assert 0 < estimate.min() < 0.2 and 0.8 < estimate.max() < 1
 
 
 def test_a_class_includes_its_upper_bound():

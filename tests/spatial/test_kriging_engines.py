@@ -60,6 +60,15 @@ def test_a_fine_grid_equals_the_equations(model, clustered):
     np.testing.assert_allclose(surface.std[rows, columns] ** 2, variance, rtol=0, atol=1e-8)
 
 
+@pytest.mark.parametrize(
+    "variogram", [Variogram("gaussian", 1500, 1, 0.001), Variogram("matern", 5000, 1, 0)], ids=repr
+)
+def test_an_ill_conditioned_system_loses_no_precision_on_a_grid(variogram):
+    kriging, grid = Kriging(variogram).fit(*scattered(300, clustered=True)), Grid(0, SIDE, 40, (250, 250))
+    estimate, std = kriging.predict(all_centres(grid))
+    assert_same(kriging.grid(grid), estimate, std**2, 1)
+
+
 @settings(max_examples=40)
 @given(
     model=st.sampled_from(MODELS),

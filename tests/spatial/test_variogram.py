@@ -111,6 +111,17 @@ def test_a_clear_trend_is_taken_unless_forbidden():
     assert Kriging(trend="none").fit(xy, values).trend_ == "none"
 
 
+def test_a_valley_side_across_a_narrow_band_is_seldom_taken_for_a_trend():
+    """Carried across the rest of the map, such a slope would rise to many times the largest value."""
+    taken = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        xy = rng.uniform(0, [SIDE, 2500], (20, 2))
+        values = np.tanh(xy[:, 1] / 800 - 1.5) + gaussian_field(rng, xy) / 2
+        taken += Kriging().fit(xy, values).trend_ == "linear"
+    assert taken <= 3
+
+
 @pytest.mark.parametrize(
     "fixed",
     [
