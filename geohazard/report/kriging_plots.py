@@ -46,6 +46,7 @@ def draw_directions(figure: FigureBase, kriging: Kriging | IndicatorKriging) -> 
         _draw_model(axes, model, pairs.reach, azimuth, "")
         axes.set_title(_("{azimuth:.0f}° from north").format(azimuth=azimuth))
     panels[0].set(xlim=(0, pairs.reach), ylim=(0, None))
+    panels[0].locator_params(axis="x", nbins=4)
     figure.supxlabel(_("Distance (m)"), fontsize="medium")
     figure.supylabel(_semivariance(kriging), fontsize="medium")
 

@@ -67,7 +67,7 @@ class Observations:
         if merged := self.merged:
             message = _(
                 "Points at the same position were averaged, and their disagreement kept as error: {names}."
-            ).format(names=listing(" + ".join(names) for names in merged))
+            ).format(names=listing(" + ".join(names[:5] + ["…"] * (len(names) > 5)) for names in merged))
             warnings.warn(message, DataWarning, stacklevel=3)
 
 
