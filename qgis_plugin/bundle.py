@@ -22,16 +22,16 @@ def language() -> str:
 
 
 def tasks() -> list[dict[str, Any]]:
-    return _export()["tasks"]
+    return _export(language())["tasks"]
 
 
 def version() -> str:
-    return _export()["version"]
+    return _export(language())["version"]
 
 
-def _(message: str) -> str:
-    """Translate now. Fill placeholders afterwards, with ``str.format``."""
-    return _export()["messages"].get(message, message)
+def _(message: str, spoken: str = "") -> str:
+    """Translate now, by default into QGIS's language. Fill placeholders afterwards, with ``str.format``."""
+    return _export(spoken or language())["messages"].get(message, message)
 
 
 def N_(message: str) -> str:
@@ -40,5 +40,5 @@ def N_(message: str) -> str:
 
 
 @cache
-def _export() -> dict[str, Any]:
-    return json.loads((ROOT / "exports" / f"{language()}.json").read_text(encoding="utf-8"))
+def _export(spoken: str) -> dict[str, Any]:
+    return json.loads((ROOT / "exports" / f"{spoken}.json").read_text(encoding="utf-8"))

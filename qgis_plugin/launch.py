@@ -39,7 +39,8 @@ def look(path: str, language: str) -> None:
 
     try:
         with use_language(language):
-            send("result", look=plain(zoning_layer(read_zoning(Path(path)), Path(path))))
+            layer = zoning_layer(read_zoning(Path(path)), Path(path))
+            send("result", look=plain(layer) | {"language": language})
     except GeohazardError as error:
         send("error", message=str(error))
 

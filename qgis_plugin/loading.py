@@ -16,14 +16,14 @@ from qgis.core import (
     QgsProject,
 )
 
-from .styles import apply_style, is_raster, source_of
+from .styles import apply_style, is_raster, save_styles, source_of
 from .symbols import Look
 
 # Processing holds only the C++ half of a post-processor, and silently skips one whose Python half is gone.
 _waiting: set[_Finisher] = set()
 
 
-def load_on_completion(
+def deliver_layers(
     algorithm: QgsProcessingAlgorithm,
     looks: Sequence[Look],
     destinations: Mapping[str, str],
@@ -45,6 +45,7 @@ def load_on_completion(
                 loads.append((look, title, asked.project, parameter.name()))
         elif load_rest and context.project():
             loads.append((look, look["title"], context.project(), ""))
+    opened = save_styles(looks)
     shelf = _Shelf(algorithm.displayName()) if len(loads) > 1 else None
     context.setLayersToLoadOnCompletion(requested)
     for rank, (look, title, project, output_name) in enumerate(loads):
@@ -54,6 +55,9 @@ def load_on_completion(
         )
         details.forceName = True
         finisher = _Finisher(look, project, shelf, rank)
+        if layer := opened.get(source_of(look)):
+            # Processing takes it from here, which saves opening and measuring the raster again.
+            finisher.styled_id = context.temporaryLayerStore().addMapLayer(layer).id()
         _waiting.add(finisher)
         details.setPostProcessor(finisher)
         context.addLayerToLoadOnCompletion(source_of(look), details)
@@ -81,15 +85,17 @@ class _Finisher(QgsProcessingLayerPostProcessorInterface):
     def __init__(self, look: Look, project: QgsProject, shelf: _Shelf | None, rank: int) -> None:
         super().__init__()
         self._look, self._project, self._shelf, self._rank = look, project, shelf, rank
+        self.styled_id = ""
 
     def postProcessLayer(
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         _waiting.discard(self)
-        # After a second run to the same file, Processing hands over the open layer, with the old content.
-        layer.reload()
-        apply_style(layer, self._look)
-        layer.triggerRepaint()
+        if layer.id() != self.styled_id:
+            # After a second run to the same file, Processing hands over the open layer, with the old content.
+            layer.reload()
+            apply_style(layer, self._look)
+            layer.triggerRepaint()
         if node := self._project.layerTreeRoot().findLayer(layer.id()):
             node.setItemVisibilityChecked(self._look["visible"])
             node.setExpanded(self._look["visible"])

@@ -13,7 +13,7 @@ from qgis import core
 from .algorithm import Algorithm
 from .bundle import N_, _
 from .sheet import PAPERS, lay_out
-from .styles import apply_style, is_styled
+from .styles import apply_style, styled_language
 from .worker import look_of_zoning
 
 
@@ -75,7 +75,7 @@ class PrintLayout(Algorithm):
         zoning = self.parameterAsRasterLayer(parameters, "INPUT", context)
         if zoning is None:
             raise core.QgsProcessingException(self.invalidRasterError(parameters, "INPUT"))
-        if not is_styled(zoning):
+        if not styled_language(zoning):
             apply_style(zoning, look_of_zoning(zoning.source(), feedback))
         overlays = self.parameterAsLayerList(parameters, "OVERLAYS", context) or _shown_above(zoning, project)
         layers = [*overlays, zoning]

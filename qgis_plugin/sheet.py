@@ -12,6 +12,7 @@ from qgis.PyQt.QtCore import QRectF, Qt
 from qgis.PyQt.QtGui import QColor
 
 from .bundle import ROOT, _
+from .styles import styled_language
 
 PAPERS = {"A4": (297, 210), "A3": (420, 297)}
 """Width and height in mm, like every length on the sheet."""
@@ -45,8 +46,12 @@ def lay_out(layout: core.QgsPrintLayout, paper: str, title: str, layers: Sequenc
 
 
 def _notes(zoning: core.QgsMapLayer) -> list[str]:
-    system = zoning.crs().description() or zoning.crs().authid() or _("local grid")
-    return [*zoning.metadata().abstract().splitlines(), _("Coordinates: {system}.").format(system=system)]
+    spoken = styled_language(zoning)
+    system = zoning.crs().description() or zoning.crs().authid() or _("local grid", spoken)
+    return [
+        *zoning.metadata().abstract().splitlines(),
+        _("Coordinates: {system}.", spoken).format(system=system),
+    ]
 
 
 def _depth(notes: Sequence[str], width: float) -> float:

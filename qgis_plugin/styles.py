@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from qgis import core
 from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtXml import QDomDocument
 
 from .bundle import _
+from .geopackage import layer_names, source_in, store_style
 from .symbols import INK, UNKNOWN, Look, add_labels, hollow_key, symbol_for
 
 # Light to dark, so that the order survives colour blindness and a grey print.
@@ -24,7 +25,7 @@ def is_raster(look: Look) -> bool:
 
 
 def source_of(look: Look) -> str:
-    return f"{look['path']}|layername={look['name']}" if look["name"] else look["path"]
+    return source_in(look["path"], look["name"])
 
 
 def apply_style(layer: core.QgsMapLayer, look: Look) -> None:
@@ -39,29 +40,41 @@ def apply_style(layer: core.QgsMapLayer, look: Look) -> None:
     # A print layout takes its notes from here.
     metadata.setAbstract("\n".join(look["notes"]))
     layer.setMetadata(metadata)
-    layer.setCustomProperty(_MARK, True)
+    layer.setCustomProperty(_MARK, look["language"])
 
 
-def is_styled(layer: core.QgsMapLayer) -> bool:
-    return bool(layer.customProperty(_MARK))
+def styled_language(layer: core.QgsMapLayer) -> str:
+    """The language of the legend, or nothing if the style is not GeoHazard's."""
+    return layer.customProperty(_MARK, "")
 
 
-def save_styles(looks: Iterable[Look]) -> None:
-    """Keep each style with its file, for when that is opened another day. A user's own stays."""
+def save_styles(looks: Iterable[Look]) -> dict[str, core.QgsMapLayer]:
+    """Keep each style with its file, for another day. Returns the rasters that were opened to do so."""
+    rasters = {}
     for look in looks:
-        sidecar = Path(look["path"]).with_suffix(".qml")
-        if is_raster(look) and (not sidecar.exists() or _MARK.encode() in sidecar.read_bytes()):
-            layer = core.QgsRasterLayer(look["path"], "", "gdal", core.QgsRasterLayer.LayerOptions(False))
+        path = Path(look["path"])
+        if path.is_relative_to(core.QgsProcessingUtils.tempFolder()):
+            continue
+        sidecar = path.with_suffix(".qml")
+        is_users_own = sidecar.exists() and _MARK.encode() not in sidecar.read_bytes()
+        if is_raster(look) and not is_users_own:
+            layer = core.QgsRasterLayer(source_of(look), "", "gdal", core.QgsRasterLayer.LayerOptions(False))
             apply_style(layer, look)
             layer.saveNamedStyle(str(sidecar))
-        elif Path(look["path"]).suffix.lower() == ".gpkg":
-            layer = core.QgsVectorLayer(source_of(look), "", "ogr", core.QgsVectorLayer.LayerOptions(False))
-            if layer.isSpatial():
-                apply_style(layer, look)
-                # One file can hold several layers, so a .qml beside it would not do.
-                save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # Since QGIS 3.44.
-                # A name that is taken would replace a user's style, and QGIS 3.22 would open a question box.
-                save(f"GeoHazard {datetime.now():%y%m%d-%H%M%S.%f}", look["title"], True, "")
+            rasters[source_of(look)] = layer
+        elif path.suffix.lower() == ".gpkg":
+            _save_within(look)
+    return rasters
+
+
+def _save_within(look: Look) -> None:
+    """A GeoPackage can hold several layers, so a .qml beside it would not do."""
+    layer = core.QgsVectorLayer(source_of(look), "", "ogr", core.QgsVectorLayer.LayerOptions(False))
+    if layer.isSpatial():
+        apply_style(layer, look)
+        style, path = QDomDocument(), Path(look["path"])
+        layer.exportNamedStyle(style)
+        store_style(path, layer_names(path, look["name"])[0], style.toString())
 
 
 def _palette(layer: core.QgsRasterLayer, look: Look) -> core.QgsRasterRenderer:
@@ -114,7 +127,9 @@ def _vector_renderer(layer: core.QgsVectorLayer, look: Look) -> core.QgsFeatureR
     if not _has_gaps(layer, look["field"]):
         return renderer
     rules = core.QgsRuleBasedRenderer.convertFromRenderer(renderer)
-    rules.rootRule().appendChild(rules.Rule(symbol_for(layer, look, UNKNOWN), 0, 0, "ELSE", _("no value")))
+    rules.rootRule().appendChild(
+        rules.Rule(symbol_for(layer, look, UNKNOWN), 0, 0, "ELSE", _("no value", look["language"]))
+    )
     return rules
 
 
@@ -128,14 +143,16 @@ def _by_class(layer: core.QgsVectorLayer, look: Look) -> core.QgsFeatureRenderer
             (name, name, _ramp().color(at / max(len(names) - 1, 1)).name()) for at, name in enumerate(names)
         ]
     if _has_gaps(layer, look["field"]):
-        classes.append((None, _("no value"), UNKNOWN))
+        classes.append((None, _("no value", look["language"]), UNKNOWN))
     categories = [
         core.QgsRendererCategory(value, symbol_for(layer, look, colour), label)
         for value, label, colour in classes
     ]
     if look["hollow_field"]:
         # No feature has this value: the category is there for the legend.
-        categories.append(core.QgsRendererCategory(-1, hollow_key(), _("hollow: not measured")))
+        categories.append(
+            core.QgsRendererCategory(-1, hollow_key(), _("hollow: not measured", look["language"]))
+        )
     return core.QgsCategorizedSymbolRenderer(look["field"], categories)
 
 

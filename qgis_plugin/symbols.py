@@ -8,7 +8,7 @@ from qgis import core
 from qgis.PyQt.QtGui import QColor
 
 Look = dict[str, Any]
-"""A ``Layer`` of the core's result."""
+"""A ``Layer`` of the core's result, and the ``language`` of its labels."""
 
 INK = "#222222"
 UNKNOWN = "#c4c4c4"
@@ -42,7 +42,10 @@ def _fill(look: Look, colour: str) -> core.QgsSymbol:
     fill = core.QgsFillSymbol.createSimple
     if look["hatched"]:
         # White lines under the dark ones keep the hatching visible on the darkest class.
-        return core.QgsFillSymbol([_hatching("#90ffffff", 0.45), _hatching("#606060", 0.15)])
+        hatched = core.QgsFillSymbol()
+        hatched.changeSymbolLayer(0, _hatching("#90ffffff", 0.45))
+        hatched.appendSymbolLayer(_hatching("#606060", 0.15))
+        return hatched
     if not look["outline"]:
         return fill({"color": colour, "outline_color": "#555555", "outline_width": "0.1"})
     if colour == INK:
@@ -57,7 +60,8 @@ def _hatching(colour: str, width: float) -> core.QgsSymbolLayer:
     lines = core.QgsLinePatternFillSymbolLayer()
     lines.setLineAngle(45)
     lines.setDistance(2)
-    lines.setSubSymbol(core.QgsLineSymbol([core.QgsSimpleLineSymbolLayer(QColor(colour), width)]))
+    lines.setColor(QColor(colour))
+    lines.setLineWidth(width)
     return lines
 
 

@@ -18,11 +18,11 @@ from qgis.core import (
 
 from .algorithm import Algorithm
 from .bundle import LANGUAGES, _, language
-from .loading import load_on_completion
+from .geopackage import source_in
+from .loading import deliver_layers
 from .page import write_page
 from .parameters import in_dialog_order, is_destination, output_for, parameter_for
 from .request import Request
-from .styles import save_styles
 from .worker import run_command
 
 
@@ -77,13 +77,14 @@ class TaskAlgorithm(Algorithm):
             result = run_command(words, [Path(path) for path in destinations.values()], feedback)
         for line in result["summary"]:
             feedback.pushInfo(line)
-        save_styles(result["layers"])
         load_all = self._needs_load_switch() and self.parameterAsBoolean(parameters, "LOAD", context)
-        load_on_completion(self, result["layers"], destinations, load_all, context)
+        looks = [layer | {"language": spoken} for layer in result["layers"]]
+        deliver_layers(self, looks, destinations, load_all, context)
         found = result["values"] | result["files"]
         declared = {out["name"].upper(): _as_output(found.get(out["name"])) for out in self.about["outputs"]}
+        written = {name: source_in(path) for name, path in destinations.items()}
         page = None if _is_batch(feedback) else write_page(self.displayName(), result)
-        return declared | destinations | {"SUMMARY": page}
+        return declared | written | {"SUMMARY": page}
 
     def _needs_load_switch(self) -> bool:
         """Processing gives a layer its own tick box, and a folder none."""

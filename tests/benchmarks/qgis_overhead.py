@@ -4,9 +4,10 @@
 
 QGIS is found as the tests find it. Each task runs its test case (tests/qgis/cases.py: 100 m cells, no report)
 on the synthetic mine, once each way: as a warm Python call, as a command, and through
-`processing.runAndLoadResults` with the same Python as the worker. Two runs of one task differ by more than the
-plugin costs, so the last column is taken within the QGIS run: its time less that of the worker process. That
-is reading the parameters, saving the styles, writing the results page, and opening and styling the layers.
+`processing.runAndLoadResults` with the same Python as the worker. Two runs of one task can differ by more
+than the plugin costs, so the last column is taken within the QGIS run: its time less that of the worker
+process. That is reading the parameters, saving the styles, writing the results page, and opening and styling
+the layers. The last rows are the whole sample study, and layers that must be copied for the worker.
 """
 
 import argparse
@@ -112,12 +113,16 @@ def main():
                     *qgis(in_qgis, name, {key.upper(): value for key, value in plugin.items()}),
                 ]
                 print(f"| {name} |", " | ".join(f"{seconds:.2f}" for seconds in times), "|", flush=True)
+            study = {"INPUT": folder / "mine/study.toml", "OUTPUT": "TEMPORARY_OUTPUT"}
+            print(
+                "| runstudy, the sample study | | | {:.2f} | {:.2f} |".format(
+                    *qgis(in_qgis, "runstudy", study)
+                )
+            )
             for points in (10_000, 100_000):
                 seconds, outside = qgis(in_qgis, "inspect", {}, points)
                 print(f"| inspect, a memory layer of {points:,} points | | | {seconds:.2f} | {outside:.2f} |")
-            print(
-                f"\nThe plugin takes {loading:.3f} s of the {starting:.2f} s in which QGIS starts without a window."
-            )
+            print(f"\nThe plugin takes {loading:.3f} s of QGIS's {starting:.2f} s start without a window.")
 
 
 if __name__ == "__main__":

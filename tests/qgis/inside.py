@@ -49,6 +49,7 @@ def serve(plugins, locale):
     # Whatever QGIS prints must stay out of the answers.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
+    faulthandler.enable()
     QgsApplication.setOrganizationName("QGIS")
     QgsApplication.setApplicationName("QGIS3")
     application = QgsApplication([], True)

@@ -178,5 +178,6 @@ def test_a_chinese_qgis_gets_chinese_dialogs_and_legends(prefix, archive, made, 
         chinese.run(
             "zone", INPUT=made / "inflow.tif", OUTPUT=tmp_path / "q.tif", POLYGONS=tmp_path / "qgis.gpkg"
         )
+    assert titles["setup"] != "Set up GeoHazard"
     assert {name: found[name]["title"] for name in titles} == titles
     assert_same_file(tmp_path / "qgis.gpkg", tmp_path / "python.gpkg")

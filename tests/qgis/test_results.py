@@ -3,9 +3,12 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import rasterio
 
+import geohazard
+from geohazard.errors import NoSkillWarning
 from geohazard.terms.schemes import WATER_SCHEMES
 from tests.qgis.compare import read_layer
 from tests.qgis.host import QgisError
@@ -69,10 +72,30 @@ def test_a_second_run_to_the_same_file_shows_the_new_result(qgis, mine, tmp_path
         assert {layer["width"] for layer in layers} == {written.width}
 
 
-def test_a_geopackage_that_is_open_can_be_written_again(qgis, mine, made, tmp_path):
-    parameters = {"MODEL": made / "water.json", "INPUT": mine / "boreholes_with_factors.gpkg"}
-    for _run in range(2):
-        assert qgis.run("predict", **parameters, OUTPUT=tmp_path / "predicted.gpkg")["ROWS"] == 80
+def test_a_layer_added_to_a_geopackage_is_the_one_opened_and_can_be_written_again(qgis, mine, made, tmp_path):
+    output = shutil.copy(mine / "boreholes_with_factors.gpkg", tmp_path / "mine.gpkg")
+    parameters = {"INPUT": made / "inflow.tif", "OUTPUT": tmp_path / "zones.tif", "POLYGONS": output}
+    assert qgis.run("zone", **parameters)["POLYGONS"] == f"{output}|layername=mine"
+    opened = qgis(load_and_describe, "zone", parameters)
+    assert [layer["legend"] for layer in opened if layer["source"] == f"{output}|layername=mine"] == [LABELS]
+    assert len(read_layer(output)) == 80
+
+
+def test_a_surface_without_skill_is_hatched(qgis, mine, tmp_path):
+    holes = read_layer(mine / "boreholes_with_factors.gpkg")
+    holes.assign(noise=np.random.default_rng(0).normal(size=len(holes))).to_file(tmp_path / "noise.gpkg")
+    with pytest.warns(NoSkillWarning):
+        geohazard.krige(tmp_path / "noise.gpkg", field="noise", cell_size=100, output=tmp_path / "noise.tif")
+    outputs = {"OUTPUT": tmp_path / "zones.tif", "POLYGONS": tmp_path / "zones.gpkg"}
+    layers = qgis(load_and_describe, "zone", {"INPUT": tmp_path / "noise.tif", "BREAKS": "0"} | outputs)
+    assert layers[0]["source"].endswith("zones_hatched.gpkg")
+    assert layers[0]["shown"]
+
+
+def test_a_style_of_the_users_own_is_kept(qgis, made, tmp_path):
+    (tmp_path / "zones.qml").write_text("<qgis/>")
+    qgis.run("zone", INPUT=made / "inflow.tif", OUTPUT=tmp_path / "zones.tif")
+    assert (tmp_path / "zones.qml").read_text() == "<qgis/>"
 
 
 @pytest.mark.parametrize("model", ["water", "inrush"])
@@ -87,7 +110,7 @@ def test_a_hole_without_a_prediction_stays_on_the_map(qgis, mine, made, tmp_path
     }
     (layer,) = qgis(load_and_describe, "predict", parameters)
     assert layer["legend"][-1] == "no value"
-    assert qgis(run_and_load, "predict", parameters)["undrawn"] == []
+    assert qgis(run_and_load, "predict", parameters | {"OUTPUT": "TEMPORARY_OUTPUT"})["undrawn"] == []
 
 
 def colours_on_opening(raster, polygons):
