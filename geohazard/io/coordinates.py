@@ -186,7 +186,7 @@ def _in_one_zone(table: Table, found: Coordinates) -> np.ndarray:
             found.headers[0],
         )
     written = int(present[0]) if len(present) else 0
-    if written and grid and not zone_fits(written, grid[0]):
+    if written and grid and written != grid[1] and not zone_fits(written, grid[0]):
         raise table.source.error(
             _("The eastings begin with zone {zone}, which is not the zone of {crs}. Correct 'crs'.").format(
                 zone=written, crs=crs_label(found.crs)

@@ -54,6 +54,10 @@ class Staging:
         if output.suffix.lower() in (".tif", ".tiff"):
             # Statistics and overviews that a GIS kept for the earlier raster would be shown for the new one.
             self._retired += [parent / f"{output.name}{ending}" for ending in (".aux.xml", ".ovr")]
+            # So would the legend and notes that the QGIS plugin saved. A user's own style stays.
+            style = parent / f"{output.stem}.qml"
+            if style.is_file() and b"geohazard/styled" in style.read_bytes():
+                self._retired.append(style)
         return staged
 
     def __enter__(self) -> Self:

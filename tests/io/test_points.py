@@ -145,6 +145,12 @@ def test_a_layer_that_was_made_wrongly(tmp_path, xy, crs, message):
         read_points(layer(tmp_path / "holes.shp", shapely.points(xy), crs))
 
 
+def test_a_mines_own_meridian_may_carry_the_zone_of_its_false_easting(tmp_path):
+    crs = "+proj=tmerc +lon_0=110.5 +x_0=37500000 +ellps=krass +units=m"
+    geopandas.GeoDataFrame(geometry=shapely.points(XY), crs=crs).to_file(tmp_path / "holes.gpkg")
+    assert (read_points(tmp_path / "holes.gpkg").xy == XY).all()
+
+
 def test_a_chinese_shapefile_without_its_code_page(tmp_path):
     frame = geopandas.GeoDataFrame({"孔号": ["补1", "补2", "水3", "Ⅲ上"]}, geometry=shapely.points(XY))
     frame.to_file(tmp_path / "holes.shp", encoding="gbk")

@@ -54,6 +54,32 @@ def test_only_the_features_in_view_are_used(qgis, holes, tmp_path, how):
     assert_same_file(tmp_path / "found.tif", expected)
 
 
+def krige_as_set_up_in_qgis(path, table, how, output):
+    from inside import run
+    from qgis.core import QgsCoordinateReferenceSystem, QgsField, QgsVectorLayer
+
+    layer, field = QgsVectorLayer(path), "unit_inflow"
+    if how == "virtual field":
+        copy, field = QgsField(layer.fields().field(field)), "q again"
+        copy.setName(field)
+        layer.addExpressionField("unit_inflow", copy)
+    elif how == "delimited text":
+        layer = QgsVectorLayer(
+            f"{table}?xField=easting&yField=northing&crs=EPSG:2361", "holes", "delimitedtext"
+        )
+    else:
+        layer.setCrs(QgsCoordinateReferenceSystem("EPSG:2361"))
+    run("krige", INPUT=layer, FIELD=field, CELL_SIZE=200, TRANSFORM="log", OUTPUT=output)
+
+
+@pytest.mark.parametrize("how", ["assigned coordinate system", "virtual field", "delimited text"])
+def test_what_was_set_up_in_qgis_counts(qgis, mine, holes, tmp_path, how):
+    crs = 4525 if how == "virtual field" else 2361
+    expected = kriged_in_python(read_layer(holes).set_crs(crs, allow_override=True), tmp_path)
+    qgis(krige_as_set_up_in_qgis, holes, (mine / "boreholes.csv").as_uri(), how, tmp_path / "found.tif")
+    assert_same_file(tmp_path / "found.tif", expected)
+
+
 def krige_in_memory(path, boundary, geometry, crs, output):
     import processing
     from inside import run

@@ -92,6 +92,13 @@ def test_a_surface_without_skill_is_hatched(qgis, mine, tmp_path):
     assert layers[0]["shown"]
 
 
+def test_a_raster_replaced_outside_qgis_loses_its_old_legend(qgis, made, tmp_path):
+    qgis.run("zone", INPUT=made / "inflow.tif", OUTPUT=tmp_path / "zones.tif")
+    assert (tmp_path / "zones.qml").exists()
+    geohazard.zone(made / "inflow.tif", breaks="2,3", output=tmp_path / "zones.tif")
+    assert not (tmp_path / "zones.qml").exists()
+
+
 def test_a_style_of_the_users_own_is_kept(qgis, made, tmp_path):
     (tmp_path / "zones.qml").write_text("<qgis/>")
     qgis.run("zone", INPUT=made / "inflow.tif", OUTPUT=tmp_path / "zones.tif")
