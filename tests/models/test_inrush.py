@@ -16,7 +16,7 @@ from sklearn.model_selection import cross_val_score
 
 from geohazard import InrushModel, load_model
 from geohazard.errors import Cancelled, DataWarning, InputError, ModelFileError, NoSkillWarning
-from geohazard.models.inrush_validation import validation_splits
+from geohazard.models.inrush_validation import score_held_out, validation_splits
 from tests.benchmarks.floors import floor, true_probability
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
@@ -155,6 +155,13 @@ def test_one_inrush_in_fifteen_rows_gives_modest_probabilities_and_no_claim_of_s
         rare = InrushModel().fit(CASES[:15], np.arange(15) == 3)
     assert rare.predict(HOLES).min() > 0
     assert 0.03 < rare.predict(HOLES).mean() < 0.2
+
+
+@pytest.mark.parametrize(("inrushes", "skilful"), [(2, False), (6, True)])
+def test_even_perfect_answers_show_no_skill_on_two_inrushes(inrushes, skilful):
+    outcomes, rows = (np.arange(40) < inrushes) * 1.0, np.arange(40)
+    splits = validation_splits(5, outcomes, rows, 0)
+    assert score_held_out(outcomes.clip(0.01, 0.99), outcomes, rows, splits).skilful == skilful
 
 
 def test_noise_shows_no_skill_even_where_every_row_is_repeated():
