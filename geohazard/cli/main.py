@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import warnings
+from contextlib import ExitStack
 from typing import Any
 
 from geohazard.cli.display import Events, Terminal
@@ -21,9 +22,10 @@ def main(arguments: list[str] | None = None) -> int:
     display = Events() if "--events" in arguments else Terminal(as_json="--json" in arguments)
     # A polite request to stop unwinds like Ctrl-C, which removes the unfinished outputs.
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    language = ExitStack()
     try:
-        with use_language(chosen_language(arguments)):
-            _run(arguments, display)
+        language.enter_context(use_language(chosen_language(arguments)))
+        _run(arguments, display)
     except GeohazardError as error:
         display.error(str(error))
         return 2
@@ -34,6 +36,7 @@ def main(arguments: list[str] | None = None) -> int:
         # The reader has seen enough. Python would fail again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     finally:
+        language.close()
         display.close()
         signal.signal(signal.SIGTERM, earlier_handler)
     return 0

@@ -21,17 +21,21 @@ WATER_FACTOR_KEYS = (
     "surface_elevation",
     "sand_ratio",
 )
-_CHINESE_NAMES = {"regulation": ("弱", "中等", "强", "极强"), "paper": ("极弱", "弱", "中等", "强")}
+_CHINESE_NAMES = (
+    ("regulation", ("弱", "中等", "强", "极强")),
+    ("paper", ("极弱", "弱", "中等", "强")),
+    ("paper", ("极低", "低", "中等", "高")),
+)
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi")
 _FILLER = re.compile("富水性|富水|区|级|class")
 _WORDS_IN_ORDER = (
-    ("verylow", "veryweak", "极弱"),
-    ("low", "weak", "弱"),
+    ("verylow", "veryweak", "极弱", "极低"),
+    ("low", "weak", "弱", "低"),
     ("较弱",),
     ("moderate", "medium", "中等", "中"),
     ("较强",),
-    ("high", "strong", "强"),
-    ("veryhigh", "verystrong", "极强"),
+    ("high", "strong", "强", "高"),
+    ("veryhigh", "verystrong", "极强", "极高"),
 )
 
 
@@ -138,7 +142,7 @@ def _by_name(label: object, scheme: Scheme) -> int:
     if number is not None:
         return scheme.names.index(f"{number:g}") + 1 if f"{number:g}" in scheme.names else 0
     word = _word(label)
-    chinese = [names for key, names in _CHINESE_NAMES.items() if WATER_SCHEMES[key].title == scheme.title]
+    chinese = [names for key, names in _CHINESE_NAMES if WATER_SCHEMES[key].title == scheme.title]
     for names in ([_word(name) for name in scheme.names], *chinese):
         if word in names:
             return names.index(word) + 1

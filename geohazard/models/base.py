@@ -101,8 +101,8 @@ class FactorModel(BaseEstimator):
         outside = (matrix < low - slack) | (matrix > high + slack)
         columns: dict[str, Any] = {
             "outside_training_range": outside.any(axis=1),
-            "factors_outside_range": [", ".join(names[row]) for row in outside],
-            "factors_missing": [", ".join(names[row]) for row in np.isnan(matrix)],
+            "factors_outside_range": [listing(names[row], most=len(names)) for row in outside],
+            "factors_missing": [listing(names[row], most=len(names)) for row in np.isnan(matrix)],
             "model_has_skill": np.full(len(matrix), self.skilful_),
         }
         return columns | ({"synthetic_model": np.full(len(matrix), True)} if self.synthetic_ else {})

@@ -30,6 +30,7 @@ def rule_notes(zoning: Zoning) -> list[str]:
         guard = _("Within {radius:g} m of a measured borehole, the zone is never safer than the measurement.")
         notes.append(guard.format(radius=rules.guard_radius))
     if zoning.scheme == HAZARD:
+        notes.append(_("A borehole is drawn as measured if any component measured it."))
         notes.append(_("Ground that any component leaves out is not assessed, unless another is very high."))
     elif rules.reach is None:
         notes.append(_("Ground far from the boreholes used is not assessed. It is not safe ground."))

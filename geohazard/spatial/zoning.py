@@ -233,10 +233,10 @@ def combine(parts: Sequence[Zoning]) -> Zoning:
 
 
 def _all_holes(parts: Sequence[Zoning]) -> Holes:
-    """Each hole once: predicted if any part rests on a prediction for it."""
+    """Each hole once: measured if any part measured it."""
     xy, names, measured = (
         np.concatenate([getattr(part.holes, name) for part in parts]) for name in ("xy", "names", "measured")
     )
-    order = np.argsort(measured, kind="stable")
+    order = np.argsort(~measured, kind="stable")
     first = order[np.unique(xy[order], axis=0, return_index=True)[1]]
     return Holes(xy, names, measured, np.zeros(len(xy), int))[first]
