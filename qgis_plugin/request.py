@@ -25,7 +25,7 @@ from .sources import VectorInput
 
 
 class Request:
-    """Reads the parameters on the thread that owns the layers. ``arguments`` may then run on any."""
+    """Reads the inputs on the thread that owns the layers. Its methods may then run on any."""
 
     def __init__(
         self,
@@ -36,26 +36,31 @@ class Request:
     ) -> None:
         self._task = task
         self._values: dict[str, Any] = {}
+        self._outputs: list[tuple[Option, Any, Any]] = []
         for option in task["options"]:
             definition = algorithm.parameterDefinition(option["name"].upper())
             value = parameters.get(definition.name())
             if isinstance(value, QgsProperty):
                 value = value.value(context.expressionContext())[0]
-            if _is_empty(value):
-                if option["required"] and not is_destination(option):
-                    raise QgsProcessingException(
-                        _("Give a value for '{label}'.").format(label=option["label"])
-                    )
-                if not option["required"]:
-                    continue
-            read = _destination if is_destination(option) else _value
-            if not _is_empty(found := read(option, definition, value, context)):
+            if is_destination(option):
+                if option["required"] or not _is_empty(value):
+                    self._outputs.append((option, definition, value))
+            elif not _is_empty(value) and not _is_empty(found := _value(option, definition, value, context)):
                 self._values[option["name"]] = found
+            elif option["required"]:
+                raise QgsProcessingException(_("Give a value for '{label}'.").format(label=option["label"]))
 
-    @property
-    def destinations(self) -> dict[str, str]:
-        """The path of each output that was asked for, by parameter name, spelled as QGIS spells it."""
-        return {option["name"].upper(): value for option, value in self._given() if is_destination(option)}
+    def place_outputs(self, context: QgsProcessingContext) -> dict[str, str]:
+        """The path of each output that was asked for, by parameter name.
+
+        This also notes in ``context`` which to open afterwards, so it must be that of ``processAlgorithm``.
+        """
+        paths = {
+            option["name"]: _destination(option, definition, value, context)
+            for option, definition, value in self._outputs
+        }
+        self._values |= {name: path for name, path in paths.items() if path}
+        return {name.upper(): path for name, path in paths.items() if path}
 
     def arguments(
         self, scratch: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback

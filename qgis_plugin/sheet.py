@@ -40,9 +40,9 @@ def lay_out(layout: core.QgsPrintLayout, paper: str, title: str, layers: Sequenc
     frame = QRectF(left, top, side - left - _GRID_NUMBERS, bottom - top - _GRID_NUMBERS)
     view = _map(layout, frame, layers)
     _grid(view)
-    _north_arrow(layout, view, QRectF(frame.right() - 11, top + 3, 7, 15))
-    _scale_bar(layout, view, frame.left() + 2, frame.bottom() - 10)
-    _legend(layout, view, layers, QRectF(side, top, _SIDE_WIDTH, frame.height()))
+    _north_arrow(layout, view, QRectF(side + 2, frame.bottom() - 26, 7, 15))
+    _scale_bar(layout, view, side, frame.bottom() - 8)
+    _legend(layout, view, layers, QRectF(side, top, _SIDE_WIDTH, frame.height() - 28))
 
 
 def _notes(zoning: core.QgsMapLayer) -> list[str]:

@@ -69,7 +69,7 @@ class TaskAlgorithm(Algorithm):
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
-        destinations = self._request.destinations
+        destinations = self._request.place_outputs(context)
         spoken = self.parameterAsString(parameters, "LANGUAGE", context) or language()
         with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as scratch:
             flags, positional = self._request.arguments(Path(scratch), context, feedback)

@@ -109,6 +109,34 @@ def test_the_batch_dialog_runs_a_row_for_each_risk(qgis, made, tmp_path):
         assert_same_file(tmp_path / f"{risk}.tif", tmp_path / "python.tif")
 
 
+def press_run(parameters):
+    """The dialog runs an algorithm on another thread and with another context, unlike `processing.run`."""
+    import time
+
+    from processing.gui.AlgorithmDialog import AlgorithmDialog
+    from qgis.core import QgsApplication, QgsProcessingOutputLayerDefinition, QgsProject
+
+    dialog = AlgorithmDialog(QgsApplication.processingRegistry().createAlgorithmById("minewater:zone"))
+    # A destination with a project is one whose box "Open output file" is ticked.
+    ticked = QgsProcessingOutputLayerDefinition(parameters["OUTPUT"], QgsProject.instance())
+    dialog.setParameters(parameters | {"OUTPUT": ticked})
+    dialog.runAlgorithm()
+    while not dialog.runButton().isEnabled():
+        QgsApplication.processEvents()
+        time.sleep(0.01)
+    layers = QgsProject.instance().mapLayers().values()
+    return {layer.name(): layer.renderer() and layer.renderer().type() for layer in layers}
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_the_dialog_opens_its_results_named_and_styled(qgis, made, tmp_path, kept):
+    output = tmp_path / "zones.tif" if kept else "TEMPORARY_OUTPUT"
+    opened = qgis(press_run, {"INPUT": made / "inflow.tif", "OUTPUT": output})
+    assert opened["Zones of Unit inflow (L/(s·m))"] == "paletted"
+    assert opened["Zones of Unit inflow (L/(s·m)): polygons"] == "categorizedSymbol"
+    assert "Area table" in opened
+
+
 def untouched_dialogs(names, holes):
     """What each dialog holds when it opens, in a project that has a layer and a coordinate system."""
     from processing.gui.AlgorithmDialog import AlgorithmDialog

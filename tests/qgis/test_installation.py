@@ -42,6 +42,24 @@ def test_a_folder_without_the_wheels_is_refused_and_leaves_nothing(fresh, tmp_pa
     assert installed(fresh) == before
 
 
+def reload_plugin():
+    import qgis.utils
+    from qgis.core import QgsApplication
+
+    def is_offered():
+        return QgsApplication.processingRegistry().algorithmById("minewater:krige") is not None
+
+    qgis.utils.unloadPlugin("geohazard_mine_water")
+    offered = [is_offered()]
+    qgis.utils.loadPlugin("geohazard_mine_water")
+    qgis.utils.startProcessingPlugin("geohazard_mine_water")
+    return [*offered, is_offered()]
+
+
+def test_the_plugin_unloads_and_loads_again_as_in_an_upgrade(fresh):
+    assert fresh(reload_plugin) == [False, True]
+
+
 def choose_in_settings(python):
     from inside import run
     from processing.core.ProcessingConfig import ProcessingConfig
