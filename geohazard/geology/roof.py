@@ -39,13 +39,14 @@ class FractureLaw:
 
 
 STRENGTHS = {
-    N_("hard"): FractureLaw((1.2, 2.0, 8.9), (30, 10)),
-    N_("medium"): FractureLaw((1.6, 3.6, 5.6), (20, 10)),
-    N_("weak"): FractureLaw((3.1, 5.0, 4.0), (10, 10)),
+    "hard": FractureLaw((1.2, 2.0, 8.9), (30, 10)),
+    "medium": FractureLaw((1.6, 3.6, 5.6), (20, 10)),
+    "weak": FractureLaw((3.1, 5.0, 4.0), (10, 10)),
     # There is no linear formula for very weak rock: that of weak rock errs on the safe side.
-    N_("very weak"): FractureLaw((5.0, 8.0, 3.0), (10, 10)),
+    "very weak": FractureLaw((5.0, 8.0, 3.0), (10, 10)),
 }
 """The highest fractures first."""
+STRENGTH_LABELS = (N_("hard rock"), N_("medium rock"), N_("weak rock"), N_("very weak rock"))
 _OTHER_NAMES = (
     ("strong", "坚硬"),
     ("medium hard", "moderate", "中硬"),
@@ -61,7 +62,9 @@ _NUMBER_OF_NAME = {
 
 def strength_number(name: str) -> int | None:
     """The place of a rock strength in ``STRENGTHS``, or None for a word that is not one."""
-    return _NUMBER_OF_NAME.get(fold(name).removesuffix("岩").removesuffix("型"))
+    return _NUMBER_OF_NAME.get(
+        fold(name).removesuffix("rock").removesuffix("岩石").removesuffix("岩").removesuffix("型")
+    )
 
 
 def outside_range(lift: Any) -> np.ndarray:

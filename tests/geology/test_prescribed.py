@@ -36,7 +36,7 @@ def test_fracture_heights(rock, lift, height):
 
 
 def test_strength_names():
-    names = ["Hard", "中硬岩", "软弱", "very-weak", "granite"]
+    names = ["Hard rock", "中硬岩", "软弱", "very-weak", "granite"]
     assert [strength_number(name) for name in names] == [0, 1, 2, 3, None]
 
 

@@ -74,6 +74,7 @@ def test_levels_and_thicknesses_of_different_holes_are_combined(tmp_path):
     expected = 0.00981 * (level - seam + thickness) / thickness
     assert holes["assessed_inrush_coefficient"].to_numpy() == pytest.approx(expected, rel=0.02)
     assert set(holes["floor_basis"]) == {"predicted"}
+    assert "one input alone" in " ".join(read_zoning(result["zoning"]).caption.notes)
 
 
 def test_pressures_and_levels_of_different_holes_are_all_used(tmp_path):

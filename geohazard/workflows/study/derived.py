@@ -47,6 +47,12 @@ def report_fields(
     places: Places, component: Component, validation: SurfaceValidation | None, margin: Normal
 ) -> None:
     """The scores, the variograms, and what a new hole would measure of the ``margin`` that decides."""
+    if validation is None:
+        first = next(iter(places.fields.values()))
+        note = _("Too few holes have every input, so the scores are those of one input alone: {quantity}.")
+        component.caveats.append(note.format(quantity=first.label))
+        component.caption.notes.append(component.caveats[-1])
+        validation = first.validation
     report_surface(component, validation, [], guided=False)
     if not component.values["skilful"]:
         component.zoning = replace(component.zoning, vague=component.zoning.assessed)

@@ -87,11 +87,6 @@ def assess(mine: Mine, section: FloorSection) -> Component:
     )
     measured = places.measured(inputs.pressure) & places.measured(inputs.aquiclude)
     validation = validate_result(places, check.coefficient, check.coefficient_std, measured)
-    if validation is None:
-        component.caveats.append(
-            _("Too few holes have both a water and a thickness, so the scores are those of the thickness.")
-        )
-        validation = next(iter(places.fields.values())).validation
     report_fields(places, component, validation, check.excesses[1])
     _add_surfaces(places, component, check)
     _add_findings(places, component, check)

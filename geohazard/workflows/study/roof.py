@@ -91,7 +91,7 @@ def assess(mine: Mine, section: RoofSection) -> Component:
         evidence_break=1,
     )
     validation = validate_result(places, clearance.mean, clearance.std, measured)
-    report_fields(places, component, validation or next(iter(places.fields.values())).validation, clearance)
+    report_fields(places, component, validation, clearance)
     title = _("Clearance to the roof aquifer")
     add_surface(places, component, "roof_clearance", title, clearance.mean, clearance.std, unit="m")
     title = _("Height of the fractured zone")

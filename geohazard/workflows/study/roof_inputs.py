@@ -5,7 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from geohazard.errors import InputError
-from geohazard.geology.roof import LIFT_RANGE, STRENGTHS, FractureLaw, outside_range, strength_number
+from geohazard.geology.roof import (
+    LIFT_RANGE,
+    STRENGTH_LABELS,
+    STRENGTHS,
+    FractureLaw,
+    outside_range,
+    strength_number,
+)
 from geohazard.spatial.normal import Normal
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import term
@@ -78,20 +85,20 @@ class RoofInputs:
             given = np.array([label and strength_number(label) for label in labels], float)
             if (unknown := np.isnan(given) & labels.astype(bool)).any():
                 message = _("This is not a rock strength. Use one of: {names}.")
-                table.refuse(unknown, message.format(names=listing(map(_, STRENGTHS))), header)
+                table.refuse(unknown, message.format(names=listing(map(_, STRENGTH_LABELS))), header)
         at_holes = np.where(self.recorded, first_known(given, usual), given)
         return first_known(self._places.nearest(at_holes), usual).astype(int)
 
     def _describe(self) -> None:
-        section, names = self._section, [_(name) for name in STRENGTHS]
+        section, names = self._section, [_(name) for name in STRENGTH_LABELS]
         if section.height_ratio is not None:
             self.notes.append(
                 _("Fractured zone: {ratio:g} × t, as measured.").format(ratio=section.height_ratio)
             )
         else:
-            self.notes.append(_("Roof rock: {names}.").format(names=listing(names[n] for n in self._used)))
+            self.notes.append(_("Roof: {names}.").format(names=listing(names[n] for n in self._used)))
             formula = _(
-                "Fractured zone in {rock} rock: H = 100 t / ({0:g} t + {1:g}) + {2:g} for t of {low:g} to "
+                "Fractured zone in {rock}: H = 100 t / ({0:g} t + {1:g}) + {2:g} for t of {low:g} to "
                 "{high:g} m. Outside that range, {3:g} t + {4:g} counts where it is higher."
             )
             low, high = LIFT_RANGE
