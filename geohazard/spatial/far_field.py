@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _ORDER = 16
 _NODES = chebpts1(_ORDER)
 _TO_COEFFICIENTS = np.linalg.inv(chebvander(_NODES, _ORDER - 1))
-_DISTANT = 1.7
+_DISTANT = 1.45
 """A sample is distant beyond this many half-sides from the box."""
 _ILL_CONDITIONED = 1e4
 """An inverse this large magnifies the error of interpolation, so samples must be twice as distant."""

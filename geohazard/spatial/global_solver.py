@@ -1,10 +1,11 @@
 """Kriging from all samples at once: one inverse, shared by every target."""
 
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.spatial.distance import cdist
 
 from geohazard.spatial.far_field import FarField
@@ -12,9 +13,12 @@ from geohazard.spatial.grid import Grid
 from geohazard.spatial.quadratic import QuadraticForm
 from geohazard.spatial.samples import ON_POINT, Samples
 from geohazard.spatial.system import STABILISER, Estimates, Solver
+from geohazard.spatial.tiles import one_blas_thread
 from geohazard.spatial.variogram import Variogram
 
 _PAIRS_AT_ONCE = 500_000
+_THREADS_PAY_FROM = 1_200
+_BAND = 64
 
 
 class GlobalSolver(Solver):
@@ -27,14 +31,17 @@ class GlobalSolver(Solver):
 
     def __init__(self, samples: Samples, variogram: Variogram, trend: bool) -> None:
         super().__init__(samples, variogram, trend)
-        self.precision = self._inverse_covariance()
-        drift = self.drift(self.points)
-        solved = self.precision @ drift
-        self.corner = -np.linalg.inv(drift.T @ solved)
-        self.cross = -solved @ self.corner
-        self.precision -= self.cross @ solved.T
-        self.coefficients = self.cross.T @ self.values
-        self.weights = self.precision @ self.values
+        # Threads that BLAS has woken go on spinning, and would take a core from the first tiles.
+        with one_blas_thread() if len(samples) < _THREADS_PAY_FROM else nullcontext():
+            inverse = self._inverse_covariance()
+        with one_blas_thread():
+            drift = self.drift(self.points)
+            solved = inverse @ drift
+            self.corner = -np.linalg.inv(drift.T @ solved)
+            self.cross = -solved @ self.corner
+            self.precision = blas.dgemm(-1.0, self.cross, solved.T, 1.0, inverse.T, overwrite_c=True).T
+            self.coefficients = self.cross.T @ self.values
+            self.weights = self.precision @ self.values
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the samples travel to a worker, which inverts once for all of its tiles."""
@@ -91,18 +98,23 @@ class GlobalSolver(Solver):
         return mean, error - error**2 * self.precision[rows, rows]
 
     def _inverse_covariance(self) -> np.ndarray:
+        """Only one triangle is filled, a band at a time, and the matrix is never copied."""
+        points, count = self.points, len(self.points)
+        matrix = np.empty((count, count))
         for stabiliser in (0.0, STABILISER):
-            covariance = self.correlate(cdist(self.points, self.points, "sqeuclidean"))
-            covariance *= self.structure
-            np.fill_diagonal(covariance, 1 + self.error + stabiliser)
-            factor, failed = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
-            if not failed:
-                triangle = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
-                if triangle.diagonal().max() < 1 / STABILISER:
+            for start in range(0, count, _BAND):
+                squared = cdist(points[start : start + _BAND], points[start:], "sqeuclidean")
+                matrix[start : start + _BAND, start:] = self.structure * self.correlate(squared)
+            np.fill_diagonal(matrix, 1 + self.error + stabiliser)
+            if not lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)[1]:
+                lapack.dpotri(matrix.T, lower=True, overwrite_c=True)
+                if matrix.diagonal().max() < 1 / STABILISER:
                     break
-        inverse = triangle.T + triangle
-        np.fill_diagonal(inverse, triangle.diagonal())
-        return np.ascontiguousarray(inverse)
+        for start in range(0, count, _BAND):
+            band, end = slice(start, start + _BAND), start + _BAND
+            matrix[end:, band] = matrix[band, end:].T
+            matrix[band, band] = np.triu(matrix[band, band]) + np.triu(matrix[band, band], 1).T
+        return matrix
 
 
 @lru_cache(maxsize=2)

@@ -1,6 +1,5 @@
 """The settings of kriging, and the solver that they make of some samples."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 from geohazard.errors import InputError, LimitError
@@ -19,7 +18,6 @@ MAX_NEIGHBORS = 500
 MAX_GLOBAL = 10_000
 LEAST_TO_FIT = 3
 
-_THREADS_PAY_FROM = 1_200
 _TRENDS = {"auto": None, "none": False, "linear": True}
 _ENGINES = ("native", "pykrige")
 
@@ -74,8 +72,7 @@ class Method:
     def native_solver(self, samples: Samples) -> GlobalSolver | LocalSolver:
         if self.neighbors:
             return LocalSolver(samples, self.variogram, bool(self.trend), self.neighbors)
-        with one_blas_thread() if len(samples) < _THREADS_PAY_FROM else nullcontext():
-            return GlobalSolver(samples, self.variogram, bool(self.trend))
+        return GlobalSolver(samples, self.variogram, bool(self.trend))
 
 
 def _neighbourhood(count: int, neighbors: int | None, least: int) -> int | None:
