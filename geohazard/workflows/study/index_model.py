@@ -54,4 +54,5 @@ class IndexModel:
                 )
             )
         content["factors"] = [Factor(**factor) for factor in content["factors"]]
-        return cls(**content | {key: tuple(content[key]) for key in ("factors", "weights", "breaks")})
+        content |= {key: tuple(content[key]) for key in ("factors", "weights", "breaks")}
+        return cls(**content)
