@@ -17,7 +17,7 @@ from geohazard.spatial.tiles import one_blas_thread
 from geohazard.spatial.variogram import Variogram
 
 _PAIRS_AT_ONCE = 500_000
-_THREADS_PAY_FROM = 1_200
+_THREADS_PAY_FROM = 3_000
 _BAND = 64
 
 
@@ -31,7 +31,7 @@ class GlobalSolver(Solver):
 
     def __init__(self, samples: Samples, variogram: Variogram, trend: bool) -> None:
         super().__init__(samples, variogram, trend)
-        # Threads that BLAS has woken go on spinning, and would take a core from the first tiles.
+        # BLAS threads stall on a busy machine, and once woken they spin on a core that the tiles need.
         with one_blas_thread() if len(samples) < _THREADS_PAY_FROM else nullcontext():
             inverse = self._inverse_covariance()
         with one_blas_thread():
