@@ -31,7 +31,7 @@ _PRIOR_OF_SHARES = 0.5
 _TEMPER = 0.7
 _BEAM = 4
 _MOST_SUBSET = 6
-_MOST_MEMBERS = 200
+_MOST_MEMBERS = 100
 _MOST_JUDGES = 500
 _PAIRS_AT_ONCE = 100_000
 
@@ -139,7 +139,7 @@ class AveragedKde:
             answer += np.hstack([self._of_members(block, candidate, weights) for block in blocks]).take(
                 kind, axis=1
             )
-        return answer
+        return answer / answer.sum(axis=0)
 
     def _of_members(self, asked: Floats, candidate: Candidate, weights: Floats) -> Floats:
         width, setting = np.nonzero(weights)
@@ -148,7 +148,7 @@ class AveragedKde:
             self._distances(asked, candidate.factors, candidate.summed), _BANDWIDTHS[widths]
         )
         members = _posterior(sums[of_member], self._shares[:, None], self._settings[setting])
-        return np.tensordot(weights[width, setting], members, 1)
+        return np.tensordot(weights[width, setting].astype(np.float32), members, 1)
 
     def _normal_scores(self, rows: Floats) -> Floats:
         """Ranks among the training values as normal quantiles: units, skew and outliers do not matter."""
@@ -215,8 +215,8 @@ def _kernels(distances: Floats, bandwidths: Floats) -> np.ndarray:
 
 def _posterior(sums: Floats, shares: Floats, settings: Floats) -> Floats:
     """The formula at the top, for each (leak, pull, sharpness), from kernel sums as (classes, queries)."""
-    leak, pull, sharpness = settings.T[:, :, None, None]
-    steps = np.arange(len(shares))
+    leak, pull, sharpness = settings.T[:, :, None, None].astype(np.float32)
+    steps, shares = np.arange(len(shares), dtype=np.float32), shares.astype(np.float32)
     order = leak ** np.abs(steps[:, None] - steps)
     # Each class's density is a blend of its own and its neighbours'.
     density = (order / order.sum(axis=-1, keepdims=True)) @ (sums / shares)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from geohazard.errors import ModelFileError
-from geohazard.models.model_file import read_model_file
+from geohazard.models.model_file import INDEX_KIND, read_model_file
 from geohazard.terms.text import _
 
 if TYPE_CHECKING:
@@ -23,6 +23,12 @@ _ESTIMATORS = {
 def load_model(path: str | PathLike[str]) -> "FactorModel":
     """The model that ``save`` wrote to ``path``, ready to predict."""
     content = read_model_file(Path(path))
+    if content["kind"] == INDEX_KIND:
+        raise ModelFileError(
+            _("{path} holds a frozen index, not a trained model. Give it to 'index' as 'frozen'.").format(
+                path=path
+            )
+        )
     if content["kind"] not in _ESTIMATORS:
         raise ModelFileError(
             _("{path} holds a kind of model that this version does not know. Upgrade GeoHazard.").format(

@@ -13,6 +13,7 @@ from geohazard.terms.text import _
 
 FORMAT = "geohazard-model"
 FORMAT_VERSION = 1
+INDEX_KIND = "index"
 
 
 def write_model_file(content: dict[str, Any], path: Path) -> None:

@@ -24,10 +24,12 @@ _MOST_PANELS = 6
 _MOST_STEPS = 9
 
 
-def explanation_chapter(explanation: Explanation, names: Sequence[str], waterfalls: int = 1) -> Chapter:
-    """The plots and tables of an explanation, with waterfalls for so many of its ``leading_rows``."""
+def explanation_chapter(
+    explanation: Explanation, names: Sequence[str], waterfalls: int = 1, brief: bool = False
+) -> Chapter:
+    """With waterfalls for so many of the ``leading_rows``. ``brief`` omits the beeswarm and interactions."""
     factors, outputs = len(explanation.factors), len(explanation.outputs)
-    importance, interactions = explanation.importance(), explanation.interactions()
+    importance = explanation.importance()
     chapter = Chapter(key="explanation", title=_("Explanation"))
     chapter.findings.append(
         _("The model relies most on: {factors}.").format(factors=listing(importance.index[:3]))
@@ -54,7 +56,9 @@ def explanation_chapter(explanation: Explanation, names: Sequence[str], waterfal
         partial(plot_dependence, explanation=explanation),
         (7.2, 0.6 + 2.1 * ceil(min(factors, _MOST_PANELS) / 3)),
     )
-    if len(interactions):
+    if brief:
+        del chapter.plots["beeswarm"]
+    elif len(interactions := explanation.interactions()):
         chapter.listings["interactions"] = Listing(_("Factors that act together"), interactions)
         chapter.plots["interactions"] = Plot(
             _("Factors that act together"), partial(plot_interactions, interactions=interactions)

@@ -83,7 +83,7 @@ class SyntheticMine:
     def _inrush_points(self, count: int = 6) -> pd.DataFrame:
         rng = self._rng("inrushes")
         places = self._spread(self.boundary, 150, rng)
-        chance = self.ground.inrush_probability(places) ** 2
+        chance = self.ground.inrush_probability(places) ** 4
         chosen = rng.choice(places, count, replace=False, p=chance / chance.sum())
         return _positions("name", [f"I{number + 1}" for number in range(count)], chosen)
 

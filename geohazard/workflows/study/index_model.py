@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Self
 
 from geohazard.errors import ModelFileError
-from geohazard.models.model_file import read_model_file, write_model_file
+from geohazard.models.model_file import INDEX_KIND, read_model_file, write_model_file
 from geohazard.spatial.normal import Normal
 from geohazard.terms.text import _
-
-_KIND = "index"
 
 
 @dataclass(frozen=True)
@@ -42,12 +40,12 @@ class IndexModel:
     synthetic: bool
 
     def save(self, path: Path) -> None:
-        write_model_file({"kind": _KIND, **asdict(self)}, path)
+        write_model_file({"kind": INDEX_KIND, **asdict(self)}, path)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         content = read_model_file(path)
-        if content.pop("kind") != _KIND:
+        if content.pop("kind") != INDEX_KIND:
             raise ModelFileError(
                 _("{path} is not a frozen index. Give the index_model.json of an earlier run.").format(
                     path=path

@@ -17,7 +17,7 @@ from geohazard.terms.text import _, listing
 from geohazard.workflows.study.mine import Mine
 from geohazard.workflows.study.parts import Component
 
-_MOST_EXPLAINED = 80
+_MOST_EXPLAINED = 40
 
 Model = TypeVar("Model", bound=FactorModel)
 
@@ -105,4 +105,7 @@ def _explanation(mine: Mine, model: FactorModel, factors: pd.DataFrame, names: n
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DataWarning)  # said when the holes were predicted
         explanation = explain_model(model, factors, random_state=mine.options.seed, progress=mine.progress)
-    return explanation_chapter(explanation, list(names))
+    chapter = explanation_chapter(explanation, list(names), brief=True)
+    sampled = _("{count} of the holes are explained here. The task 'explain' gives every hole's drivers.")
+    chapter.method.append(sampled.format(count=len(names)))
+    return chapter

@@ -23,7 +23,6 @@ from geohazard.workflows.study.parts import Component, Part
 from geohazard.workflows.study.record import column_listing, record_listings
 
 _IN_SUMMARY = ("faces", "disagreement")
-_EXPLAINED_ELSEWHERE = ("beeswarm", "interactions")
 _MOST_PLACES = 8
 
 
@@ -178,6 +177,6 @@ def _chapter(mine: Mine, part: Part, lead: Component) -> PageSection:
     if part.explain is not None:
         explained = part.explain()
         part.listings |= explained.listings
-        shown = [plot for name, plot in explained.plots.items() if name not in _EXPLAINED_ELSEWHERE]
+        shown = list(explained.plots.values())
         blocks.append(Block(explained.title, [*explained.findings, *explained.method], plots=shown))
     return PageSection(part.title, blocks, new_page=bool(maps))
