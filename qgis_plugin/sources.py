@@ -31,6 +31,11 @@ _CORE_READS = {".gpkg", ".shp", ".geojson", ".fgb", ".csv", ".tsv", ".txt", ".xl
 _FEATURES_BETWEEN_LOOKS = 2000
 
 
+def is_data_file(value: Any) -> bool:
+    """Whether this is the path of a file that the core can read, though QGIS may not."""
+    return isinstance(value, str) and Path(value).suffix.lower() in _CORE_READS and Path(value).is_file()
+
+
 class VectorInput:
     """Made on the thread that owns the layer. ``hand_over`` may then run on any."""
 
@@ -42,6 +47,9 @@ class VectorInput:
         self.renamed: dict[str, str] = {}
         self._whole: str | None = None
         self._source = QgsProcessingParameters.parameterAsSource(definition, value, context)
+        if self._source is None and is_data_file(value):
+            self._whole = value
+            return
         if self._source is None:
             raise QgsProcessingException(
                 _("{label}: QGIS cannot open {source}.").format(label=definition.description(), source=value)

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingParameterBoolean,
     QgsProcessingParameterEnum,
     QgsProcessingUtils,
+    QgsVectorLayer,
 )
 
 from .algorithm import Algorithm
@@ -21,8 +22,9 @@ from .bundle import LANGUAGES, _, language
 from .geopackage import source_in
 from .loading import deliver_layers
 from .page import write_page
-from .parameters import in_dialog_order, is_destination, output_for, parameter_for
+from .parameters import SOURCE_TYPES, in_dialog_order, is_destination, output_for, parameter_for
 from .request import Request
+from .sources import is_data_file
 from .worker import run_command
 
 
@@ -59,6 +61,17 @@ class TaskAlgorithm(Algorithm):
             self.addOutput(output_for(output))
         page = _("{title}: summary and plots").format(title=self.displayName())
         self.addOutput(QgsProcessingOutputHtml("SUMMARY", page))
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        """QGIS 3.22 cannot open a CSV file under a title row. The core can, so such files pass unopened."""
+        stand_in = QgsVectorLayer("None", "", "memory")
+        layers = [
+            option["name"].upper() for option in self.about["options"] if option["kind"] in SOURCE_TYPES
+        ]
+        files = {name: stand_in for name in layers if is_data_file(parameters.get(name))}
+        return super().checkParameterValues(parameters | files, context)
 
     def prepareAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
