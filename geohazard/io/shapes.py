@@ -134,7 +134,7 @@ def load_shapes(
     if stored is None:
         corners = read_coordinates(table, None, None, assumed)
         if (blank := np.isnan(corners.xy[:, 0])).any():
-            table.refuse(blank, _("A corner needs both coordinates."), corners.headers[0])
+            raise InputError(f"{table.where(blank)}: {_('A corner needs both coordinates.')}")
         xy, crs = corners.xy, corners.crs
     else:
         if (empty := shapely.is_missing(stored) | shapely.is_empty(stored)).all():
@@ -175,10 +175,13 @@ def load_shapes(
 def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.ndarray]:
     """One shape for each name; a return to the first corner ends a ring."""
     groups = np.zeros(len(table), dtype=int)
+    if table.find(key) is None and (header := _grouping_column(table)):
+        table.assign(key, header)
+        table.note(_("The column '{header}' is taken to name the shapes.").format(header=header))
     for header in filter(None, (table.find(key), table.find("part"))):
         codes, names = pd.factorize(pd.Series(table.labels(header)).ffill(), use_na_sentinel=False)
-        # A name on every row is the corner's own.
-        if 2 * len(names) <= len(table):
+        # A name that changes with every row is the corner's own.
+        if (np.diff(codes) == 0).any():
             groups = groups * len(names) + codes
     firsts, shapes = [], []
     for rows in pd.Series(groups).groupby(groups, sort=False).indices.values():
@@ -190,6 +193,16 @@ def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.nda
             firsts.append(ring[0])
             shapes.append(_ring_of(table, xy, ring) if key == "face" else shapely.LineString(xy[ring]))
     return table.take(np.array(firsts)), np.array(shapes)
+
+
+def _grouping_column(table: Table) -> str | None:
+    """An unrecognised column whose values come in runs that are long enough for shapes."""
+    for header in table.frame:
+        cells = pd.Series(table.labels(header)).ffill()
+        runs = cells.groupby((cells != cells.shift()).cumsum()).size()
+        if table.heading(header) is None and len(runs) == cells.nunique() > 1 and runs.min() >= 2:
+            return header
+    return None
 
 
 def _ring_of(table: Table, xy: np.ndarray, rows: np.ndarray) -> shapely.Polygon:

@@ -1,5 +1,6 @@
 """Plots of an explanation. Each fills the figure that it is given."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from math import ceil
@@ -96,7 +97,8 @@ def plot_beeswarm(figure: FigureBase, explanation: Explanation) -> None:
     colours = colormaps["viridis"]
     panels = _panels(figure, len(explanation.outputs), across=2)
     for output, axes in enumerate(panels):
-        with seeded(0):
+        with seeded(0), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "All-NaN")  # a factor that the table lacks
             shap.plots.beeswarm(
                 explanation.to_shap(output),
                 max_display=_MOST_SWARMED,

@@ -36,6 +36,8 @@ class Scheme:
     levels: tuple[int, ...] = ()
     """The hazard level, 1 to 4, that each class contributes to the combined hazard."""
     ramp: str = "hazard"
+    top_range: str = ""
+    """The worst class's range in words, where its break does not tell the whole of it."""
     falling: bool = False
     """Whether danger rises as the quantity falls, as with the thickness of an aquiclude."""
     shades: tuple[float, ...] = ()
@@ -91,6 +93,8 @@ class Scheme:
     def range(self, code: int) -> str:
         if code == NOT_ASSESSED or not self.breaks:
             return ""
+        if code == len(self) and self.top_range:
+            return self.top_range
         code = len(self) + 1 - code if self.falling else code
         if code == 1:
             span = f"≤ {self.breaks[0]:.6g}"

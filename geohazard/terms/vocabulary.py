@@ -27,6 +27,9 @@ _UNIT_FILLER = re.compile(r"^[\s_]*in[\s_]|[-−]1|(?<![a-z])per(?![a-z])|[\s_/�
 # A header splits anywhere but inside a Latin word or a number, or just inside a bracket.
 _SPLIT = re.compile(r"(?<![(\[【])(?:(?<=[^A-Za-z0-9])|(?=[^A-Za-z0-9])|(?<=[a-z])(?=[A-Z]))")
 _GRID_NAME = re.compile(r"54|80|84|2000|坐标|UTM|EPSG", re.IGNORECASE)
+_UNIT_WORD = re.compile(
+    r"[×米帕升斤]|(?<![a-z])(?:[ckm]?m|[km]?pa|m?l|ft|bar|psi|kgf?|atm|gal|gpm)(?![a-z])", re.IGNORECASE
+)
 # The formula symbol in headers such as 水压P/MPa.
 _SYMBOL = re.compile(r"(?<=[\u4e00-\u9fff])\s*[A-Za-zα-ω]$|(?<=[a-z]{4}) [A-Zq]$")
 
@@ -155,10 +158,20 @@ class Vocabulary:
         for tail in tails:
             if (scale := self.scale(known, tail)) is not None:
                 return Heading(known, _as_written(tail), scale)
-            if known.quantity and tail[0] in "([/" and self.is_unit(tail):
+            if known.quantity and tail[0] in "([/【" and self.is_unit(tail):
+                break
+        # What resembles a unit and is not understood must not pass for the standard one.
+        for tail in tails if known.quantity and known.role != "position" else ():
+            if tail[0] in "([/【" and (self.is_unit(tail) or _UNIT_WORD.search(tail)):
                 raise InputError(
-                    _("Column '{header}' cannot hold {label}: '{unit}' is not a unit of it.").format(
-                        header=header, label=_(known.label), unit=_as_written(tail)
+                    _(
+                        "Column '{header}' cannot hold {label}: '{unit}' is not a unit of it that GeoHazard "
+                        "knows. Convert the column to {standard}, and write that in its header."
+                    ).format(
+                        header=header,
+                        label=_(known.label),
+                        unit=_as_written(tail),
+                        standard=known.unit or "0..1",
                     )
                 )
         return Heading(known)

@@ -10,7 +10,7 @@ import shapely
 from geohazard.io.points import Points, read_points
 from geohazard.io.shapes import Shapes, read_lines, read_polygons
 from geohazard.report.overlays import Features, Overlays
-from geohazard.terms.text import _
+from geohazard.terms.text import _, listing
 from geohazard.workflows.declare import Options
 
 
@@ -57,6 +57,10 @@ def read_workings(options: Options, crs: Any, bounds: tuple[float, ...]) -> Work
         read(path, target_crs=crs, near=near) if (path := given(name)) else None
         for name, read in (("faults", read_lines), ("faces", read_polygons))
     )
+    for shapes in filter(None, (faults, faces)):
+        if (away := ~shapely.intersects(shapes.geometries, shapely.box(*bounds))).any():
+            message = _("These lie off the map, and have no effect on it. Check their coordinates: {names}.")
+            shapes.table.note(message.format(names=listing(shapes.names[away])))
     drainage = points("drainage_holes")
     flows = (
         drainage.table.numbers(getattr(options, "drainage_flow", None) or "drainage_flow")

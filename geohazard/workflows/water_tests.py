@@ -34,6 +34,8 @@ def read_tests(
     fallback: Scheme | None = None,
 ) -> WaterTests:
     """Where a hole's given class and its inflow disagree, the wetter of the two counts."""
+    if inflow and not options.breaks and table.heading(inflow) is None:
+        table.assign("unit_inflow", inflow)
     heading = table.heading(inflow) if inflow else None
     is_unit_inflow = heading is None or heading.term.key == "unit_inflow"
     values = table.numbers(inflow) if inflow else np.full(len(table), np.nan)

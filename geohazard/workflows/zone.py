@@ -28,6 +28,7 @@ from geohazard.spatial.zoning import (
 )
 from geohazard.terms.schemes import NOT_ASSESSED, PROTECTIVE_TERMS, USUAL_SCHEMES, Scheme
 from geohazard.terms.text import N_, _
+from geohazard.terms.vocabulary import recognise
 from geohazard.workflows.job import Job, Layer, Result
 from geohazard.workflows.tasks.zoning import Zone
 
@@ -150,14 +151,18 @@ def _polygon_layer(file: ZoningFile) -> pd.DataFrame:
 
 
 def _scheme(task: Zone, record: SurfaceRecord) -> Scheme:
-    falling = task.danger == "low" or (task.danger == "auto" and record.term in PROTECTIVE_TERMS)
-    usual = USUAL_SCHEMES.get(record.term or "", ()) if not falling else ()
+    heading = recognise(record.field)
+    key, scale = (record.term, 1.0) if record.term or not heading else (heading.term.key, heading.scale)
+    falling = task.danger == "low" or (task.danger == "auto" and key in PROTECTIVE_TERMS)
+    usual = [
+        known
+        if scale == 1
+        else replace(known, breaks=tuple(bound / scale for bound in known.breaks), unit=record.unit)
+        for known in (() if falling else USUAL_SCHEMES.get(key or "", ()))
+    ]
     if not task.breaks and not usual:
-        raise InputError(
-            _("There are no usual classes for '{field}'. Give the 'breaks', as in 0.1,1,5.").format(
-                field=record.field
-            )
-        )
+        missing = _("There are no usual classes for '{field}'. Give the 'breaks', in the surface's own unit.")
+        raise InputError(missing.format(field=record.field))
     scheme = next((known for known in usual if not task.breaks or known.breaks == task.breaks), None)
     if scheme is None:
         own = Scheme(

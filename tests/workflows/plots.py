@@ -24,7 +24,7 @@ def write_layer(path, shapes, **columns):
     return path
 
 
-def run(task, folder, columns, **settings):
+def run(task, folder, columns, /, **settings):
     folder.mkdir(exist_ok=True)
     holes = {
         "borehole": [f"H{n}" for n in range(len(X))],

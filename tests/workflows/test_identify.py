@@ -32,10 +32,8 @@ LAYOUTS = {
     ),
     "below detection": "Na,K,Ca,Mg,Cl,SO4,HCO3,CO3,pH\n51.5,<0.01,165.1,33.5,40,349,290.5,未检出,7.4\n",
     "report": (
-        "Water analysis\n\nNo,Parameter,Unit,Result,Detection limit\n"
-        "1,Na+K,mg/L,51.5,0.1\n2,Calcium,mg/L,165.1,0.1\n"
-        "3,Magnesium,mg/L,33.5,0.1\n4,Chloride,g/L,0.04,0.001\n5,Sulfate,mg/L,349,1\n6,Bicarbonate,mg/L,290.5,1\n"
-        "7,pH,-,7.4,\n8,Iron,mg/L,<0.05,0.05\n9,Odour,,none,\n"
+        "Water analysis\n\nNo,Parameter,Unit,Result,Detection "
+        "limit\n1,Na+K,mg/L,51.5,0.1\n2,Calcium,mg/L,165.1,0.1\n3,Magnesium,mg/L,33.5,0.1\n4,Chloride,g/L,0.04,0.001\n5,Sulfate,mg/L,349,1\n6,Bicarbonate,mg/L,290.5,1\n7,pH,-,7.4,\n8,Iron,mg/L,<0.05,0.05\n9,Odour,,none,\n"
     ),
     "two blocks": (
         "阳离子,mg/L,meq/L,meq%,阴离子,mg/L,meq/L,meq%\nK++Na+,51.5,2.24,17,Cl-,40,1.13,9\n"

@@ -55,6 +55,7 @@ def test_damage_through_the_aquiclude_and_an_inrush_on_record_give_the_worst_zon
     )
     result, holes = zoned(table, outcomes, target="inrush")
     assert holes.inrush_zone[[breached, flooded]].tolist() == [5, 5]
+    assert holes.assessed_inrush_probability[flooded] == 1
     assert any("ranks" in alert for alert in read_zoning(result["zoning"]).caption.alerts)
 
 

@@ -20,7 +20,12 @@ def combined_hazard(mine: Mine) -> Component | None:
     parts = [part for part in mine.components.values() if part.zoning.scheme.levels]
     if len(parts) < 2:
         return None
-    alerts = [f"{part.title}: {alert}" for part in parts for alert in part.caption.alerts]
+    alerts = [
+        f"{part.title}: {alert}"
+        for part in parts
+        for alert in part.caption.alerts
+        if alert not in mine.alerts
+    ]
     notes = [_("Components: {names}.").format(names=listing(part.title for part in parts))]
     caption = mine.caption(_("Combined hazard"), notes, alerts, any(part.caption.synthetic for part in parts))
     component = Component(

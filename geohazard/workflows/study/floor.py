@@ -36,6 +36,9 @@ class FloorCheck:
 
     def __init__(self, places: Places, section: FloorSection) -> None:
         self.scheme, self.damaged = _scheme(section), _damaged(places, section)
+        if self.damaged.any():
+            top = _("> {1:g} MPa/m, or > {0:g} on a damaged floor").format(*section.limits)
+            self.scheme = replace(self.scheme, top_range=top)
         self.inputs = inputs = FloorInputs(places, section)
         pressure, aquiclude, gradient = inputs.pressure, inputs.aquiclude, section.water_gradient
         self.coefficient = floor.inrush_coefficient(pressure.mean, aquiclude.mean)

@@ -1,5 +1,6 @@
 """The water pressure, the aquiclude and the floor damage at every place, from whatever the holes record."""
 
+import re
 import warnings
 from dataclasses import dataclass, field
 
@@ -14,6 +15,8 @@ from geohazard.terms.vocabulary import term
 from geohazard.workflows.study.places import Places, first_known
 from geohazard.workflows.tasks.floor import FloorSection
 
+_ELEVATION = re.compile("标高|高程|elev|head", re.IGNORECASE)
+_USUAL_DEPTH_M = 300.0
 _AGREEMENT_MPA = 0.1
 _AGREEMENT_SHARE = 0.05
 _FORMULA_KEYS = ("mining_depth", "seam_dip", "face_width")
@@ -35,10 +38,11 @@ class FloorInputs:
     def __post_init__(self) -> None:
         numbers = self.places.mine.numbers
         self._thickness = numbers("aquiclude_thickness")
-        collar, depth, seam = map(numbers, ("collar_elevation", "mining_depth", "seam_floor_elevation"))
-        self._seam, self._depth = first_known(seam, collar - depth), first_known(depth, collar - seam)
+        collar, self._depth = numbers("collar_elevation"), numbers("mining_depth")
+        self._seam = first_known(numbers("seam_floor_elevation"), collar - self._depth)
         self._level = first_known(numbers("water_level"), collar - numbers("water_depth"))
         self._gauged = numbers("water_pressure")
+        self._refuse_depths_as_levels()
         self.aquiclude = self._kriged("aquiclude_thickness", self._thickness)
         self._choose_water()
         self.own_pressure = first_known(self._gauged, self._pressure_of_levels())
@@ -54,6 +58,30 @@ class FloorInputs:
     def _pressure_of_levels(self) -> np.ndarray:
         gradient = self.section.water_gradient
         return np.maximum(floor.pressure_from_level(self._level, self._seam, self._thickness, gradient), 0)
+
+    def _refuse_depths_as_levels(self) -> None:
+        """Depths to water, read as elevations, would put a whole mine out of pressure."""
+        mine = self.places.mine
+        header = mine.table.find("water_level")
+        stated = "water_level" in (mine.options.columns or {}) or _ELEVATION.search(header or "")
+        levels = mine.numbers("water_level")
+        known = ~np.isnan(levels + self._seam)
+        like_depth = (
+            (levels < self._seam) & (levels >= 0) & (levels < first_known(self._depth, _USUAL_DEPTH_M))
+        )
+        if (
+            not stated
+            and self.section.water_from != "pressure"
+            and known.any()
+            and like_depth[known].mean() > 0.5
+        ):
+            raise mine.table.source.error(
+                _(
+                    "As elevations, the values of '{header}' put the water below the seam; as depths, above "
+                    "it. Say which with the setting 'columns': water_level={header} or "
+                    "water_depth={header}."
+                ).format(header=header)
+            )
 
     def _choose_water(self) -> None:
         """A table's water level is often that of another aquifer, which shows where a hole has both."""

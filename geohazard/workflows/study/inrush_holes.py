@@ -49,7 +49,8 @@ class InrushHoles:
 
     @property
     def probability(self) -> np.ndarray:
-        return np.where(self.measured, self.given, self.predictions["predicted_inrush_probability"])
+        predicted = np.where(self.happened, 1.0, self.predictions["predicted_inrush_probability"])
+        return np.where(self.measured, self.given, predicted)
 
     @property
     def certain(self) -> np.ndarray:

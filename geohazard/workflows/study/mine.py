@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from geohazard.errors import InputError
-from geohazard.io.points import read_points
-from geohazard.io.table import Table
+from geohazard.io.points import locate
+from geohazard.io.table import Table, read_table
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.method import LEAST_TO_FIT
 from geohazard.spatial.zoning import Holes, Rules, Zoning, check_size, usual_reach, zone
@@ -17,6 +17,7 @@ from geohazard.terms.schemes import Scheme
 from geohazard.terms.text import _
 from geohazard.workflows.job import Job
 from geohazard.workflows.overlays import read_workings
+from geohazard.workflows.study.aquifers import mixed_aquifers, rows_where
 from geohazard.workflows.study.parts import Component, Part
 from geohazard.workflows.tasks.mine import MineOptions
 
@@ -31,9 +32,12 @@ class Mine:
 
     def __init__(self, options: MineOptions, job: Job) -> None:
         self.options, self.job, self.progress = options, job, job.progress
-        self.points = read_points(
-            options.input, **options.point_settings(), boundary=options.boundary, allow_missing=True
+        table = read_table(options.input, **options.table_settings(), kind="points")
+        table = rows_where(table, options.only or {})
+        self.points = locate(
+            table, x=options.x, y=options.y, crs=options.crs, boundary=options.boundary, allow_missing=True
         )
+        self.alerts = mixed_aquifers(self.points)
         self.table: Table = self.points.table
         self.xy, self.crs, self.names = self.points.xy, self.points.crs, self.table.names()
         self.placed = ~np.isnan(self.xy[:, 0])
@@ -79,7 +83,8 @@ class Mine:
             filled,
         )
 
-    def supply_from_faces_and_constants(self) -> None:
+    def fill_gaps(self) -> None:
+        """After the logs: from the working faces, the constants, and the elevations."""
         if faces := self.workings.faces:
             hole, face = shapely.STRtree(faces.geometries).query(shapely.points(self.xy), "intersects")
             for key in filter(faces.table.find, _FACE_FACTORS):
@@ -88,6 +93,12 @@ class Mine:
                 self.supply(key, values)
         for key, value in self.constants.items():
             self.supply(key, value)
+        if self.table.find("seam_floor_elevation"):
+            depth = self.numbers("collar_elevation") - self.numbers("seam_floor_elevation")
+            if (depth < 0).any():
+                above = _("The seam lies above the collar. Check for a missing minus sign.")
+                self.table.refuse(depth < 0, above, self.table.column("seam_floor_elevation"))
+            self.supply("mining_depth", depth)
 
     @property
     def constants(self) -> dict[str, float]:
@@ -108,7 +119,9 @@ class Mine:
     def caption(self, title: str, notes: list[str], alerts: list[str], synthetic: bool = False) -> Caption:
         if self.points.boundary is None:
             notes = [*notes, _("No boundary was given: the outline is that of the boreholes, with a margin.")]
-        return Caption(title, self.options.map_title or "", notes, alerts, self.synthetic or synthetic)
+        return Caption(
+            title, self.options.map_title or "", notes, [*self.alerts, *alerts], self.synthetic or synthetic
+        )
 
     def _constant(self, key: str, text: str) -> float:
         try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from geohazard.errors import DataWarning
 from geohazard.geology.roof import STRENGTHS, lift_nodes
@@ -64,7 +64,10 @@ def assess(mine: Mine, section: RoofSection) -> Component:
             "water-bearing zones. Where those are not assessed, it takes the worst."
         )
     ]
-    alerts = _water_alerts(water, bool((reach.zones == len(_REACH)).any()))
+    if water is not None:
+        assumed = _("The column '{column}' is taken to describe the aquifer above the seam.")
+        notes.append(assumed.format(column=water.values["tested_column"]))
+    alerts = _water_alerts(water, bool((reach.zones == len(_REACH)).any()), mine.alerts)
     classes = pd.Series(codes, dtype="Int64").where(known)
     component = Component(
         key="roof",
@@ -104,7 +107,12 @@ def assess(mine: Mine, section: RoofSection) -> Component:
         "shortfall_m": _("Lack of clearance (m)"),
         "chance_reached": _("Chance of reaching the aquifer"),
     }
-    add_face_extremes(places, component, labels, height.mean, np.maximum(-clearance.mean, 0), chance)
+    margin = ndtri(1 - mine.rules.risk)
+    shortfall = np.maximum(margin * clearance.std - clearance.mean, 0)
+    add_face_extremes(places, component, labels, height.mean + margin * height.std, shortfall, chance)
+    component.method.append(
+        _("A face's fractured zone and lack of clearance are those at the accepted risk.")
+    )
     return component
 
 
@@ -148,11 +156,11 @@ def _crossed(reach: Zoning, water: Zoning | None, scheme: Scheme) -> Zoning:
     )
 
 
-def _water_alerts(water: Component | None, reached: bool) -> list[str]:
+def _water_alerts(water: Component | None, reached: bool, shared: list[str]) -> list[str]:
     if not reached:
         return []
     if water is not None:
-        return [f"{water.title}: {alert}" for alert in water.caption.alerts]
+        return [f"{water.title}: {alert}" for alert in water.caption.alerts if alert not in shared]
     alert = _("NO WATER-BEARING ZONES: wherever the fractures reach the aquifer, the worst class is shown.")
     remedy = _("They need three or more pump-tested holes and, in a study, a [water_bearing] section.")
     warnings.warn(f"{alert} {remedy}", DataWarning, stacklevel=2)

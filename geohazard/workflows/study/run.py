@@ -52,7 +52,7 @@ def assess_mine(study: Study, job: Job) -> tuple[Mine, list[str]]:
                 mine.parts[part.key] = part
         if preparing:
             with _noting(remarks):
-                mine.supply_from_faces_and_constants()
+                mine.fill_gaps()
     if any(component.caption.synthetic for component in mine.components.values()):
         warnings.warn(_(SYNTHETIC), SyntheticWarning, stacklevel=2)
     return mine, remarks

@@ -74,6 +74,7 @@ def assess(mine: Mine, section: WaterBearingSection) -> Component:
         hole_field="assessed_water_class",
         basis_field="water_class_basis",
         checked_by=("drainage_holes",),
+        values={"tested_column": tests.column},
     )
     if predictions:
         predictions.report(component, untested, guided)

@@ -47,6 +47,13 @@ class MineOptions(RuleOptions, GridOptions, MapOptions, DrainageOptions, PointOp
         default=None,
         advanced=True,
     )
+    only: dict[str, str] | None = option(
+        Kind.PAIRS,
+        N_("Use only the rows where"),
+        N_("Picks one aquifer or seam from a table of several, as in aquifer=Ordovician."),
+        default=None,
+        advanced=True,
+    )
     maps: tuple[str, ...] = option(
         Kind.TEXTS,
         N_("Map formats"),
