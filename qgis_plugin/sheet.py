@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from base64 import b64encode
 from collections.abc import Sequence
 from unicodedata import east_asian_width
@@ -22,6 +23,7 @@ _TITLE_HEIGHT = 11
 _NOTE_POINTS = 7
 _GRID_NUMBERS = 6
 _SIDE_WIDTH = 66
+_LEGEND_LETTERS = 36
 _ROUND_SCALES = (1, 1.25, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10)
 
 
@@ -57,8 +59,12 @@ def _notes(zoning: core.QgsMapLayer) -> list[str]:
 def _depth(notes: Sequence[str], width: float) -> float:
     """Generous, because a label cuts off what does not fit."""
     em = _NOTE_POINTS * 25.4 / 72
-    lengths = [sum(em if east_asian_width(sign) in "WF" else 0.6 * em for sign in note) for note in notes]
+    lengths = [sum(em if _is_wide(sign) else 0.6 * em for sign in note) for note in notes]
     return 1.45 * em * sum(math.ceil(length / width) for length in lengths)
+
+
+def _is_wide(sign: str) -> bool:
+    return east_asian_width(sign) in "WF"
 
 
 def _place(layout: core.QgsPrintLayout, item: core.QgsLayoutItem, name: str, box: QRectF) -> None:
@@ -159,11 +165,13 @@ def _legend(
     tree.clear()
     for layer in (layers[-1], *layers[:-1]):
         node = tree.addLayer(layer)
+        letters = _LEGEND_LETTERS // 2 if any(map(_is_wide, layer.name())) else _LEGEND_LETTERS
+        node.setCustomProperty("legend/title-label", textwrap.fill(layer.name(), letters))
         entries = legend.model().layerLegendNodes(node)
         # QGIS heads a raster's classes with the name of its band.
         if isinstance(layer, core.QgsRasterLayer) and isinstance(entries[0], core.QgsSimpleLegendNode):
             core.QgsMapLayerLegendUtils.setLegendNodeOrder(node, list(range(1, len(entries))))
-            legend.model().refreshLayerLegend(node)
+        legend.model().refreshLayerLegend(node)
     styles = core.QgsLegendStyle.Style
     for style, points in ((styles.Subgroup, 9), (styles.SymbolLabel, 8)):
         if hasattr(legend.rstyle(style), "setTextFormat"):  # Since QGIS 3.30.
