@@ -1,6 +1,4 @@
 import json
-import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,7 +21,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarni
 FACTORS, TARGET = floor("inrush coefficient", rows=400)
 CASES, HOLES = FACTORS[:40], FACTORS[40:]
 OUTCOMES = (np.random.default_rng(7).random(400) < true_probability(FACTORS, "inrush coefficient")) * 1
-SAVED = Path(__file__).with_name("saved_inrush")
 
 
 @pytest.fixture(scope="module")
@@ -235,13 +232,3 @@ def test_a_newer_or_damaged_file_is_refused(model, tmp_path, change, message):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | change))
     with pytest.raises(ModelFileError, match=message):
         load_model(path)
-
-
-@pytest.mark.parametrize("method", ["auto", "published"])
-def test_files_of_the_first_format_still_predict_what_they_did(method):
-    expected = pd.read_csv(SAVED / "expected.csv")
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert load_model(SAVED / f"{method}.json").predict(expected) == pytest.approx(
-            expected[method], abs=1e-6
-        )

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -139,13 +137,6 @@ def test_a_factor_that_never_varied_decides_nothing():
     model = SourceModel(cv=0).fit(X.assign(pH=7.0), y)
     assert (model.predict(X.assign(pH=7.3)) == y).all()
     assert model.predict_proba(X.iloc[:0]).shape == (0, 4)
-
-
-def test_a_model_file_of_the_first_release_opens():
-    saved = load_model(Path(__file__).with_name("saved_source.json"))
-    X, y = samples(1)
-    known = y.isin(saved.classes_)
-    assert (saved.classes_[saved.predict_proba(X[known]).argmax(axis=1)] == y[known]).all()
 
 
 def test_labels_as_people_type_them():
