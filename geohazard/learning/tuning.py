@@ -9,7 +9,6 @@ Four savings make a swarm of thousands of candidates affordable:
 """
 
 import math
-import os
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +22,7 @@ from geohazard.learning.search import minimise
 from geohazard.learning.search.arena import Search
 from geohazard.learning.trees import grow, training_matrix
 from geohazard.terms.progress import Progress, silent
+from geohazard.terms.threads import cores
 
 Metric = Literal["rmse", "log_loss", "error"]
 Setting = tuple[tuple[str, float], ...]
@@ -96,7 +96,7 @@ class BoostingTuner:
         self.folds, self.space, self.classes = folds, space, classes
         self.metric = metric or ("log_loss" if classes else "rmse")
         self.margin = None if self.metric == "error" else margin
-        self.workers = workers or min(os.cpu_count() or 1, 4)
+        self.workers = workers or min(cores(), 4)
         self._counts = next(axis for axis in space if axis.name == "n_estimators")
         self._rows = sum(len(fold.test_target) for fold in folds)
         self._local = threading.local()

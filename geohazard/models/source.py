@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 from geohazard.errors import DataWarning, ExtrapolationWarning, InputError
 from geohazard.geology.mixing import Mixtures
 from geohazard.learning.open_set import patterns, plausible
-from geohazard.learning.threads import one_thread
 from geohazard.learning.validation import Floats, validate_classes
 from geohazard.models.base import FactorModel
 from geohazard.models.factors import as_frame
@@ -24,6 +23,7 @@ from geohazard.models.source_training import INNER_FOLDS, Predictor, Trainer
 from geohazard.terms.ions import ANALYTES, IONS
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, suggestion
+from geohazard.terms.threads import one_blas_thread
 
 _FEWEST_IONS_TO_UNMIX = 3
 
@@ -79,7 +79,7 @@ class SourceModel(ClassifierMixin, FactorModel):
         trainer = self.trainer(X, y, groups)
         self.codes_, self.groups_ = trainer.classes, trainer.groups
         self.checks_: dict[str, float] = {}
-        with one_thread():
+        with one_blas_thread():
             self.predictor_ = trainer.fit(np.arange(len(self.codes_)), progress)
             if not self.cv or self.groups_.max() == 0:
                 self._keep_validation(None)
@@ -163,7 +163,7 @@ class SourceModel(ClassifierMixin, FactorModel):
         """Each source's share with its 90 % interval; empty where no mixture of them explains the sample."""
         return self.shares(self.read(X, units)[0])
 
-    @one_thread()
+    @one_blas_thread()
     def shares(self, matrix: Floats) -> pd.DataFrame:
         """``mixing_shares`` for rows in standard units."""
         is_ion = np.array([factor.key in IONS for factor in self.factors_])
@@ -186,12 +186,12 @@ class SourceModel(ClassifierMixin, FactorModel):
         table = pd.DataFrame(estimates.reshape(len(matrix), len(headers)), columns=headers)
         return table.assign(looks_mixed=estimates[:, :, 2].max(axis=1) < 1)
 
-    @one_thread()
+    @one_blas_thread()
     def novelty(self, matrix: Floats) -> Floats:
         """The distance to the nearest training sample. Above 1, a sample is unknown."""
         return self.predictor_.novelty(self.training_matrix_, self.codes_, self.groups_, matrix)
 
-    @one_thread()
+    @one_blas_thread()
     def outputs(self, matrix: Floats) -> Floats:
         return self.predictor_.probabilities(matrix)
 

@@ -10,13 +10,13 @@ from scipy.special import softmax
 
 from geohazard.errors import InputError
 from geohazard.learning.search.trials import TRIALS, run_trial
-from geohazard.learning.threads import one_thread
 from geohazard.learning.validation import Floats, Integers, class_scores, class_shares, deal_folds
 from geohazard.models.source import SourceModel
 from geohazard.models.source_published import FIXED, boost, tuner
 from geohazard.models.source_training import Filler
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, suggestion
+from geohazard.terms.threads import one_blas_thread
 
 GUESS = "guessing"
 SEARCHES = ("SSA", "CSSA", "LSSA", "CLSSA", "PSO", "WOA")
@@ -44,7 +44,7 @@ class SourceComparison:
         return str(self.table["macro_f1"].idxmax())
 
 
-@one_thread()
+@one_blas_thread()
 def compare_searches(
     X: Any,
     y: Any,

@@ -13,8 +13,8 @@ from geohazard.spatial.grid import Grid
 from geohazard.spatial.quadratic import QuadraticForm
 from geohazard.spatial.samples import ON_POINT, Samples
 from geohazard.spatial.system import STABILISER, Estimates, Solver
-from geohazard.spatial.tiles import one_blas_thread
 from geohazard.spatial.variogram import Variogram
+from geohazard.terms.threads import one_blas_thread
 
 _PAIRS_AT_ONCE = 500_000
 _THREADS_PAY_FROM = 3_000

@@ -9,9 +9,9 @@ from geohazard.errors import InputError
 from geohazard.spatial.idw import InverseDistance
 from geohazard.spatial.method import Method
 from geohazard.spatial.samples import Observations, Samples, clusters, linked, twin_distance
-from geohazard.spatial.tiles import one_blas_thread
 from geohazard.terms.progress import Progress
 from geohazard.terms.text import _
+from geohazard.terms.threads import one_blas_thread
 
 REFIT_UP_TO = 200
 """Past this many scored groups, one point has no pull on the variogram, and the closed form is used."""

@@ -7,10 +7,10 @@ from geohazard.spatial.global_solver import GlobalSolver
 from geohazard.spatial.local_solver import LocalSolver
 from geohazard.spatial.samples import Samples
 from geohazard.spatial.system import Solver
-from geohazard.spatial.tiles import one_blas_thread
 from geohazard.spatial.variogram import Variogram
 from geohazard.spatial.variogram_fit import fit_variogram
 from geohazard.terms.text import _, suggestion
+from geohazard.terms.threads import one_blas_thread
 
 GLOBAL_UP_TO = 2_000
 DEFAULT_NEIGHBORS = 32

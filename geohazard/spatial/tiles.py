@@ -1,15 +1,12 @@
 """Running a solver over a grid, tile by tile, on threads or on any executor."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
-from functools import cache
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from geohazard.errors import InputError
 from geohazard.spatial.grid import Grid
@@ -17,17 +14,13 @@ from geohazard.spatial.samples import positions
 from geohazard.spatial.system import Solver
 from geohazard.terms.progress import Progress
 from geohazard.terms.text import _
+from geohazard.terms.threads import cores, one_blas_thread
 
 Window = tuple[slice, slice]
 T = TypeVar("T")
 
 _MOST_THREADS = 16
 _AHEAD_ON_ANY_EXECUTOR = 32
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """For small matrices, and inside our own threads, the threads of BLAS only get in the way."""
-    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def solve_at(solver: Solver, xy: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +68,7 @@ def map_tiles(
         stack.enter_context(one_blas_thread())
         ahead = _AHEAD_ON_ANY_EXECUTOR
         if executor is None:
-            threads = min(_cores(), _MOST_THREADS)
+            threads = min(cores(), _MOST_THREADS)
             executor, ahead = stack.enter_context(ThreadPoolExecutor(threads)), 2 * threads
         stack.callback(lambda: [future.cancel() for _window, future in running])
         for window, inside in grid.masked_windows(boundary, all_touched=True):
@@ -89,12 +82,3 @@ def map_tiles(
         while running:
             yield finish_oldest()
     progress(stage, total, total)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

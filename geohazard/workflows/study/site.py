@@ -16,9 +16,9 @@ from geohazard.report.chapter import Listing, Plot
 from geohazard.report.overlays import Features
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.siting import Belief, Plan, plan_holes
-from geohazard.spatial.tiles import one_blas_thread
 from geohazard.spatial.zoning import usual_reach
 from geohazard.terms.text import _, listing
+from geohazard.terms.threads import one_blas_thread
 from geohazard.workflows.study.mine import Mine
 from geohazard.workflows.study.parts import Component, NamedLayer, Part
 from geohazard.workflows.tasks.site import SiteSection
