@@ -21,8 +21,8 @@ _LONGEST_LABEL = 24
 _GAP = 2.6
 _BASELINE = 0.14
 _SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1))
-# Chinese may break after any character, but a line does not start with its punctuation.
-_WORDS = re.compile(r"[^\s\u2e80-\uffef]{1,30}[，。；：、）]*\s*|\S[，。；：、）]*\s*")
+# Chinese may break after any character, but a line does not start with its punctuation, or with "%".
+_WORDS = re.compile(r"[^\s\u2e80-\uffef]{1,30}(?: %[.,:;)]*)?[，。；：、）]*\s*|\S[，。；：、）]*\s*")
 
 
 def width_of(text: str, size: float) -> float:

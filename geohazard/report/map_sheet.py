@@ -88,7 +88,8 @@ class MapSheet:
         if right:
             self._text(A4[0] - _EDGE, self._top, right, 8, ha="right")
         left = _PANEL_LEFT + 0.4
-        self._paragraph(left, A4[0] - _EDGE - left - width_of(right, 9) / 72, label[:120], 8)
+        taken = width_of(right, 8) / 72 + 0.15 if right else 0
+        self._paragraph(left, A4[0] - _EDGE - left - taken, label[:120], 8)
 
     def _paragraph(self, left: float, width: float, text: str, size: float, **style: Any) -> None:
         for line in wrapped(text, size, width * 72):

@@ -83,6 +83,8 @@ def draw_surface(
     set_frame(axes, grid.bounds, holes)
     if boundary is not None:
         image.set_clip_path(polygon_patch(boundary, transform=axes.transData))
+        # Seen through the gaps, which would otherwise pass for the palest values.
+        axes.add_artist(polygon_patch(boundary, facecolor="white", linewidth=0, zorder=-1, **_UNKNOWN_GROUND))
     if np.nanmin(thinned.estimate) < np.nanmax(thinned.estimate):
         levels: dict[str, Any] = {"extent": (west, east, south, north), "origin": "upper", "norm": norm}
         axes.contour(thinned.estimate, colors="#333333", linewidths=0.3, **levels).set_clip_path(

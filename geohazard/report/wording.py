@@ -91,5 +91,5 @@ def area_sentence(zoning: Zoning) -> str:
     unit, size = area_unit(total)
     shares = [f"{zoning.scheme.name(code)} {100 * area / total:.1f} %" for code, area in zoning.areas.items()]
     return _("Of {area:,.2f} {unit}: {shares}.").format(
-        area=total / size, unit=unit, shares=listing(shares, most=len(shares))
+        area=round(total, 3) / size, unit=unit, shares=listing(shares, most=len(shares))
     )

@@ -103,7 +103,7 @@ def add_map(places: Places, component: Component, key: str, notes: list[str], fa
     known = named.surface.estimate[np.isfinite(named.surface.estimate)]
     if known.size and np.ptp(known) > 1e-3:
         title = f"{named.title} ({named.record.unit})" if named.record.unit else named.title
-        notes = [*notes, _("Blank ground is not assessed. It is not safe ground.")]
+        notes = [*notes, _("Dotted ground is not assessed. It is not safe ground.")]
         caption = replace(component.caption, title=title, notes=notes)
         component.maps[key.removeprefix(f"{component.key}_")] = surface_sheet(
             named.surface, mine.boundary, component.zoning.holes, caption, mine.crs, mine.overlays, falling
