@@ -53,8 +53,9 @@ def set_frame(axes: Axes, bounds: tuple[float, ...], holes: Holes) -> None:
         axis.set_ticks(np.arange(np.ceil(start / step), (start + length) / step) * step)
         axis.set_major_formatter(FuncFormatter(lambda value, _position: f"{value:.12g}"))
     axes.tick_params(labelsize=7.5, length=3)
-    for label in axes.get_yticklabels():
-        label.set(rotation=90, verticalalignment="center")
+    for northing, label in zip(axes.get_yticks(), axes.get_yticklabels(), strict=True):
+        clear_of_eastings = northing - corner[1] > 0.2 * axes.figure.dpi * metres
+        label.set(rotation=90, verticalalignment="center", visible=clear_of_eastings)
     axes.set_xlabel(_("Easting (m)"), fontsize=8, labelpad=3)
     axes.set_ylabel(_("Northing (m)"), fontsize=8, labelpad=3)
     axes.set_axisbelow(False)
