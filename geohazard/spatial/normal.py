@@ -115,7 +115,7 @@ def both_below(one: Any, other: Any, correlation: Any) -> np.ndarray:
     one, other, correlation = np.broadcast_arrays(one, other, correlation)
     chance = np.asarray(ndtr(np.minimum(one, other)))
     unsure = np.maximum(np.abs(one), np.abs(other)) < _SURE
-    h, k = (np.where(bound[unsure] == 0, _TINY, bound[unsure]) for bound in (one, other))
+    h, k = (np.where(np.abs(bound[unsure]) < _TINY, _TINY, bound[unsure]) for bound in (one, other))
     rho = correlation[unsure].clip(_TINY - 1, 1 - _TINY)
     root = np.sqrt(1 - rho**2)
     halves = (ndtr(h) + ndtr(k) - (h * k < 0)) / 2

@@ -56,7 +56,7 @@ class Column:
         if heading is not None:
             term = heading.term.key if heading.scale == 1 else None
             unit, usual = heading.term.unit if term else heading.unit, _USUAL_TRANSFORMS.get(heading.term.key)
-        skill = table.labels(_SKILL) if predicted and _SKILL in table.frame else []
+        skill = list(table.labels(_SKILL)) if predicted and _SKILL in table.frame else []
         return cls(
             header=header,
             xy=points.xy,

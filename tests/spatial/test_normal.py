@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
@@ -10,6 +10,7 @@ scores = st.one_of(st.floats(-9, 9), st.just(0.0))
 
 
 @given(scores, scores, st.floats(-0.999, 0.999))
+@example(1e-200, -1e-200, 0)
 def test_both_below_agrees_with_scipy(one, other, correlation):
     expected = multivariate_normal(cov=[[1, correlation], [correlation, 1]]).cdf([one, other])
     assert both_below([one], [other], correlation)[0] == pytest.approx(expected, abs=2e-5)
