@@ -53,16 +53,16 @@ def save_styles(looks: Iterable[Look]) -> dict[str, core.QgsMapLayer]:
     rasters = {}
     for look in looks:
         path = Path(look["path"])
-        if path.is_relative_to(core.QgsProcessingUtils.tempFolder()):
-            continue
         sidecar = path.with_suffix(".qml")
         is_users_own = sidecar.exists() and _MARK.encode() not in sidecar.read_bytes()
         if is_raster(look) and not is_users_own:
-            layer = core.QgsRasterLayer(source_of(look), "", "gdal", core.QgsRasterLayer.LayerOptions(False))
+            # Finding no style, QGIS would first measure every band for one of its own.
+            sidecar.write_text(f"<qgis><!-- {_MARK} --><pipe/></qgis>", encoding="utf-8")
+            layer = core.QgsRasterLayer(source_of(look), "", "gdal")
             apply_style(layer, look)
             layer.saveNamedStyle(str(sidecar))
             rasters[source_of(look)] = layer
-        elif path.suffix.lower() == ".gpkg":
+        elif path.suffix.lower() == ".gpkg" and not path.is_relative_to(core.QgsProcessingUtils.tempFolder()):
             _save_within(look)
     return rasters
 
