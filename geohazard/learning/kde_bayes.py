@@ -7,12 +7,13 @@ classifiers are far surer than they are right; :mod:`geohazard.learning.averaged
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
+from geohazard.learning.arrays import in_blocks
 from geohazard.learning.validation import Floats, Integers
 from geohazard.terms.skill import SIGNIFICANCE
 
-_PAIRS_AT_ONCE = 2_000_000
+_PAIRS_AT_ONCE = 100_000
 
 
 def silverman_bandwidth(spread: Floats, count: int | Integers) -> Floats:
@@ -60,15 +61,32 @@ def bayes_probabilities(
             present > 0, np.nansum(members, axis=0) / np.maximum(present, 1), np.nanmean(matrix, 0)
         )
         use_row = by_kernel & ~np.isnan(members)
-        centres = np.where(use_row, members, centre)
         widths = np.where(use_row, silverman_bandwidth(spread, np.maximum(present, 1)), spread)
-        step = max(1, _PAIRS_AT_ONCE // max(members.size, 1))
-        for start in range(0, len(queries), step):
-            block = queries[start : start + step, None]
-            log_kernels = np.nansum(-0.5 * ((block - centres) / widths) ** 2 - np.log(widths), axis=2)
-            # The class's share cancels the 1/n of its density, which leaves the plain sum.
-            log_joint[start : start + step, code] = logsumexp(log_kernels, axis=1)
+        centres = np.where(use_row, members - centre, 0)
+        # The class's share cancels the 1/n of its density, which leaves the plain sum.
+        log_joint[:, code] = _log_kernel_sums(queries - centre, centres, widths)
     return softmax(log_joint, axis=1)
+
+
+def _log_kernel_sums(queries: Floats, centres: Floats, widths: Floats) -> Floats:
+    """For each query, the log of the sum over rows of a product of normal kernels, bar a constant.
+
+    The exponent is a quadratic in the query, so all pairs take one matrix product.
+    """
+    kernels = np.hstack(
+        [-0.5 / widths**2, centres / widths**2, -0.5 * (centres / widths) ** 2 - np.log(widths)]
+    )
+    kernels, repeats = np.unique(kernels, axis=0, return_counts=True)
+
+    def of_block(block: Floats) -> Floats:
+        filled = np.nan_to_num(block)
+        exponents = kernels @ np.hstack([filled**2, filled, ~np.isnan(block)]).T
+        largest = exponents.max(axis=0)
+        exponents -= largest
+        # Smaller terms add nothing, and are slow to underflow.
+        return largest + np.log(repeats @ np.exp(np.maximum(exponents, -60, out=exponents), out=exponents))
+
+    return in_blocks(of_block, queries, max(1, _PAIRS_AT_ONCE // len(kernels)))
 
 
 def _spread(matrix: Floats) -> Floats:
