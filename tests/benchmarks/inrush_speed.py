@@ -5,7 +5,7 @@
 The data are 40 cases of a synthetic floor. The plain search is the same whale algorithm (20 whales, 100
 iterations) calling ``cross_val_score(XGBRegressor(n_jobs=1))`` on the same augmented, embedded folds. It
 takes minutes, so it is timed on 5 iterations and scaled by the number of candidates; ``--full`` runs all
-of it and gives its loss. The plain explanation is ``shap.Explainer`` on the model's outputs, with the
+of it. The plain explanation is ``shap.Explainer`` on the model's outputs, with the
 same background. Imports are not timed.
 """
 
@@ -33,6 +33,10 @@ def timed(work):
     return time.perf_counter() - start, result
 
 
+def settings_at(position):
+    return {axis.name: round(at) if axis.step == 1 else at for axis, at in zip(SPACE, position, strict=True)}
+
+
 def plain_search(folds, iterations):
     targets = [part for fold in folds for part in (fold.train_target, fold.test_target)]
     factors = np.vstack([part for fold in folds for part in (fold.train_factors, fold.test_factors)])
@@ -40,10 +44,7 @@ def plain_search(folds, iterations):
     splits = list(zip(rows[::2], rows[1::2], strict=True))
 
     def loss(position):
-        params = {
-            axis.name: round(at) if axis.step == 1 else at for axis, at in zip(SPACE, position, strict=True)
-        }
-        model = XGBRegressor(n_jobs=1, **params)
+        model = XGBRegressor(n_jobs=1, **settings_at(position))
         scores = cross_val_score(
             model, factors, np.concatenate(targets), cv=splits, scoring="neg_mean_squared_error"
         )
@@ -79,4 +80,3 @@ if __name__ == "__main__":
         timed(lambda: explain_model(model, holes))[0],
         timed(lambda: explainer(holes.to_numpy(), silent=True))[0],
     )
-    print(f"\nRMSE found: {tuning.loss:.4f}" + (f"; by the plain search: {plain.loss:.4f}" if full else ""))

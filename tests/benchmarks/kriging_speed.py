@@ -1,9 +1,9 @@
 """Kriging speed beside PyKrige and GSTools: ``python -m tests.benchmarks.kriging_speed``.
 
 Estimate and standard deviation on a grid over a 10 km square, with a given variogram (range 3 km, partial
-sill 1, nugget 0.05), set-up included and imports not. Every peer first does a strip of the grid; the fastest
-then does all of it, once. GeoHazard's time is the median of five runs. The last column is the largest
-difference between the two, in estimate or variance, over all cells.
+sill 1, nugget 0.05), set-up included and imports not. Every peer first does a strip of the grid. Those
+within three times the fastest then do all of it twice, and the best time counts. GeoHazard's is the median of
+five runs. The last column is the largest difference between the two, in estimate or variance, over all cells.
 """
 
 import statistics
@@ -74,8 +74,10 @@ def fastest_peer(xy, values, model, neighbors, targets):
     if not neighbors:
         peers |= {"PyKrige vectorized": partial(pykrige, "vectorized"), "GSTools": gstools_rust}
     strip = targets[: len(targets) // 40]
-    name = min(peers, key=lambda name: timed(peers[name], xy, values, model, neighbors, strip)[0])
-    return name, *timed(peers[name], xy, values, model, neighbors, targets)
+    trial = {name: timed(peer, xy, values, model, neighbors, strip)[0] for name, peer in peers.items()}
+    close = [name for name in peers if trial[name] <= 3 * min(trial.values())]
+    runs = [(name, *timed(peers[name], xy, values, model, neighbors, targets)) for name in 2 * close]
+    return min(runs, key=lambda run: run[1])
 
 
 def main(cases):
@@ -84,8 +86,9 @@ def main(cases):
     for count, side, model, neighbors, layout, target in cases:
         xy, values, boundary = layout_of(count, layout)
         grid = Grid.from_bounds((0, 0, SIDE, SIDE), SIDE / side)
-        runs = [timed(ours, xy, values, model, neighbors, grid, boundary) for _run in range(5)]
-        seconds, (estimate, std) = statistics.median(run[0] for run in runs), runs[0][1]
+        job = partial(ours, xy, values, model, neighbors, grid, boundary)
+        estimate, std = job()
+        seconds = statistics.median(timed(job)[0] for _run in range(5))
         inside = np.isfinite(estimate)
         name, theirs, (mean, variance) = fastest_peer(
             xy, values, model, neighbors, grid.centres(*np.nonzero(inside))

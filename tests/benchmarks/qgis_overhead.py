@@ -19,7 +19,10 @@ import time
 import warnings
 from pathlib import Path
 
+import numpy as np
+
 import geohazard
+from geohazard.geology.synthetic.records import inrush_cases, water_samples
 from geohazard.workflows.registry import all_tasks, task_functions
 from qgis_plugin.package import build
 from tests.qgis.cases import CALLS, keywords, make_inputs
@@ -84,6 +87,22 @@ def timed(function, *arguments, **named):
     return time.perf_counter() - started
 
 
+def scale_records(mine, times):
+    """Inrush cases and water samples in step with the holes."""
+    rng = np.random.default_rng(0)
+    inrush_cases(rng, round(60 * times)).to_csv(mine / "inrush_cases.csv", index=False)
+    water_samples(rng, round(18 * times)).to_csv(mine / "water_samples.csv", index=False)
+
+
+def row(qgis, title, task, python, command, plugin):
+    times = [
+        timed(task_functions()[task.function_name()], **python),
+        timed(subprocess.run, command_line(task, command), capture_output=True, check=True),
+        *qgis(in_qgis, task.algorithm_id(), {key.upper(): value for key, value in plugin.items()}),
+    ]
+    print(f"| {title} |", " | ".join(f"{seconds:.2f}" for seconds in times), "|", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("algorithms", nargs="*", default=list(CALLS))
@@ -95,6 +114,7 @@ def main():
         profile = Profile(find_prefix() or sys.exit(NOT_FOUND), build(folder), folder / "profile")
         compileall.compile_dir(profile.plugins, quiet=1)
         geohazard.sample_mine(folder / "mine", holes=settings.holes)
+        scale_records(folder / "mine", settings.holes / 80)
         inputs = {"mine": folder / "mine", "made": make_inputs(folder / "mine", folder / "made")}
         with Session(profile) as qgis:
             qgis(start_up)  # Leaves compiled code, as the first start after installing does.
@@ -106,23 +126,18 @@ def main():
             print("| algorithm | Python | command | QGIS | QGIS outside the worker |\n|---|---|---|---|---|")
             for task in (task for task in all_tasks() if task.algorithm_id() in settings.algorithms):
                 name = task.algorithm_id()
-                python, command, plugin = (keywords(task, folder / name / way, **inputs) for way in "abc")
-                times = [
-                    timed(task_functions()[task.function_name()], **python),
-                    timed(subprocess.run, command_line(task, command), capture_output=True, check=True),
-                    *qgis(in_qgis, name, {key.upper(): value for key, value in plugin.items()}),
-                ]
-                print(f"| {name} |", " | ".join(f"{seconds:.2f}" for seconds in times), "|", flush=True)
-            study = {"INPUT": folder / "mine/study.toml", "OUTPUT": "TEMPORARY_OUTPUT"}
-            print(
-                "| runstudy, the sample study | | | {:.2f} | {:.2f} |".format(
-                    *qgis(in_qgis, "runstudy", study)
-                )
-            )
+                row(qgis, name, task, *(keywords(task, folder / name / way, **inputs) for way in "abc"))
+            (study,) = (task for task in all_tasks() if task.algorithm_id() == "runstudy")
+            whole = [{"input": str(folder / "mine/study.toml"), "output": str(folder / way)} for way in "abc"]
+            row(qgis, "the whole sample study", study, *whole)
             for points in (10_000, 100_000):
                 seconds, outside = qgis(in_qgis, "inspect", {}, points)
                 print(f"| inspect, a memory layer of {points:,} points | | | {seconds:.2f} | {outside:.2f} |")
             print(f"\nThe plugin takes {loading:.3f} s of QGIS's {starting:.2f} s start without a window.")
+    asking = timed(
+        subprocess.run, [sys.executable, "-m", "geohazard", "--help"], capture_output=True, check=True
+    )
+    print(f"`geohazard --help` takes {asking:.2f} s.")
 
 
 if __name__ == "__main__":
