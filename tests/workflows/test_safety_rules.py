@@ -181,7 +181,7 @@ def test_7_a_learned_model_never_relaxes_the_rule_and_the_report_lists_the_place
     floor, inrush, combined = (
         read_zoning(result[f"{key}_zoning"]).zoning for key in ("floor", "inrush", "combined")
     )
-    over_the_limit = floor.assessed & inrush.assessed & (floor.zones > 1)
+    over_the_limit = floor.assessed & inrush.assessed & (floor.zones > floor.scheme.classify(0.06))
     assert (inrush.zones[over_the_limit] == 1).mean() > 0.5
     assert (combined.zones[over_the_limit] >= 3).all()
     largest = gpd.read_file(result["disagreement"]).nlargest(1, "area_m2").iloc[0]
