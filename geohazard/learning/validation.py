@@ -168,20 +168,3 @@ def validate_classes(
         observed=classes.tolist(),
         predicted=probabilities.tolist(),
     )
-
-
-def validate_regression(
-    observed: Floats, predicted: Floats, folds: Integers, groups: Integers, **more_scores: float
-) -> Validation:
-    """Score out-of-fold predictions against the mean of the same training rows."""
-    guessed = out_of_fold(lambda train, held: np.full(len(held), observed[train].mean()), folds)
-    return Validation(
-        rows=len(observed),
-        folds=len(np.unique(folds)),
-        main="rmse",
-        scores=regression_scores(observed, predicted) | more_scores,
-        baseline=regression_scores(observed, guessed),
-        skilful=beats_baseline((predicted - observed) ** 2, (guessed - observed) ** 2, groups),
-        observed=observed.tolist(),
-        predicted=predicted.tolist(),
-    )
