@@ -83,6 +83,8 @@ def area_listing(zoning: Zoning, synthetic: bool = False) -> Listing:
         }
     )
     labels = {"name": _("Zone"), "range": _("Range"), "area_km2": _("Area (km²)"), "share": _("Share")}
+    if not frame["range"].any():
+        del labels["range"]
     return Listing(_("Areas"), frame.assign(synthetic=True) if synthetic else frame, labels)
 
 
