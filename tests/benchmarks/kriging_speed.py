@@ -3,7 +3,8 @@
 Estimate and standard deviation on a grid over a 10 km square, with a given variogram (range 3 km, partial
 sill 1, nugget 0.05), set-up included and imports not. Every peer first does a strip of the grid. Those
 within three times the fastest then do all of it twice, and the best time counts. GeoHazard's is the median of
-five runs. The last column is the largest difference between the two, in estimate or variance, over all cells.
+five runs after an untimed one. The last column is the largest difference between the two, in estimate or
+variance, over all cells.
 """
 
 import statistics
