@@ -15,14 +15,14 @@ _HOMES = {
     "InputError": "errors",
     "Cancelled": "errors",
     "Grid": "spatial.grid",
-    "Kriging": "spatial.kriging",
-    "Variogram": "spatial.variogram",
-    "InrushModel": "models.inrush",
+    "Kriging": "spatial.kriging.estimator",
+    "Variogram": "spatial.variogram.model",
+    "InrushModel": "models.inrush.model",
     "WaterClassModel": "models.water_class",
-    "SourceModel": "models.source",
+    "SourceModel": "models.source.model",
     "explain_model": "models.explanation",
-    "remedies": "models.inrush_remedies",
-    "compare_methods": "models.inrush_comparison",
+    "remedies": "models.inrush.remedies",
+    "compare_methods": "models.inrush.comparison",
     "load_model": "models.loading",
     "read_boreholes": "io.points",
     "read_table": "io.table",
@@ -43,4 +43,4 @@ def __dir__() -> list[str]:
 
 
 def _task_functions() -> dict[str, Any]:
-    return dict(import_module(f"{__name__}.workflows.registry").task_functions())
+    return dict(import_module(f"{__name__}.tasks.registry").task_functions())

@@ -32,10 +32,10 @@ def main(action: str, *arguments: str) -> int:
 
 def look(path: str, language: str) -> None:
     from geohazard.errors import GeohazardError
-    from geohazard.io.raster_zoning import read_zoning
+    from geohazard.io.raster.zoning import read_zoning
+    from geohazard.tasks.zone import zoning_layer
     from geohazard.terms.plain import plain
     from geohazard.terms.text import use_language
-    from geohazard.workflows.zone import zoning_layer
 
     try:
         with use_language(language):

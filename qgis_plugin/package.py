@@ -15,9 +15,9 @@ from typing import Any
 
 import geohazard
 from babel.messages.extract import extract_from_dir
+from geohazard.tasks.registry import describe_tasks
 from geohazard.terms.plain import plain
 from geohazard.terms.text import LANGUAGES, _, use_language
-from geohazard.workflows.registry import describe_tasks
 
 FOLDER = "geohazard_mine_water"
 SOURCE = Path(__file__).parent

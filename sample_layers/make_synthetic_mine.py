@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from geohazard.geology.synthetic.mine import SyntheticMine
-from geohazard.workflows.sample_files import write_mine
+from geohazard.tasks.sample.files import write_mine
 
 if __name__ == "__main__":
     folder = Path(__file__).with_name("synthetic_mine")

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from geohazard.cli.parser import parse
-from geohazard.workflows.study.file import read_study
-from tests.workflows.mines import write_study
+from geohazard.study.file import read_study
+from tests.tasks.mines import write_study
 from tools.reference import pages
 
 ROOT = Path(__file__).parents[1]

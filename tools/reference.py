@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from geohazard.cli.parser import flag
-from geohazard.workflows.declare import Kind, Option, Task
-from geohazard.workflows.registry import GROUP_TITLES, all_tasks
-from geohazard.workflows.study.file import section_kinds, top_options
-from geohazard.workflows.tasks.common import PointOptions
-from geohazard.workflows.tasks.mine import MineOptions, MineTask
+from geohazard.declarations.common import PointOptions
+from geohazard.declarations.mine import MineOptions, MineTask
+from geohazard.declarations.options import Kind, Option, Task
+from geohazard.study.file import section_kinds, top_options
+from geohazard.tasks.registry import GROUP_TITLES, all_tasks
 
 DOCS = Path(__file__).parents[1] / "docs"
 _GENERATED = "<!-- Written by `python -m tools.reference` from the task declarations. -->\n"

@@ -5,9 +5,9 @@ import sys
 import time
 from typing import Any
 
+from geohazard.tasks.job import Result
 from geohazard.terms.plain import plain
 from geohazard.terms.text import _
-from geohazard.workflows.job import Result
 
 _SECONDS_BETWEEN_EVENTS = 0.1
 _SECONDS_BETWEEN_LOG_LINES = 5.0

@@ -11,8 +11,8 @@ from typing import Any
 from geohazard.cli.display import Events, Terminal
 from geohazard.cli.parser import chosen_language, parse
 from geohazard.errors import GeohazardError, GeohazardWarning
+from geohazard.tasks.job import run_task
 from geohazard.terms.text import _, use_language
-from geohazard.workflows.job import run_task
 
 
 def main(arguments: list[str] | None = None) -> int:

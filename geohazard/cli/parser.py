@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from geohazard import __version__
+from geohazard.declarations.options import Kind, Option, Task
 from geohazard.errors import InputError
+from geohazard.tasks.registry import all_tasks
 from geohazard.terms.text import LANGUAGES, _, suggestion
-from geohazard.workflows.declare import Kind, Option, Task
-from geohazard.workflows.registry import all_tasks
 
 _PLACEHOLDERS = {
     Kind.FIELD: "COL",

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from geohazard.errors import InputError
-from geohazard.geology.logs import DEPTH_TOLERANCE, Log, Stratum, mentions, name_key
-from geohazard.geology.logs_order import TOP_DOWN, direction, from_bottoms, stack
+from geohazard.geology.logs.order import TOP_DOWN, direction, from_bottoms, stack
+from geohazard.geology.logs.strata import DEPTH_TOLERANCE, Log, Stratum, mentions, name_key
 from geohazard.io.source import PathName
 from geohazard.io.table import Table, read_tables
 from geohazard.terms.rocks import RockTable

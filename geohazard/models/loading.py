@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 # Named, not imported: opening one kind of model should not cost the other kinds' libraries.
 _ESTIMATORS = {
-    "inrush": ("inrush", "InrushModel"),
+    "inrush": ("inrush.model", "InrushModel"),
     "water-class": ("water_class", "WaterClassModel"),
-    "source": ("source", "SourceModel"),
+    "source": ("source.model", "SourceModel"),
 }
 
 

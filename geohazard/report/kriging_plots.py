@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from geohazard.report.figures import SERIES
-from geohazard.spatial.empirical import Lags, Pairs
-from geohazard.spatial.indicator import IndicatorKriging
-from geohazard.spatial.kriging import Kriging
+from geohazard.spatial.kriging.estimator import Kriging
+from geohazard.spatial.kriging.indicator import IndicatorKriging
 from geohazard.spatial.validation import Z_90, SurfaceValidation, scale_name, verdict
-from geohazard.spatial.variogram import Variogram
+from geohazard.spatial.variogram.empirical import Lags, Pairs
+from geohazard.spatial.variogram.model import Variogram
 from geohazard.terms.text import _
 
 _GREY = "#777777"

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from geohazard.io.raster_surface import SurfaceRecord
+from geohazard.io.raster.surface import SurfaceRecord
 from geohazard.report.chapter import Listing
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.validation import scale_name
-from geohazard.spatial.zoning import Zoning
+from geohazard.spatial.zoning.rule import Zoning
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, Caption
 from geohazard.terms.schemes import HAZARD
 from geohazard.terms.text import _, listing

@@ -5,8 +5,8 @@ import pandas as pd
 
 from geohazard.geology.water_classes import with_levels
 from geohazard.report.chapter import Listing
-from geohazard.spatial.zone_checks import chance_placement, face_verdicts, rank_correlation
-from geohazard.spatial.zoning import Zoning
+from geohazard.spatial.zoning.checks import chance_placement, face_verdicts, rank_correlation
+from geohazard.spatial.zoning.rule import Zoning
 from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE
 from geohazard.terms.skill import SIGNIFICANCE
 from geohazard.terms.text import _, listing

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
-from geohazard.spatial.neighbourhood import nearest, nearest_outside_group
+from geohazard.spatial.kriging.neighbourhood import nearest, nearest_outside_group
 from geohazard.spatial.samples import ON_POINT, Samples, names_or_numbers, numbers, observe, positions
 
 _ALL_POINTS_UP_TO = 2_000

@@ -14,7 +14,7 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from geohazard.spatial.global_solver import GlobalSolver
+from geohazard.spatial.kriging.global_solver import GlobalSolver
 from geohazard.spatial.normal import both_below
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from geohazard.spatial.held_out import HeldOut
+from geohazard.spatial.kriging.held_out import HeldOut
 from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import _
 

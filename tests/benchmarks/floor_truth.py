@@ -14,9 +14,9 @@ import pandas as pd
 
 import geohazard
 from geohazard.geology.synthetic.mine import SyntheticMine
-from geohazard.io.raster_surface import read_surface
-from geohazard.io.raster_zoning import read_zoning
-from tests.workflows.mines import QUICK, beside_truth, interval_holds
+from geohazard.io.raster.surface import read_surface
+from geohazard.io.raster.zoning import read_zoning
+from tests.tasks.mines import QUICK, beside_truth, interval_holds
 
 FIRST_SEED = 20
 BINS = (0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1)

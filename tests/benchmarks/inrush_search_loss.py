@@ -14,8 +14,8 @@ from xgboost import XGBRegressor
 from geohazard import InrushModel
 from geohazard.learning.trees import grow, training_matrix
 from geohazard.learning.tuning import BoostingTuner
-from geohazard.models.inrush_predictor import inner_folds
-from geohazard.models.inrush_published import SPACE, Recipe, prepare, search_folds
+from geohazard.models.inrush.predictor import inner_folds
+from geohazard.models.inrush.published import SPACE, Recipe, prepare, search_folds
 from geohazard.terms.threads import one_blas_thread
 from tests.benchmarks.floors import MECHANISMS, floor
 from tests.benchmarks.inrush_speed import plain_search, settings_at

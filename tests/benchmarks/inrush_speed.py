@@ -22,8 +22,8 @@ from geohazard import InrushModel
 from geohazard.learning.search import each, minimise
 from geohazard.learning.tuning import BoostingTuner
 from geohazard.models.explanation import explain_model
-from geohazard.models.inrush_predictor import inner_folds
-from geohazard.models.inrush_published import SPACE, Recipe, search_folds
+from geohazard.models.inrush.predictor import inner_folds
+from geohazard.models.inrush.published import SPACE, Recipe, search_folds
 from tests.benchmarks.floors import floor
 
 

@@ -23,7 +23,7 @@ import numpy as np
 
 import geohazard
 from geohazard.geology.synthetic.records import inrush_cases, water_samples
-from geohazard.workflows.registry import all_tasks, task_functions
+from geohazard.tasks.registry import all_tasks, task_functions
 from qgis_plugin.package import build
 from tests.qgis.cases import CALLS, keywords, make_inputs
 from tests.qgis.host import NOT_FOUND, Profile, Session, find_prefix

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import geohazard
-from tests.workflows.campaigns import Campaign
+from tests.tasks.campaigns import Campaign
 
 FIRST_SEED = 100
 COUNTS = (2, 5)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from source_accuracy import FACTORS, header, like_the_paper, pingdingshan, row
 
-from geohazard.models.source_comparison import compare_searches, function_trials
+from geohazard.models.source.comparison import compare_searches, function_trials
 
 
 def main(folder):

@@ -24,7 +24,7 @@ from xgboost import XGBClassifier
 
 from geohazard import SourceModel
 from geohazard.learning.search import METHODS
-from geohazard.models.source_published import SPACE, tuner
+from geohazard.models.source.published import SPACE, tuner
 
 
 def seconds(work, repeats=1):

@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 import geohazard
-from geohazard.io.raster_surface import read_surface
-from tests.workflows.mines import beside_truth, interval_holds, write_study
+from geohazard.io.raster.surface import read_surface
+from tests.tasks.mines import beside_truth, interval_holds, write_study
 
 FIRST_SEED = 100
 STUDIES = {

@@ -8,7 +8,7 @@ import pytest
 
 import geohazard
 from geohazard.cli.main import main
-from geohazard.workflows.registry import all_tasks
+from geohazard.tasks.registry import all_tasks
 
 SAMPLES = Path(__file__).parents[2] / "sample_layers"
 TRAIN = [

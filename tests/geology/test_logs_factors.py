@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geohazard.geology.logs import Stratum, mentions
-from geohazard.geology.logs_factors import Targets, hole_factors
+from geohazard.geology.logs.factors import Targets, hole_factors
+from geohazard.geology.logs.strata import Stratum, mentions
 from geohazard.terms.rocks import load_rocks
 
 ROCKS = load_rocks()

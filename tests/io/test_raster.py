@@ -8,8 +8,8 @@ from affine import Affine
 
 from geohazard import Grid, InputError
 from geohazard.errors import OutputError
-from geohazard.io.raster import open_raster, read_raster, write_raster
-from geohazard.io.raster_surface import SurfacePoints, SurfaceRecord, read_surface, write_surface
+from geohazard.io.raster.geotiff import open_raster, read_raster, write_raster
+from geohazard.io.raster.surface import SurfacePoints, SurfaceRecord, read_surface, write_surface
 from geohazard.spatial.surface import Surface
 
 GRID = Grid(37_432_000, 4_312_000, 2.5, (300, 270))

@@ -8,7 +8,7 @@ import shap
 from geohazard import InrushModel, SourceModel, WaterClassModel
 from geohazard.errors import InputError, LimitError
 from geohazard.models.explanation import explain_model
-from geohazard.models.inrush_remedies import remedies
+from geohazard.models.inrush.remedies import remedies
 from tests.benchmarks.floors import floor
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")

@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_val_score
 
 from geohazard import InrushModel, load_model
 from geohazard.errors import Cancelled, DataWarning, InputError, ModelFileError, NoSkillWarning
-from geohazard.models.inrush_validation import score_held_out, validation_splits
+from geohazard.models.inrush.validation import score_held_out, validation_splits
 from tests.benchmarks.floors import floor, true_probability
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")

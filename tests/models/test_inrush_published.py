@@ -8,8 +8,8 @@ from xgboost import XGBRegressor
 
 from geohazard import InrushModel, load_model
 from geohazard.errors import InputError, LimitError
-from geohazard.models.inrush_comparison import compare_methods
-from geohazard.models.inrush_published import PAPER_PARAMS, Recipe, prepare, search_folds
+from geohazard.models.inrush.comparison import compare_methods
+from geohazard.models.inrush.published import PAPER_PARAMS, Recipe, prepare, search_folds
 from tests.benchmarks.floors import floor
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")

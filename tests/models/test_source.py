@@ -10,7 +10,7 @@ from xgboost import XGBClassifier
 from geohazard import InputError, SourceModel, load_model
 from geohazard.errors import DataWarning, ExtrapolationWarning, NoSkillWarning
 from geohazard.geology.synthetic.records import water_samples
-from geohazard.models.source_comparison import compare_searches, function_trials
+from geohazard.models.source.comparison import compare_searches, function_trials
 
 
 def samples(seed, each=12, blur=0.0):

@@ -1,7 +1,7 @@
 """One call of every task, as keywords of the Python function. `{mine}` and `{made}` are folders of inputs."""
 
 import geohazard
-from geohazard.workflows.declare import OUTPUT_KINDS
+from geohazard.declarations.options import OUTPUT_KINDS
 
 HOLES = "{mine}/boreholes_with_factors.gpkg"
 BOUNDARY = "{mine}/boundary.geojson"

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from geohazard.declarations.options import Kind
+from geohazard.tasks.registry import all_tasks, task_functions
 from geohazard.terms.plain import plain
-from geohazard.workflows.declare import Kind
-from geohazard.workflows.registry import all_tasks, task_functions
 from tests.qgis.cases import CALLS, keywords
 from tests.qgis.compare import assert_same_folder
 

@@ -8,10 +8,10 @@ import pytest
 from scipy.special import logit
 
 import geohazard
+from geohazard.declarations.options import OUTPUT_KINDS, Kind
+from geohazard.declarations.values import checked_values
+from geohazard.tasks.registry import all_tasks, describe_tasks
 from geohazard.terms.text import _, use_language
-from geohazard.workflows.declare import OUTPUT_KINDS, Kind
-from geohazard.workflows.registry import all_tasks, describe_tasks
-from geohazard.workflows.values import checked_values
 from tests.qgis.compare import assert_same_file, read_layer
 from tests.qgis.host import PLUGIN, Profile, QgisError, Session
 from tests.qgis.test_algorithms import describe_provider

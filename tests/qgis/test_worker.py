@@ -87,7 +87,7 @@ def test_a_wrong_choice_of_python_is_named(qgis, made, program, cause):
 
 
 def test_a_bug_in_the_core_gives_one_plain_message(qgis, made):
-    body = qgis.profile.plugins / "geohazard_mine_water/lib/geohazard/workflows/zone.py"
+    body = qgis.profile.plugins / "geohazard_mine_water/lib/geohazard/tasks/zone.py"
     source = body.read_bytes()
     body.write_text("1 / 0")
     try:

@@ -10,10 +10,10 @@ import pytest
 
 from geohazard import load_model
 from geohazard.geology.synthetic.records import water_samples
+from geohazard.study.file import read_study
+from geohazard.study.index_model import IndexModel
 from geohazard.terms.plain import plain
-from geohazard.workflows.study.file import read_study
-from geohazard.workflows.study.index_model import IndexModel
-from tests.workflows.mines import write_study
+from tests.tasks.mines import write_study
 
 FILES = Path(__file__).with_name("format_1")
 

@@ -7,7 +7,7 @@ from scipy import special, stats
 from geohazard import Grid, InputError, Kriging, Variogram
 from geohazard.errors import DataWarning
 from geohazard.spatial import transforms
-from geohazard.spatial.indicator import IndicatorKriging, one_hot
+from geohazard.spatial.kriging.indicator import IndicatorKriging, one_hot
 from geohazard.spatial.surface import Surface
 from tests.spatial.fields import SIDE, by_the_equations, scattered, survey
 

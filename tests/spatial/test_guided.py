@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from geohazard.geology.synthetic.ground import RandomField
-from geohazard.spatial.guided import GuidedKriging, Values
-from geohazard.spatial.kriging import Kriging
+from geohazard.spatial.kriging.estimator import Kriging
+from geohazard.spatial.kriging.guided import GuidedKriging, Values
 
 NAMES = np.arange(80)
 

@@ -9,7 +9,7 @@ import shapely
 
 from geohazard import Cancelled, Grid, InputError, Kriging, Variogram
 from geohazard.errors import LimitError
-from geohazard.spatial.kriging import grid_together
+from geohazard.spatial.kriging.estimator import grid_together
 from tests.spatial.fields import SIDE, scattered
 
 GRID = Grid.from_bounds((0, 0, SIDE, SIDE), 20)

@@ -8,11 +8,11 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal, yeojohnson
 
 from geohazard import InputError, Kriging, Variogram
-from geohazard.spatial import importance
-from geohazard.spatial.empirical import Pairs
 from geohazard.spatial.idw import idw
-from geohazard.spatial.likelihood import Candidates, Likelihood, _warps
 from geohazard.spatial.samples import Samples
+from geohazard.spatial.variogram import importance
+from geohazard.spatial.variogram.empirical import Pairs
+from geohazard.spatial.variogram.likelihood import Candidates, Likelihood, _warps
 from tests.spatial.fields import KINDS, SIDE, gaussian_field, scattered, survey
 
 

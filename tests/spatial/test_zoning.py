@@ -8,8 +8,8 @@ from scipy.stats import norm
 from geohazard.errors import LimitError
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.surface import Surface
-from geohazard.spatial.zone_checks import chance_placement, face_verdicts, rank_correlation
-from geohazard.spatial.zoning import (
+from geohazard.spatial.zoning.checks import chance_placement, face_verdicts, rank_correlation
+from geohazard.spatial.zoning.rule import (
     NO_HOLES,
     Holes,
     Rules,

@@ -1,0 +1,1 @@
+"""Borehole logs, and the factors that follow from them."""

@@ -1,0 +1,197 @@
+"""Factors from a layer log.
+
+The six water-bearing factors are those of "Prediction of the Water-Bearing Properties of Weathered Bedrock
+Aquifers Based on Kernel Density Estimator-Bayes Discriminant". Core recovery, weathering and lithology are
+means over the weathered bedrock, weighted by thickness (its equations 6 to 8).
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+
+from geohazard.geology.logs.strata import Flaw, Problem, Stratum, breaks, mentions, seam_key
+
+MOST_UNSOUND = 0.05
+"""The share of an interval that may be gaps, overlaps or unscored rock before its factors are left empty."""
+LEAST_RECORDED = 0.5
+"""The share of the weathered bedrock that must have a core recovery, or a degree, for their mean."""
+FRESH_BREAK = 20.0
+"""Metres of fresh rock that end the weathered zone. Older weathered surfaces lie deeper."""
+MOST_PARTING = 3.0
+"""Metres of rock between two benches of one seam."""
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The beds asked for. Without `roof_aquifer`, the roof aquifer is the weathered bedrock."""
+
+    seam: str | None = None
+    aquifer: str | None = None
+    roof_aquifer: str | None = None
+    siltstone_is_sand: bool = True
+
+    @property
+    def sand_groups(self) -> tuple[str, ...]:
+        return ("sandstone", "siltstone") if self.siltstone_is_sand else ("sandstone",)
+
+    @property
+    def mud_groups(self) -> tuple[str, ...]:
+        return ("mudstone",) if self.siltstone_is_sand else ("mudstone", "siltstone")
+
+
+@dataclass
+class HoleFactors:
+    """`values` go by term key. A factor that the log cannot give is absent, and `problems` say why."""
+
+    hole: str
+    values: dict[str, float] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    def report(self, flaw: Flaw, strata: Sequence[Stratum]) -> None:
+        self.problems += [Problem(self.hole, flaw, s.top, s.bottom, s.description) for s in strata]
+
+    def report_span(self, flaw: Flaw, strata: Sequence[Stratum]) -> None:
+        self.problems.append(Problem(self.hole, flaw, strata[0].top, strata[-1].bottom))
+
+    def is_sound(self, top: float, bottom: float, flaws: tuple[Flaw, ...] = (Flaw.GAP, Flaw.OVERLAP)) -> bool:
+        broken = sum(
+            max(0, min(p.bottom, bottom) - max(p.top, top)) for p in self.problems if p.flaw in flaws
+        )
+        return broken <= MOST_UNSOUND * (bottom - top)
+
+
+def hole_factors(hole: str, strata: Sequence[Stratum], collar: float, targets: Targets) -> HoleFactors:
+    """`strata` are sorted by their tops, in metres below the `collar` elevation, which may be NaN."""
+    result = HoleFactors(hole, problems=breaks(hole, strata))
+    result.report(Flaw.UNKNOWN_ROCK, [stratum for stratum in strata if stratum.rock is None])
+    weathered = _weathered_zone(result, strata)
+    if weathered and result.is_sound(weathered[0].top, max(stratum.bottom for stratum in weathered)):
+        _water_bearing(result, weathered, collar, targets)
+    else:
+        weathered = []
+    if targets.seam and (seam := _seam(result, strata, targets.seam)):
+        top, floor = seam[0].top, seam[-1].bottom
+        result.values |= {
+            "mining_depth": floor,
+            "seam_thickness": _thickness([stratum for stratum in seam if stratum.group == "coal"] or seam),
+            "seam_floor_elevation": collar - floor,
+        }
+        if targets.aquifer:
+            _floor(result, strata[strata.index(seam[-1]) + 1 :], seam, targets.aquifer, targets)
+        above = strata[: strata.index(seam[0])]
+        if targets.roof_aquifer:
+            if roof := [stratum for stratum in above if is_bed(stratum, targets.roof_aquifer)]:
+                result.values["roof_thickness"] = max(top - roof[-1].bottom, 0)
+            else:
+                result.problems.append(Problem(hole, Flaw.NO_AQUIFER, 0, top, targets.roof_aquifer))
+        elif weathered and weathered[0].top < floor:
+            result.values["roof_thickness"] = max(top - weathered[-1].bottom, 0)
+    return result
+
+
+def is_bed(stratum: Stratum, name: str) -> bool:
+    return _is_named((stratum.description, *stratum.units), name)
+
+
+@lru_cache(maxsize=4096)
+def _is_named(labels: tuple[str, ...], name: str) -> bool:
+    return any(mentions(label, name) for label in labels)
+
+
+@lru_cache(maxsize=4096)
+def _is_seam(labels: tuple[str, ...], name: str) -> bool:
+    return any(seam_key(label) == seam_key(name) for label in labels)
+
+
+def _weathered_zone(result: HoleFactors, strata: Sequence[Stratum]) -> list[Stratum]:
+    weathered = [stratum for stratum in strata if stratum.is_weathered_bedrock]
+    for count in range(1, len(weathered)):
+        start, end = weathered[count - 1].bottom, weathered[count].top
+        if (
+            end - start > FRESH_BREAK
+            and _thickness([s for s in strata if start <= s.top < end]) > FRESH_BREAK
+        ):
+            result.report(Flaw.DEEP_WEATHERING, weathered[count:])
+            return weathered[:count]
+    if not weathered:
+        bedrock = next((stratum for stratum in strata if stratum.group != "cover"), None)
+        if bedrock is not None and bedrock.weathering == 0:
+            result.values["weathered_thickness"] = 0.0
+        else:
+            result.report_span(Flaw.NO_WEATHERING, strata)
+    return weathered
+
+
+def _water_bearing(result: HoleFactors, zone: list[Stratum], collar: float, targets: Targets) -> None:
+    total = _thickness(zone)
+    result.values |= {"weathered_thickness": total, "surface_elevation": collar - zone[0].top}
+    if total <= 0:
+        return
+
+    def mean(key: str, value: Callable[[Stratum], float], flaw: Flaw, least: float) -> None:
+        known = [stratum for stratum in zone if not math.isnan(value(stratum))]
+        result.report(flaw, [stratum for stratum in zone if math.isnan(value(stratum))])
+        if _thickness(known) >= least * total:
+            result.values[key] = sum(value(stratum) * stratum.thickness for stratum in known) / _thickness(
+                known
+            )
+
+    mean("core_recovery", lambda s: s.recovery, Flaw.NO_RECOVERY, LEAST_RECORDED)
+    mean("weathering", lambda s: s.weathering or math.nan, Flaw.NO_DEGREE, LEAST_RECORDED)
+    if all(stratum.rock for stratum in zone):
+        mean(
+            "lithology_index", lambda s: s.rock.score if s.rock else math.nan, Flaw.NO_SCORE, 1 - MOST_UNSOUND
+        )
+        result.values["sand_ratio"] = _share(zone, targets.sand_groups)
+
+
+def _seam(result: HoleFactors, strata: Sequence[Stratum], name: str) -> list[Stratum]:
+    """The benches of the seam, and any partings that carry its name."""
+    numbered = bool(seam_key(name))
+    seam = [
+        stratum
+        for stratum in strata
+        if stratum.group in ("coal", None) or stratum.units
+        if _is_seam((stratum.description, *stratum.units), name) or (not numbered and stratum.group == "coal")
+    ]
+    if not seam:
+        result.report_span(Flaw.NO_SEAM, strata)
+    elif any(lower.top - upper.bottom > MOST_PARTING for upper, lower in pairwise(seam)):
+        result.report(Flaw.SEVERAL_SEAMS, seam)
+    elif result.is_sound(seam[0].top, seam[-1].bottom, (Flaw.OVERLAP,)):
+        return seam
+    return []
+
+
+def _floor(
+    result: HoleFactors, below: Sequence[Stratum], seam: list[Stratum], aquifer: str, targets: Targets
+) -> None:
+    floor = seam[-1].bottom
+    first = next((count for count, stratum in enumerate(below) if is_bed(stratum, aquifer)), None)
+    if first is None:
+        result.problems.append(
+            Problem(result.hole, Flaw.NO_AQUIFER, floor, (below or seam)[-1].bottom, aquifer)
+        )
+        return
+    between, base = below[:first], max(below[first].top, floor)
+    # The aquifer may begin anywhere in a gap above it, so only logged rock counts as protection.
+    base = min(base, max([floor, *(stratum.bottom for stratum in between)]))
+    if not result.is_sound(floor, base, (Flaw.OVERLAP,)):
+        return
+    result.values["aquiclude_thickness"] = base - floor
+    if _thickness(between) > 0 and all(stratum.rock for stratum in between) and result.is_sound(floor, base):
+        result.values |= {
+            "sandstone_share": _share(between, targets.sand_groups),
+            "mudstone_share": _share(between, targets.mud_groups),
+            "limestone_share": _share(between, ("limestone",)),
+        }
+
+
+def _thickness(strata: Sequence[Stratum]) -> float:
+    return sum(stratum.thickness for stratum in strata)
+
+
+def _share(strata: Sequence[Stratum], groups: tuple[str, ...]) -> float:
+    return _thickness([stratum for stratum in strata if stratum.group in groups]) / _thickness(strata)

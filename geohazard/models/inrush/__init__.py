@@ -1,0 +1,1 @@
+"""The probability of a floor water inrush, learned from past cases."""

@@ -1,0 +1,234 @@
+"""The probability of a floor water inrush, from the factors of a hole or a working face."""
+
+import warnings
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit, ndtri
+from sklearn.base import RegressorMixin
+from threadpoolctl import threadpool_limits
+
+from geohazard.errors import DataWarning, InputError
+from geohazard.learning.screening import grubbs_outliers, screening_table
+from geohazard.learning.validation import Floats, Integers, twin_groups
+from geohazard.models.base import FactorModel
+from geohazard.models.factors import as_frame, factor_matrix
+from geohazard.models.inrush.physics import breached
+from geohazard.models.inrush.predictor import HIGHEST, Predictor, fit_predictor
+from geohazard.models.inrush.published import Recipe
+from geohazard.models.inrush.target import is_binary, probabilities
+from geohazard.models.inrush.validation import validate, validation_splits
+from geohazard.terms.progress import Progress, silent
+from geohazard.terms.text import N_, _
+
+LEAST_ROWS = 15
+LEVEL = 0.9
+RELATIVE = N_(
+    "The model learned from yes/no cases without a base rate. Case tables hold too many inrushes, so its "
+    "output ranks the holes but is not their true probability. Give the base rate to correct it."
+)
+_REVERSED = N_(
+    "In this table the target falls as the water pressure on the floor rises, against the physics. "
+    "Check that 1 means an inrush, and that the columns are not swapped."
+)
+
+
+class InrushModel(RegressorMixin, FactorModel):
+    """Learns from probabilities in 0..1, or from yes/no outcomes. ``predict`` returns the probability.
+
+    Under either method, floor damage that reaches through the aquiclude gives the highest probability.
+
+    Parameters
+    ----------
+    method : "auto" blends XGBoost with smooth learners, and keeps to the physics of the factors that it
+        recognises. "published" is Gaussian mixture, ISOMAP and XGBoost tuned by the whale algorithm.
+    base_rate : for outcomes, the share of such places that really have an inrush.
+    cv : the validation that ``fit`` runs, with all fitting redone inside it: a number of folds, "loo" for
+        leave-one-out, "holdout" for a fifth of the rows, or 0 for none.
+
+    The rest are the stages of the published method:
+
+    scale : min-max scaling.
+    remove_outliers : train without the rows that Grubbs' test flags.
+    max_vif : drop factors until no variance inflation factor is above this; the paper uses 5.
+    augment : the rows after augmentation, as a multiple of those given; 1 switches it off.
+    reduction : "isomap", "grey" (keep the factors of highest grey relational grade) or "none".
+    dimensions, neighbors : of the reduction; None chooses from 2 to 10, or keeps 9 factors under "grey".
+    search, population, iterations : the swarm; "none" takes the paper's hyperparameters.
+
+    Attributes
+    ----------
+    binary_ : whether it learned from outcomes.
+    outliers_ : for each training row and factor, whether Grubbs' test flags the value.
+    predictor_ : the fitted parts.
+    """
+
+    kind = "inrush"
+    methods = ("auto", "published")
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        base_rate: float | None = None,
+        cv: int | str = 5,
+        scale: bool = True,
+        remove_outliers: bool = False,
+        max_vif: float | None = None,
+        augment: int = 5,
+        reduction: str = "isomap",
+        dimensions: int | None = None,
+        neighbors: int | None = None,
+        search: str = "woa",
+        population: int = 20,
+        iterations: int = 100,
+        random_state: int | None = 0,
+    ) -> None:
+        self.method = method
+        self.base_rate = base_rate
+        self.cv = cv
+        self.scale = scale
+        self.remove_outliers = remove_outliers
+        self.max_vif = max_vif
+        self.augment = augment
+        self.reduction = reduction
+        self.dimensions = dimensions
+        self.neighbors = neighbors
+        self.search = search
+        self.population = population
+        self.iterations = iterations
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None, progress: Progress = silent) -> Self:
+        """Validate, then fit on all rows. Equal rows, and rows of one group, are held out together."""
+        matrix, target, twins, _known = self.training_data(X, y, groups)
+        keys, binary = self.keys_, is_binary(target)
+        shift = self._base_rate_shift(target)
+        recipe = Recipe.of(self) if self.method == "published" else None
+        splits = validation_splits(self.cv, target, twins, self.random_state)
+
+        def fit(rows: Integers, report: Progress) -> Predictor:
+            data = matrix[rows], target[rows], twins[rows]
+            return fit_predictor(
+                *data, keys, recipe, binary=binary, random_state=self.random_state, progress=report
+            )
+
+        def fit_and_predict(train: Integers, held: Integers, report: Progress) -> Floats:
+            return np.column_stack(fit(train, report).estimate(matrix[held], LEVEL))
+
+        with threadpool_limits(1):  # on matrices this small, threads only wait for each other
+            validation = validate(fit_and_predict, target, twins, splits, progress) if splits else None
+            whole = fit(
+                np.arange(len(target)), lambda _stage, *steps: progress(_("Training the model"), *steps)
+            )
+        self.predictor_ = replace(whole, shift=shift, lowest=whole.lowest * min(np.exp(shift), 1))
+        self.binary_, self.training_target_ = binary, target
+        self._keep_validation(validation)
+        if self.relative_:
+            warnings.warn(_(RELATIVE), DataWarning, stacklevel=2)
+        if whole.features.contradicted(whole.gaps.fill(matrix), target):
+            warnings.warn(_(_REVERSED), DataWarning, stacklevel=2)
+        return self
+
+    def training_data(
+        self, X: Any, y: Any, groups: Any = None
+    ) -> tuple[Floats, Floats, Integers, np.ndarray]:
+        """Learn the factors. Returns the rows that have a target, their targets, twins and mask."""
+        target = probabilities(np.ravel(y), lambda row: _("Row {row}").format(row=row))
+        matrix, _target, known = self._training_rows(X, target, LEAST_ROWS)
+        if np.ptp(target[known]) == 0:
+            message = _("Every target is {value:g}. To learn, the table needs both safer and riskier cases.")
+            raise InputError(message.format(value=target[known][0]))
+        if all(factor.low == factor.high for factor in self.factors_):
+            raise InputError(_("Every row has the same factors, so there is nothing to learn from."))
+        twins = twin_groups(matrix, None if groups is None else np.asarray(groups)[known])
+        return matrix, target[known], twins, known
+
+    @property
+    def keys_(self) -> list[str | None]:
+        """The vocabulary's key for each factor."""
+        return [factor.key for factor in self.factors_]
+
+    @property
+    def relative_(self) -> bool:
+        """Whether the output only ranks places, having been learned from outcomes without a base rate."""
+        return self.binary_ and self.base_rate is None
+
+    @property
+    def outliers_(self) -> np.ndarray:
+        return grubbs_outliers(self.training_matrix_)
+
+    def screening(self) -> pd.DataFrame:
+        """Grubbs' test, variance inflation, the Kolmogorov-Smirnov test and grey grade of each factor."""
+        as_given = self.training_matrix_ / [factor.scale for factor in self.factors_]
+        return screening_table(pd.DataFrame(as_given, columns=self.feature_names_in_), self.training_target_)
+
+    def predict(self, X: Any) -> Floats:
+        """The probability for each row; NaN for a row with no factor at all."""
+        matrix = self.matrix(X)
+        return self.predictor_.probability(matrix)
+
+    def predict_interval(self, X: Any, level: float = LEVEL) -> tuple[Floats, Floats]:
+        """Lower and upper bounds. They widen away from the training rows, and where factors are missing."""
+        if not 0 < level < 1:
+            raise InputError(_("The level of an interval lies between 0 and 1, as in 0.9."))
+        matrix = self.matrix(X)
+        return self.predictor_.estimate(matrix, level)[1:]
+
+    def predict_logit(self, X: Any) -> tuple[Floats, Floats]:
+        """The mean and standard deviation of each row's log odds, for kriging with error."""
+        matrix = self.matrix(X)
+        predictor = self.predictor_
+        probability, lower, upper = predictor.estimate(matrix, LEVEL)
+        mean = logit(probability.clip(5 * predictor.lowest, 1 - 5 * (1 - HIGHEST)))
+        # The bound nearer to one half is the one that the ends of the scale do not distort.
+        bound = logit(np.where(probability < 0.5, upper, lower).clip(predictor.lowest, HIGHEST))
+        return mean, np.maximum(np.abs(bound - mean) / ndtri(0.5 + LEVEL / 2), 0.01)
+
+    def absent_factors(self, X: Any) -> list[str]:
+        """The factors that ``X`` lacks in every row."""
+        matrix = factor_matrix(self.factors_, as_frame(X, list(self.feature_names_in_)))
+        return list(self.feature_names_in_[np.isnan(matrix).all(axis=0)])
+
+    def outputs(self, matrix: Floats) -> Floats:
+        return self.predictor_.probability(matrix)[:, None]
+
+    def output_names(self) -> list[str]:
+        return ["inrush_probability"]
+
+    def prediction_table(self, X: Any) -> pd.DataFrame:
+        matrix = self.matrix(X)
+        probability, lower, upper = self.predictor_.estimate(matrix, LEVEL)
+        columns = {
+            "predicted_inrush_probability": probability,
+            "inrush_probability_lower": lower,
+            "inrush_probability_upper": upper,
+            "damage_through_aquiclude": breached(matrix, self.keys_),
+        }
+        if self.relative_:
+            columns["probability_is_relative"] = np.full(len(matrix), True)
+        return pd.DataFrame(
+            columns | self.flags(matrix), index=X.index if isinstance(X, pd.DataFrame) else None
+        )
+
+    def _base_rate_shift(self, target: Floats) -> float:
+        """King and Zeng's prior correction, from "Logistic Regression in Rare Events Data"."""
+        if self.base_rate is None:
+            return 0.0
+        if not is_binary(target):
+            raise InputError(
+                _("A base rate corrects yes/no outcomes. This target holds probabilities: leave it out.")
+            )
+        if not 0 < self.base_rate < 1:
+            raise InputError(_("The base rate is a share between 0 and 1, as in 0.05 for 5 %."))
+        return float(logit(self.base_rate) - logit(target.mean()))
+
+    def _state(self) -> dict[str, Any]:
+        return {"target": self.training_target_, "predictor": self.predictor_.to_dict()}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.training_target_ = np.array(state["target"], dtype=float)
+        self.binary_ = is_binary(self.training_target_)
+        self.predictor_ = Predictor.from_dict(state["predictor"])

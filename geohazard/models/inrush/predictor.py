@@ -1,0 +1,137 @@
+"""One fitted inrush model of either method: gaps filled, the breach rule applied, and intervals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit, logit, ndtri
+
+from geohazard.learning.arrays import in_blocks, revive
+from geohazard.learning.gaps import Gaps
+from geohazard.learning.intervals import Spread
+from geohazard.learning.link import padded_expit, padded_logit, rarity
+from geohazard.learning.monotone.blend import Blend, fit_blend
+from geohazard.learning.validation import Floats, Integers, deal_folds
+from geohazard.models.inrush.physics import FloorFeatures, Keys, breached, directions
+from geohazard.models.inrush.published import Pipeline, Recipe, fit_published
+from geohazard.terms.progress import Progress, silent
+
+HIGHEST = 0.999
+"""The probability of a breached floor, which no other prediction exceeds."""
+
+
+@dataclass(frozen=True)
+class Predictor:
+    features: FloorFeatures
+    gaps: Gaps
+    learner: Blend | Pipeline
+    spread: Spread
+    lowest: float
+    """No prediction is below this: the data cannot show that an inrush is impossible."""
+    shift: float = 0.0
+    """Added to the log odds, to move from the table's share of inrushes to the base rate."""
+
+    def probability(self, matrix: Floats) -> Floats:
+        """Where factors are missing, the mean over their plausible values; NaN where all are."""
+        return in_blocks(self._mean_and_doubt, matrix)[:, 0]
+
+    def estimate(self, matrix: Floats, level: float) -> tuple[Floats, Floats, Floats]:
+        """The probability, and lower and upper bounds that hold it with chance ``level``."""
+        probability, doubt = in_blocks(self._mean_and_doubt, matrix).T
+        padding, filled = self.spread.padding, self.gaps.fill(matrix)
+        # A small table may hide what an absent factor does, so each absent one widens the interval.
+        variance = self.spread.half_width(filled, level) ** 2 * (1 + np.isnan(matrix).mean(axis=1))
+        half_width = np.sqrt(variance + doubt * ndtri(0.5 + level / 2) ** 2)
+        # A breach is a rule and no finding, so its interval reaches down to what the cases suggest.
+        through, learned = breached(matrix, self.features.keys), probability.copy()
+        learned[through] = self._learned(filled[through])
+        lower = padded_expit(padded_logit(learned, padding) - half_width, padding)
+        upper = padded_expit(padded_logit(probability, padding) + half_width, padding)
+        return probability, np.minimum(lower, probability), np.maximum(upper, probability)
+
+    def _mean_and_doubt(self, matrix: Floats) -> Floats:
+        """Two columns: the probability, and the variance that gaps add on the scale of the intervals."""
+        missing = np.isnan(matrix)
+        whole, partial = ~missing.any(axis=1), missing.any(axis=1) & ~missing.all(axis=1)
+        mean, doubt = np.full(len(matrix), np.nan), np.zeros(len(matrix))
+        mean[whole] = self._ruled(matrix[whole])
+        if partial.any():
+            draws = self.gaps.draws(matrix[partial])
+            drawn = self._ruled(draws.reshape(-1, draws.shape[2])).reshape(draws.shape[:2])
+            mean[partial] = drawn.mean(axis=1)
+            doubt[partial] = padded_logit(drawn, self.spread.padding).var(axis=1)
+        return np.column_stack([mean.clip(self.lowest, HIGHEST), doubt])
+
+    def _ruled(self, matrix: Floats) -> Floats:
+        return np.where(breached(matrix, self.features.keys), HIGHEST, self._learned(matrix))
+
+    def _learned(self, matrix: Floats) -> Floats:
+        inputs = self.features(matrix) if isinstance(self.learner, Blend) else matrix
+        probability = in_blocks(self.learner, inputs).clip(self.lowest, HIGHEST)
+        return expit(logit(probability) + self.shift) if self.shift else probability
+
+    def to_dict(self) -> dict[str, Any]:
+        learner = self.learner
+        return vars(self) | {"learner": learner.to_dict() if isinstance(learner, Pipeline) else learner}
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        return cls(
+            FloorFeatures(**saved["features"]),
+            revive(Gaps, saved["gaps"]),
+            (Blend if "members" in saved["learner"] else Pipeline).from_dict(saved["learner"]),
+            revive(Spread, saved["spread"]),
+            saved["lowest"],
+            saved["shift"],
+        )
+
+
+def inner_folds(target: Floats, groups: Integers, random_state: int | None) -> Integers:
+    """The folds on which a fit tunes itself. With too few groups for that, rows are dealt singly."""
+    groups = np.unique(groups, return_inverse=True)[1]
+    if groups.max() < 2 or len(groups) - np.bincount(groups).max() < 4:
+        groups = np.arange(len(groups))
+    return deal_folds(groups, target, 5 if len(target) <= 200 else 3, random_state)
+
+
+def lowest_probability(target: Floats) -> float:
+    return (1 - HIGHEST) * rarity(target)
+
+
+def fit_gaps(matrix: Floats, keys: Keys) -> Gaps:
+    # If pressure steered the guess at another factor, risk could fall through it as pressure rose.
+    return Gaps.fit(matrix, informs=directions(keys) == 0)
+
+
+def fit_predictor(
+    matrix: Floats,
+    target: Floats,
+    groups: Integers,
+    keys: Keys,
+    recipe: Recipe | None,
+    *,
+    binary: bool,
+    random_state: int | None,
+    progress: Progress = silent,
+) -> Predictor:
+    """Fit the published ``recipe``, or the default blend if there is none."""
+    gaps = fit_gaps(matrix, keys)
+    filled = gaps.fill(matrix)
+    features = FloorFeatures.fit(filled, keys)
+    folds = inner_folds(target, groups, random_state)
+    learner: Blend | Pipeline
+    if recipe:
+        learner, held_out = fit_published(filled, target, keys, recipe, folds, progress)
+    else:
+        learner, held_out = fit_blend(
+            features(filled),
+            target,
+            features.rising(),
+            folds,
+            binary=binary,
+            random_state=random_state,
+            progress=progress,
+        )
+    spread = Spread.of_outcomes(filled, held_out) if binary else Spread.of_errors(filled, target, held_out)
+    return Predictor(features, gaps, learner, spread, lowest_probability(target))

@@ -1,0 +1,1 @@
+"""The source of a water sample, learned from its chemistry."""

@@ -1,0 +1,120 @@
+"""The default source classifier: kernel, mixture and linear discriminants, pooled by held-out evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from geohazard.learning.arrays import in_blocks, revive, safe_std
+from geohazard.learning.discriminants import LinearDiscriminant, MixtureDiscriminant
+from geohazard.learning.kernel_logistic import KernelLogistic
+from geohazard.learning.open_set import plausible_limits
+from geohazard.learning.pooling import pool, pooling_weights
+from geohazard.learning.validation import Floats, Integers
+from geohazard.models.source.views import Views
+
+Learner = KernelLogistic | MixtureDiscriminant | LinearDiscriminant
+
+# Each member's learner, its view, and its expected weight on a large table and on a very small one.
+_MEMBERS: tuple[tuple[type[Learner], str, float, float], ...] = (
+    (KernelLogistic, "roots", 0.37, 0.15),
+    (MixtureDiscriminant, "logs", 0.42, 0.15),
+    (MixtureDiscriminant, "shares", 0.25, 0.10),
+    (LinearDiscriminant, "plain", 0.0, 0.45),
+    (LinearDiscriminant, "ratios", 0.0, 0.05),
+    (LinearDiscriminant, "steep_logs", 0.0, 0.0),
+)
+_LEARNERS = {learner.__name__: learner for learner, *_rest in _MEMBERS}
+_SMALL_TABLE = 70
+# Held-out rows often share a sampling place with training rows, and a new inrush does not.
+_CAUTION = 0.91
+_IGNORED = 1e30  # the spread given to a factor that never varied
+_BLOCK = 64  # rows at once: the mixtures' arrays stay in cache
+
+
+@dataclass(frozen=True)
+class Member:
+    view: str
+    centre: Floats
+    std: Floats
+    learner: Learner
+
+    def probabilities(self, views: dict[str, Floats]) -> Floats:
+        return in_blocks(self.learner.probabilities, (views[self.view] - self.centre) / self.std, _BLOCK)
+
+
+@dataclass(frozen=True)
+class Committee:
+    """The members, fitted on one set of rows. ``seen`` marks the sources that those rows hold."""
+
+    views: Views
+    members: list[Member]
+    seen: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, matrix: Floats, classes: Integers, count: int, keys: Sequence[str], seed: int | None
+    ) -> Self:
+        views, rng = Views.fit(matrix, keys), np.random.default_rng(seed)
+        codes, looks, members = np.unique(classes, return_inverse=True)[1], views.all(matrix), []
+        for learner, view, *_weights in _MEMBERS:
+            centre = looks[view].mean(axis=0)
+            std = np.where(np.ptp(looks[view], axis=0) > 0, safe_std(looks[view]), _IGNORED)
+            members.append(Member(view, centre, std, learner.fit((looks[view] - centre) / std, codes, rng)))
+        return cls(views, members, np.bincount(classes, minlength=count) > 0)
+
+    def opinions(self, matrix: Floats) -> Floats:
+        """Probabilities shaped (members, rows, sources)."""
+        looks = self.views.all(matrix)
+        opinions = np.zeros((len(self.members), len(matrix), len(self.seen)))
+        opinions[:, :, self.seen] = [member.probabilities(looks) for member in self.members]
+        return opinions
+
+
+@dataclass(frozen=True)
+class PooledClassifier:
+    committee: Committee
+    weights: Floats
+    limits: Floats
+    """The probability below which each source is ruled out."""
+
+    @classmethod
+    def calibrate(cls, committee: Committee, opinions: Floats, classes: Integers) -> Self:
+        """Weigh the members by their ``opinions`` of held-out rows, shaped (rows, members, sources)."""
+        large, small = np.array([member[2:] for member in _MEMBERS]).T
+        expected = large + (small - large) / (1 + (len(classes) / _SMALL_TABLE) ** 3)
+        # A source that its fold did not hold says nothing about the members.
+        usable = opinions[np.arange(len(classes)), :, classes].any(axis=1)
+        opinions, classes = opinions[usable].swapaxes(0, 1), classes[usable]
+        # Whether the ions scatter by amounts or by factors shows even in a few rows.
+        views = np.array([member[1] for member in _MEMBERS])
+        trade = 0.3 * expected[views == "plain"] * ((views == "steep_logs") * 1.0 - (views == "plain"))
+        weights = _CAUTION * pooling_weights(opinions, classes, expected, trade)
+        return cls(committee, weights, plausible_limits(classes, pool(opinions, weights)))
+
+    def probabilities(self, matrix: Floats) -> Floats:
+        return pool(self.committee.opinions(matrix), self.weights)
+
+    def to_dict(self) -> dict[str, Any]:
+        members = [
+            vars(member)
+            | {"learner": {item.name: getattr(member.learner, item.name) for item in fields(member.learner)}}
+            | {"kind": type(member.learner).__name__}
+            for member in self.committee.members
+        ]
+        return vars(self.committee) | {"members": members, "weights": self.weights, "limits": self.limits}
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        members = [
+            Member(
+                member["view"],
+                np.array(member["centre"]),
+                np.array(member["std"]),
+                revive(_LEARNERS[member["kind"]], member["learner"]),
+            )
+            for member in saved["members"]
+        ]
+        committee = Committee(revive(Views, saved["views"]), members, np.array(saved["seen"]))
+        return cls(committee, np.array(saved["weights"]), np.array(saved["limits"]))

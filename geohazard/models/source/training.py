@@ -1,0 +1,174 @@
+"""Fits and validates source classifiers, with every fitted step inside the fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from geohazard.learning.arrays import in_blocks, revive
+from geohazard.learning.gaps import Gaps
+from geohazard.learning.open_set import novelty, plausible
+from geohazard.learning.tuning import Tuning
+from geohazard.learning.validation import Floats, Integers, deal_folds, out_of_fold, twin_groups
+from geohazard.models.source.default import Committee, PooledClassifier
+from geohazard.models.source.published import FIXED, BoostedClassifier, tuner
+from geohazard.models.source.views import Views
+from geohazard.terms.ions import IONS
+from geohazard.terms.progress import Progress, silent
+
+INNER_FOLDS = 5
+_RETYPED = 0.003  # two analyses this close in every ion are one, rounded twice
+_NOVELTY_OFFSET = 0.2
+
+
+@dataclass(frozen=True)
+class Filler:
+    """Plausible values for what a sheet lacks, drawn on a logarithmic scale."""
+
+    views: Views
+    gaps: Gaps
+
+    @classmethod
+    def fit(cls, matrix: Floats, keys: Sequence[str]) -> Self:
+        views = Views.fit(matrix, keys)
+        return cls(views, Gaps.fit(views.logs(matrix), np.full(len(keys), True)))
+
+    def fill(self, matrix: Floats) -> Floats:
+        return np.where(
+            np.isnan(matrix), self.views.from_logs(self.gaps.fill(self.views.logs(matrix))), matrix
+        )
+
+    def draws(self, matrix: Floats) -> Floats:
+        drawn = self.views.from_logs(self.gaps.draws(self.views.logs(matrix)))
+        return np.where(np.isnan(matrix)[:, None], drawn, matrix[:, None])
+
+
+@dataclass(frozen=True)
+class Predictor:
+    classifier: PooledClassifier | BoostedClassifier
+    filler: Filler
+
+    def probabilities(self, matrix: Floats) -> Floats:
+        """A row with gaps gets the mean over its plausible completions, and so a less sure answer."""
+        gapped = np.isnan(matrix).any(axis=1)
+        answers = np.empty((len(matrix), len(self.classifier.limits)))
+        if not gapped.all():
+            answers[~gapped] = in_blocks(self.classifier.probabilities, matrix[~gapped], 4096)
+        if gapped.any():
+            answers[gapped] = in_blocks(self._over_completions, matrix[gapped], 128)
+        return answers
+
+    def novelty(self, training: Floats, classes: Integers, groups: Integers, matrix: Floats) -> Floats:
+        known, new = (
+            self.filler.views.logs(rows, _NOVELTY_OFFSET) for rows in (self.filler.fill(training), matrix)
+        )
+        return novelty(known, classes, groups, new)
+
+    def _over_completions(self, matrix: Floats) -> Floats:
+        draws = self.filler.draws(matrix)
+        answers = self.classifier.probabilities(draws.reshape(-1, matrix.shape[1]))
+        return answers.reshape(*draws.shape[:2], -1).mean(axis=1)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"classifier": self.classifier.to_dict(), **vars(self.filler)}
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        kind = BoostedClassifier if "trees" in saved["classifier"] else PooledClassifier
+        filler = Filler(revive(Views, saved["views"]), revive(Gaps, saved["gaps"]))
+        return cls(kind.from_dict(saved["classifier"]), filler)
+
+
+def repeats(matrix: Floats, keys: Sequence[str]) -> Integers:
+    """One number per analysis: rows with the same ions, up to rounding, share it."""
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
+    is_ion = np.isin(keys, list(IONS))
+    if is_ion.sum() < 4:
+        return twin_groups(matrix)
+    logs = np.nan_to_num(np.log(matrix[:, is_ion] + 1), nan=-1)
+    distinct, kind = np.unique(logs.round(3), axis=0, return_inverse=True)
+    tree = KDTree(distinct)
+    close = tree.sparse_distance_matrix(tree, _RETYPED, p=np.inf, output_type="coo_matrix")
+    return connected_components(close, directed=False)[1][kind.ravel()].astype(np.int64)
+
+
+class Trainer:
+    """Trains on any subset of one table. ``search`` is None for the default method."""
+
+    def __init__(
+        self,
+        matrix: Floats,
+        classes: Integers,
+        keys: Sequence[str],
+        groups: Any,
+        *,
+        folds: int = INNER_FOLDS,
+        seed: int | None = 0,
+        search: str | None = None,
+        **budget: int,
+    ) -> None:
+        self.matrix, self.classes, self.keys, self.count = matrix, classes, keys, int(classes.max()) + 1
+        self.seed, self.search, self.budget = seed, search, budget
+        self.repeats = repeats(matrix, keys)
+        self.groups = twin_groups(matrix, self.repeats, groups)
+        self.folds = deal_folds(self.groups, classes, folds, seed)
+        self._committees: dict[bytes, tuple[Committee, Filler]] = {}
+
+    def inner_folds(self, rows: Integers) -> Integers:
+        """Where it can, calibration reuses the folds of the validation: each pair of them costs one fit."""
+        if 4 <= len(np.unique(self.folds[rows])) <= INNER_FOLDS:
+            return self.folds[rows]
+        groups = self.groups if len(np.unique(self.groups[rows])) >= 3 else self.repeats
+        groups = groups[rows] if len(np.unique(groups[rows])) >= 2 else rows
+        return deal_folds(
+            np.unique(groups, return_inverse=True)[1], self.classes[rows], INNER_FOLDS, self.seed
+        )
+
+    def fit(self, rows: Integers, progress: Progress = silent) -> Predictor:
+        classes, folds = self.classes[rows], self.inner_folds(rows)
+        if self.search is None:
+            opinions = out_of_fold(
+                lambda train, held: self._opinions(rows[train], rows[held]), folds, progress
+            )
+            committee, filler = self._committee(rows)
+            return Predictor(PooledClassifier.calibrate(committee, opinions, classes), filler)
+        filler = Filler.fit(self.matrix[rows], self.keys)
+        matrix = filler.fill(self.matrix[rows])
+        found: Tuning | str = self.search
+        if self.search not in FIXED:
+            searcher = tuner(matrix, classes, self.count, folds)
+            found = searcher.tune(self.search, random_state=self.seed, progress=progress, **self.budget)
+        return Predictor(BoostedClassifier.fit(matrix, classes, self.count, folds, found), filler)
+
+    def held_out(self, progress: Progress = silent) -> tuple[Floats, dict[str, float]]:
+        """Each row's probabilities from a model that never saw its group, and the other checks."""
+
+        def answer(train: Integers, held: Integers) -> Floats:
+            predictor = self.fit(train, silent if self.search is None else progress)
+            probabilities = predictor.probabilities(self.matrix[held])
+            kept = plausible(probabilities, predictor.classifier.limits)
+            known = self.matrix[train], self.classes[train], self.groups[train]
+            unknown = predictor.novelty(*known, self.matrix[held]) > 1
+            covered = kept[np.arange(len(held)), self.classes[held]]
+            return np.column_stack([covered, kept.sum(axis=1), unknown, probabilities])
+
+        answers = out_of_fold(answer, self.folds, progress)
+        names = ("set_coverage", "set_size", "called_unknown")
+        return answers[:, 3:], dict(zip(names, answers[:, :3].mean(axis=0).tolist(), strict=True))
+
+    def _opinions(self, train: Integers, held: Integers) -> Floats:
+        committee, filler = self._committee(train)
+        return committee.opinions(filler.fill(self.matrix[held])).swapaxes(0, 1)
+
+    def _committee(self, rows: Integers) -> tuple[Committee, Filler]:
+        if (key := rows.tobytes()) not in self._committees:
+            filler = Filler.fit(self.matrix[rows], self.keys)
+            matrix = filler.fill(self.matrix[rows])
+            self._committees[key] = (
+                Committee.fit(matrix, self.classes[rows], self.count, self.keys, self.seed),
+                filler,
+            )
+        return self._committees[key]

@@ -1,0 +1,1 @@
+"""Kriging: the estimators, and the solvers behind them."""

@@ -1,0 +1,125 @@
+"""Kriging from all samples at once: one inverse, shared by every target."""
+
+from contextlib import nullcontext
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy.linalg import blas, lapack
+from scipy.spatial.distance import cdist
+
+from geohazard.spatial.grid import Grid
+from geohazard.spatial.kriging.far_field import FarField
+from geohazard.spatial.kriging.quadratic import QuadraticForm
+from geohazard.spatial.kriging.system import STABILISER, Estimates, Solver
+from geohazard.spatial.samples import ON_POINT, Samples
+from geohazard.spatial.variogram.model import Variogram
+from geohazard.terms.threads import one_blas_thread
+
+_PAIRS_AT_ONCE = 500_000
+_THREADS_PAY_FROM = 3_000
+_BAND = 64
+
+
+class GlobalSolver(Solver):
+    """With c the covariances to the samples and f the drift terms at a target,
+
+    mean = c·weights + f·coefficients, and variance / sill = 1 - (c·A·c + 2 c·B·f + f·C·f),
+
+    where A, B and C, the blocks of the inverse kriging matrix, are ``precision``, ``cross`` and ``corner``.
+    """
+
+    def __init__(self, samples: Samples, variogram: Variogram, trend: bool) -> None:
+        super().__init__(samples, variogram, trend)
+        # BLAS threads stall on a busy machine, and once woken they spin on a core that the tiles need.
+        with one_blas_thread() if len(samples) < _THREADS_PAY_FROM else nullcontext():
+            inverse = self._inverse_covariance()
+        with one_blas_thread():
+            drift = self.drift(self.points)
+            solved = inverse @ drift
+            self.corner = -np.linalg.inv(drift.T @ solved)
+            self.cross = -solved @ self.corner
+            self.precision = blas.dgemm(-1.0, self.cross, solved.T, 1.0, inverse.T, overwrite_c=True).T
+            self.coefficients = self.cross.T @ self.values
+            self.weights = self.precision @ self.values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the samples travel to a worker, which inverts once for all of its tiles."""
+        table = np.column_stack([self.samples.xy, self.samples.error_variance, self.samples.values])
+        return _restored, (table.tobytes(), len(table), self.variogram, self.trend)
+
+    def at(self, xy: np.ndarray) -> Estimates:
+        targets = self.place(xy)
+        mean, variance = np.empty((self.values.shape[1], len(xy))), np.empty(len(xy))
+        explained = QuadraticForm(self.precision)
+        step = max(_PAIRS_AT_ONCE // len(self.points), 256)
+        for start in range(0, len(xy), step):
+            part = slice(start, start + step)
+            covariance = self.correlate(cdist(self.points, targets[part], "sqeuclidean"))
+            covariance *= self.structure
+            drift = self.drift(targets[part]).T
+            mean[:, part] = self.weights.T @ covariance + self.coefficients.T @ drift
+            mixed = (2 * self.cross.T @ covariance + self.corner @ drift) * drift
+            variance[part] = 1 - explained(covariance) - mixed.sum(axis=0)
+        distance, nearest = self.tree.query(targets, distance_upper_bound=ON_POINT / self.variogram.range)
+        hit = np.isfinite(distance)
+        mean[:, hit], variance[hit] = self._on_samples(nearest[hit])
+        return self.in_units(mean, variance)
+
+    def on(self, tile: Grid, inside: np.ndarray) -> Estimates:
+        mean, variance = FarField(self, tile, inside).evaluate()
+        cell = (self.samples.xy - (tile.west, tile.north)) / (tile.cell_size, -tile.cell_size) - 0.5
+        whole = np.rint(cell)
+        on_centre = (np.abs(cell - whole) * tile.cell_size <= ON_POINT) & (whole >= 0)
+        hit = np.flatnonzero((on_centre & (whole < tile.shape[::-1])).all(axis=1))
+        columns, rows = whole[hit].astype(int).T
+        mean[:, rows, columns], variance[rows, columns] = self._on_samples(hit)
+        if not inside.all():
+            mean[:, ~inside] = variance[~inside] = np.nan
+        return self.in_units(mean, variance)
+
+    def held_out(self, rows: np.ndarray, groups: np.ndarray) -> Estimates:
+        """At the given samples, each without its whole group. The variance excludes the sample's error.
+
+        The closed form is Dubrule's, "Cross validation of kriging in a unique neighborhood".
+        """
+        variance = 1 / np.maximum(self.precision.diagonal(), 1e-12)
+        residual = self.weights * variance[:, None]
+        for group in np.intersect1d(groups[rows], np.flatnonzero(np.bincount(groups) > 1)):
+            members = np.flatnonzero(groups == group)
+            covariance = np.linalg.pinv(self.precision[np.ix_(members, members)], hermitian=True)
+            residual[members], variance[members] = covariance @ self.weights[members], covariance.diagonal()
+        return self.in_units((self.values - residual)[rows].T, (variance - self.error)[rows])
+
+    def _on_samples(self, rows: np.ndarray) -> Estimates:
+        """The nugget belongs to the position, so only a sample's own error is filtered out."""
+        error = self.error[rows]
+        mean = self.values[rows].T - error * self.weights[rows].T
+        return mean, error - error**2 * self.precision[rows, rows]
+
+    def _inverse_covariance(self) -> np.ndarray:
+        """Only one triangle is filled, a band at a time, and the matrix is never copied."""
+        points, count = self.points, len(self.points)
+        matrix = np.empty((count, count))
+        for stabiliser in (0.0, STABILISER):
+            for start in range(0, count, _BAND):
+                squared = cdist(points[start : start + _BAND], points[start:], "sqeuclidean")
+                matrix[start : start + _BAND, start:] = self.structure * self.correlate(squared)
+            np.fill_diagonal(matrix, 1 + self.error + stabiliser)
+            if not lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)[1]:
+                lapack.dpotri(matrix.T, lower=True, overwrite_c=True)
+                if matrix.diagonal().max() < 1 / STABILISER:
+                    break
+        for start in range(0, count, _BAND):
+            band, end = slice(start, start + _BAND), start + _BAND
+            matrix[end:, band] = matrix[band, end:].T
+            matrix[band, band] = np.triu(matrix[band, band]) + np.triu(matrix[band, band], 1).T
+        return matrix
+
+
+@lru_cache(maxsize=2)
+def _restored(packed: bytes, count: int, variogram: Variogram, trend: bool) -> GlobalSolver:
+    table = np.frombuffer(packed).reshape(count, -1)
+    return GlobalSolver(
+        Samples(table[:, :2].copy(), table[:, 3:].copy(), table[:, 2].copy()), variogram, trend
+    )

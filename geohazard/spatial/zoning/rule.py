@@ -1,0 +1,242 @@
+"""From class probabilities to zones, by one rule.
+
+A cell shows the safest class whose chance of being exceeded is at most ``risk``. Around a measured hole it
+is never safer than the measurement, and far from every hole it is not assessed.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from geohazard.errors import InputError, LimitError
+from geohazard.spatial import transforms
+from geohazard.spatial.grid import Grid
+from geohazard.spatial.samples import clusters, twin_distance
+from geohazard.spatial.surface import Surface
+from geohazard.spatial.zoning.shapes import outlines
+from geohazard.terms.defaults import GUARD_RADIUS, RISK
+from geohazard.terms.schemes import HAZARD, NOT_ASSESSED, OUTSIDE, Scheme
+from geohazard.terms.text import _
+
+MOST_CELLS = 25_000_000
+LEAST_EXPLAINED = 0.2
+"""Ground is hatched where the surface explains less than this share of the variance."""
+_SPACINGS_IN_REACH = 1.25
+_ROWS_AT_ONCE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Holes:
+    """The holes that a zoning rests on. ``codes`` are their classes, 0 where a hole has none."""
+
+    xy: np.ndarray
+    names: np.ndarray
+    measured: np.ndarray
+    codes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    def __getitem__(self, rows: np.ndarray) -> "Holes":
+        return Holes(self.xy[rows], self.names[rows], self.measured[rows], self.codes[rows])
+
+
+NO_HOLES = Holes(np.empty((0, 2)), np.empty(0, object), np.empty(0, bool), np.empty(0, int))
+
+
+@dataclass(frozen=True)
+class Rules:
+    risk: float = RISK
+    guard_radius: float = GUARD_RADIUS
+    reach: float | None = None
+    """Ground farther than this from every hole is not assessed. None follows the hole spacing."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.risk < 1:
+            raise InputError(_("The risk is a chance between 0 and 1, as in 0.2."))
+
+
+@dataclass(frozen=True, eq=False)
+class Zoning:
+    """Arrays over the grid. Class codes count from 1; ``NOT_ASSESSED`` and ``OUTSIDE`` mark the rest."""
+
+    grid: Grid
+    scheme: Scheme
+    boundary: Any
+    holes: Holes
+    rules: Rules
+    zones: np.ndarray
+    probabilities: np.ndarray
+    """(classes, rows, columns), NaN where the ground is not assessed."""
+    vague: np.ndarray
+    """Where the surface adds little to the mine-wide class shares."""
+
+    @property
+    def assessed(self) -> np.ndarray:
+        return self.zones < NOT_ASSESSED
+
+    @property
+    def likely(self) -> np.ndarray:
+        """The most likely class; a tie goes to the worse."""
+        best = len(self.scheme) - self.probabilities[::-1].argmax(axis=0)
+        return np.where(self.assessed, best, self.zones).astype(np.uint8)
+
+    @property
+    def chance_worse(self) -> np.ndarray:
+        """The chance that the truth is worse than the zone shown."""
+        codes = np.arange(1, len(self.scheme) + 1)[:, None, None]
+        return np.minimum((self.probabilities * (codes > self.zones)).sum(axis=0), 1)
+
+    @cached_property
+    def polygons(self) -> dict[int, Any]:
+        """A multipolygon for each zone that occurs. Together they tile the boundary."""
+        return outlines(self.grid, self.zones, self.boundary)
+
+    @cached_property
+    def areas(self) -> dict[int, float]:
+        """Square metres of each class, then of the ground that is not assessed."""
+        codes = [*range(1, len(self.scheme) + 1), NOT_ASSESSED]
+        return {code: self.polygons[code].area if code in self.polygons else 0.0 for code in codes}
+
+    def at(self, xy: np.ndarray) -> np.ndarray:
+        """The zone at each position."""
+        across = np.nan_to_num((xy - (self.grid.west, self.grid.north)) / self.grid.cell_size, nan=-1)
+        cells = np.floor(across[:, ::-1] * (-1, 1))
+        on_grid = ((cells >= 0) & (cells < self.grid.shape)).all(axis=1)
+        zones = np.full(len(xy), OUTSIDE, np.uint8)
+        zones[on_grid] = self.zones[tuple(cells[on_grid].astype(int).T)]
+        return zones
+
+
+def check_size(grid: Grid) -> None:
+    if grid.size > MOST_CELLS:
+        raise LimitError(
+            _(
+                "{cells:,} cells are past the limit of {limit:,} for a zoning. Use cells of {size:.2g} m "
+                "or more."
+            ).format(
+                cells=grid.size,
+                limit=MOST_CELLS,
+                size=1.1 * grid.cell_size * math.sqrt(grid.size / MOST_CELLS),
+            )
+        )
+
+
+def class_probabilities(surface: Surface, scheme: Scheme) -> np.ndarray:
+    """The chance of each class under the surface's predictive distribution."""
+    mean, std = surface.gaussian_mean, surface.gaussian_std
+    above = np.empty((len(scheme.breaks), *mean.shape), np.float32)
+    for band, bound in zip(above, scheme.upper_bounds, strict=True):
+        band[:] = transforms.exceedance(mean, std, bound, surface.transform)
+    above[:, np.isnan(mean)] = np.nan
+    probabilities = np.maximum(-np.diff(above, axis=0, prepend=np.float32(1), append=np.float32(0)), 0)
+    return probabilities[::-1] if scheme.falling else probabilities
+
+
+def explains_little(std: np.ndarray, variance: float) -> np.ndarray:
+    """Where a predictive spread is nearly that of the whole mine, whose variance is given."""
+    return std**2 > (1 - LEAST_EXPLAINED) * variance
+
+
+def usual_reach(xy: np.ndarray) -> float:
+    """A quarter more than the usual distance to the third nearest hole, twins counting once.
+
+    Within a field of holes placed at random, about 2 % of the ground is farther than this from all of them.
+    """
+    if len(xy) < 2:
+        return 0.0
+    distinct = xy[np.unique(clusters(xy, twin_distance(xy)), return_index=True)[1]]
+    third = cKDTree(distinct).query(distinct, k=[min(4, len(distinct))])[0]
+    return float(f"{_SPACINGS_IN_REACH * np.median(third):.2g}")
+
+
+def zone(
+    grid: Grid,
+    boundary: Any,
+    scheme: Scheme,
+    probabilities: np.ndarray,
+    holes: Holes,
+    rules: Rules,
+    vague: np.ndarray | bool = False,
+) -> Zoning:
+    """Apply the rule. Cells whose probabilities are NaN are not assessed. A reach of infinity covers all."""
+    rules = rules if rules.reach is not None else replace(rules, reach=usual_reach(holes.xy))
+    inside = grid.mask(boundary, all_touched=True)
+    known = inside & np.isfinite(probabilities).all(axis=0)
+    exceeded = np.cumsum(probabilities[:0:-1], axis=0)
+    zones = 1 + (exceeded > rules.risk + 1e-6).sum(axis=0, dtype=np.uint8)
+
+    # Half a cell's diagonal takes in every cell that the circle touches.
+    radius = rules.guard_radius + grid.cell_size / math.sqrt(2)
+    guarded = within(grid, holes.xy[holes.measured & (holes.codes > 0)], radius, inside)
+    for code in np.unique(holes.codes[holes.measured]):
+        near = within(grid, holes.xy[holes.measured & (holes.codes == code)], radius, guarded)
+        zones[near] = np.maximum(zones[near], code)
+    assessed = known & (guarded | within(grid, holes.xy, rules.reach or 0.0, known))
+    assessed |= guarded & (zones == len(scheme))
+
+    zones[~assessed] = NOT_ASSESSED
+    zones[~inside] = OUTSIDE
+    probabilities = np.where(assessed, probabilities, np.nan).astype(np.float32, copy=False)
+    return Zoning(grid, scheme, boundary, holes, rules, zones, probabilities, vague & assessed & ~guarded)
+
+
+def within(grid: Grid, xy: np.ndarray, distance: float, among: np.ndarray) -> np.ndarray:
+    """Those of the cells marked whose centre is within a distance of any position."""
+    if distance == math.inf:
+        return among
+    near, tree = np.zeros_like(among), cKDTree(xy)
+    for top in range(0, grid.shape[0] if len(xy) else 0, _ROWS_AT_ONCE):
+        rows, columns = np.nonzero(among[top : top + _ROWS_AT_ONCE])
+        gaps = tree.query(grid.centres(rows + top, columns), distance_upper_bound=distance * (1 + 1e-9))[0]
+        near[rows + top, columns] = np.isfinite(gaps)
+    return near
+
+
+def levels_of(zoning: Zoning, codes: np.ndarray | None = None) -> np.ndarray:
+    """The hazard level of each cell, or of the codes given. Codes that are no class stay as they are."""
+    table = np.arange(256, dtype=np.uint8)
+    table[1 : len(zoning.scheme) + 1] = zoning.scheme.levels
+    return table[zoning.zones if codes is None else codes]
+
+
+def combine(parts: Sequence[Zoning]) -> Zoning:
+    """The worst hazard level of several zonings on one grid.
+
+    Where one is not assessed the result is not assessed, unless another gives the top level. The
+    probabilities take the parts as independent, which overstates the chance where their dangers coincide.
+    """
+    top, levels = len(HAZARD), np.array([levels_of(part) for part in parts])
+    zones = np.where((levels == top).any(axis=0), top, levels.max(axis=0)).astype(np.uint8)
+    at_most = np.ones((top, *zones.shape), np.float32)
+    for part in parts:
+        counts = np.arange(1, top + 1)[:, None] >= np.array(part.scheme.levels)
+        at_most *= np.nan_to_num(np.tensordot(counts.astype(np.float32), part.probabilities, 1), nan=1)
+    probabilities = np.diff(at_most, axis=0, prepend=np.float32(0)).clip(0, 1)
+    probabilities[:, zones > top] = np.nan
+    vague = np.array([part.vague for part in parts])
+    settled = ((levels == top) & ~vague).any(axis=0)
+    return replace(
+        parts[0],
+        scheme=HAZARD,
+        holes=_all_holes(parts),
+        rules=replace(parts[0].rules, reach=None),
+        zones=zones,
+        probabilities=probabilities,
+        vague=vague.any(axis=0) & ~settled & (zones <= top),
+    )
+
+
+def _all_holes(parts: Sequence[Zoning]) -> Holes:
+    """Each hole once: measured if any part measured it."""
+    xy, names, measured = (
+        np.concatenate([getattr(part.holes, name) for part in parts]) for name in ("xy", "names", "measured")
+    )
+    order = np.argsort(~measured, kind="stable")
+    first = order[np.unique(xy[order], axis=0, return_index=True)[1]]
+    return Holes(xy, names, measured, np.zeros(len(xy), int))[first]

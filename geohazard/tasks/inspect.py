@@ -1,0 +1,187 @@
+"""Say how a file is read, column by column."""
+
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from geohazard.declarations.inspect import Inspect
+from geohazard.errors import DataWarning, InputError
+from geohazard.io.crs import crs_label, parse_crs
+from geohazard.io.geometry import stored_shapes
+from geohazard.io.logs import is_log
+from geohazard.io.numbers import share_of_numbers
+from geohazard.io.points import Points, has_positions, locate
+from geohazard.io.rows import write_rows
+from geohazard.io.table import Table, read_table
+from geohazard.tasks.job import Job, Layer, Result
+from geohazard.terms.notices import SYNTHETIC
+from geohazard.terms.text import _, listing
+from geohazard.terms.vocabulary import Heading
+
+
+@dataclass
+class Column:
+    """`minimum` and `maximum` are in the standard `unit`; a cell times `scale` is in that unit."""
+
+    header: str
+    term: str | None = None
+    meaning: str = ""
+    unit: str = ""
+    written_unit: str = ""
+    scale: float = 1.0
+    filled: int = 0
+    minimum: float | None = None
+    maximum: float | None = None
+    examples: tuple[str, ...] = ()
+
+    def cells(self) -> list[str]:
+        unit = f"{self.written_unit} → {self.unit or '0–1'}" if self.scale != 1 else self.unit
+        span = listing(self.examples) if self.minimum is None else f"{self.minimum:.9g} … {self.maximum:.9g}"
+        return [
+            self.header,
+            f"{self.meaning} ({self.term})" if self.term else "-",
+            unit,
+            str(self.filled),
+            span,
+        ]
+
+
+def run(task: Inspect, job: Job) -> Result:
+    problems: list[str] = []
+    # The notes are this task's result, so they are not raised as warnings too.
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always", DataWarning)
+        table = read_table(task.input, **task.table_settings())
+        columns = [_describe(table, header, problems) for header in table.frame]
+        for key in dict.fromkeys(column.term for column in columns if column.term):
+            if table.vocabulary.term(key).role in ("measure", "label"):
+                with _collected(problems):
+                    table.find(key)
+        points, place = None, [_("Coordinates: not read.")]
+        with _collected(problems):
+            points, place = _place(table, task)
+        layers = [] if task.output is None else _write(points or table, task.output, task, job, problems)
+    notes = list(dict.fromkeys(str(note.message) for note in raised if note.category is DataWarning))
+    size = _("{source}: {rows} rows, {columns} columns.").format(
+        source=table.source, rows=len(table), columns=len(columns)
+    )
+    titles = [_("Column"), _("Read as"), _("Unit"), _("Filled"), _("Values")]
+    summary = [
+        *([_(SYNTHETIC)] if table.synthetic else []),
+        f"{size} {table.sheet.form}".strip(),
+        "",
+        *_aligned([titles, *(column.cells() for column in columns)]),
+        "",
+        *place,
+    ]
+    for title, lines in ((_("Set aside or interpreted:"), notes), (_("To put right:"), problems)):
+        summary += ["", title, *(f"- {line}" for line in lines)] if lines else []
+    values: dict[str, Any] = {
+        "rows": len(table),
+        "columns": [asdict(column) for column in columns],
+        "mapping": {column.header: column.term for column in columns if column.term},
+        "crs": points.crs.to_string() if points and points.crs else None,
+        "bounds": _bounds(points) if points else None,
+        "notes": notes,
+        "problems": problems,
+        "problem_count": len(problems),
+    }
+    return Result(values=values, layers=layers, summary=summary)
+
+
+@contextmanager
+def _collected(problems: list[str]) -> Iterator[None]:
+    """One fault must not hide the others."""
+    try:
+        yield
+    except InputError as error:
+        if str(error) not in problems:
+            problems.append(str(error))
+
+
+def _meaning(table: Table, header: str) -> Heading | None:
+    """The reading that a task would use: a column gives way to one with a better claim."""
+    readings = [h for h in table.readings(header) if header in table.candidates(h.term.key)]
+    if is_log(table):
+        return next((h for h in readings if h.term.role == "log"), next(iter(readings), None))
+    return next((h for h in readings if h.term.role != "log"), None)
+
+
+def _describe(table: Table, header: str, problems: list[str]) -> Column:
+    heading, labels = _meaning(table, header), pd.Series(table.labels(header)).dropna()
+    column = Column(header, filled=len(labels), examples=tuple(text[:16] for text in labels.unique()[:3]))
+    is_numeric = share_of_numbers(table.frame[header]) > 0.5
+    if heading is not None:
+        known = heading.term
+        column.term, column.meaning, column.unit = known.key, _(known.label), known.unit
+        column.written_unit, column.scale = heading.unit, heading.scale
+        is_numeric = bool(known.quantity) or (known.role == "measure" and (is_numeric or not is_log(table)))
+    if is_numeric:
+        with _collected(problems):
+            only = heading is not None and table.candidates(heading.term.key) == [header]
+            values = table.numbers(column.term if only and column.term else header)
+            if (known_values := values[~np.isnan(values)]).size:
+                column.minimum, column.maximum = float(known_values.min()), float(known_values.max())
+    return column
+
+
+def _place(table: Table, task: Inspect) -> tuple[Points | None, list[str]]:
+    shapes = None if task.x else stored_shapes(table)
+    if shapes is not None and (shapely.get_dimensions(shapes) > 0).any():
+        system = crs_label(parse_crs(table.source.crs or table.sheet.crs))
+        return None, [_("Lines or polygons, in {crs}.").format(crs=system)]
+    if not has_positions(table, task.x, task.y) and task.boundary is None:
+        return None, [_("Coordinates: none found.")]
+    points = locate(table, x=task.x, y=task.y, crs=task.crs, boundary=task.boundary, allow_missing=True)
+    west, south, east, north = map(round, _bounds(points))
+    lines = [
+        _("Coordinates: easting {west} to {east}, northing {south} to {north}, in {crs}.").format(
+            west=west, south=south, east=east, north=north, crs=crs_label(points.crs)
+        )
+    ]
+    if points.headers:
+        easting, northing = points.headers
+        lines.append(
+            _("The easting comes from '{easting}' and the northing from '{northing}'.").format(
+                easting=easting, northing=northing
+            )
+        )
+    if points.boundary is not None:
+        lines.append(_("The boundary encloses {area:.3f} km².").format(area=points.boundary.area / 1e6))
+    return points, lines
+
+
+def _bounds(points: Points) -> list[float]:
+    return [*np.nanmin(points.xy, axis=0).tolist(), *np.nanmax(points.xy, axis=0).tolist()]
+
+
+def _write(rows: Table | Points, output: Path, task: Inspect, job: Job, problems: list[str]) -> list[Layer]:
+    """Measurements become numbers, so that a GIS offers them as such, unless one of them is at fault."""
+    table = rows.table if isinstance(rows, Points) else rows
+    with _collected(problems):
+        table.frame = table.frame if is_log(table) else table.cleaned()
+    nothing = pd.DataFrame(index=table.frame.index)
+    if not write_rows(rows, nothing, job.stage(output), x=task.x, y=task.y, crs=task.crs):
+        return []
+    return [Layer(path=output, title=table.path.stem, name=output.stem, label_field=table.find("borehole"))]
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """Chinese characters are two columns wide."""
+
+    def width(text: str) -> int:
+        return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+    ]

@@ -1,0 +1,1 @@
+"""Interpolates a column of the boreholes."""

@@ -1,0 +1,120 @@
+"""What ``krige`` says about its surface: scores, summary lines, the residual layer and the plots."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geohazard.declarations.krige import KrigingTask
+from geohazard.io.points import Points
+from geohazard.io.rows import write_rows
+from geohazard.report.chapter import Chapter, Plot
+from geohazard.spatial.kriging.estimator import Kriging
+from geohazard.spatial.kriging.indicator import ClassValidation
+from geohazard.spatial.validation import SurfaceValidation, scale_name
+from geohazard.tasks.chapter_files import write_chapter
+from geohazard.tasks.job import Job, Layer, Result
+from geohazard.tasks.krige.methods import Column, Interpolation
+from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, SYNTHETIC
+from geohazard.terms.text import _
+
+Validation = SurfaceValidation | ClassValidation
+
+
+def alerts(result: Result) -> tuple[str, ...]:
+    """What a map of the result must carry."""
+    applies = {SYNTHETIC: result["synthetic"], SURFACE_WITHOUT_SKILL: not result["skilful"]}
+    return tuple(_(notice) for notice in applies if applies[notice])
+
+
+def describe(column: Column, method: Interpolation, validation: Validation, synthetic: bool) -> Result:
+    scores = validation.to_dict()
+    values: dict[str, Any] = {output.name: scores.get(output.name) for output in KrigingTask.outputs}
+    values |= {"validation": scores, "transform": method.transform, "synthetic": synthetic}
+    summary = [_(SYNTHETIC)] if synthetic else []
+    if kriging := method.kriging:
+        data = kriging.data_
+        values |= {"variogram": kriging.variogram_.to_dict(), "skipped": data.skipped, "merged": data.merged}
+        summary.append(
+            _("'{field}' is kriged from {count:,} positions. Variogram: {variogram}.").format(
+                field=column.header, count=len(data.samples), variogram=kriging.variogram_.describe()
+            )
+        )
+    if isinstance(kriging, Kriging):
+        values |= {"trend": kriging.trend_, "neighbors": kriging.neighbors_}
+        summary += _settings(kriging)
+    if column.predicted:
+        summary.append(
+            _(
+                "These values are predictions. The scores and the standard deviation leave out the model's "
+                "own error; a study carries it into the map."
+            )
+        )
+    unskilled = _("The model that predicted these values has no demonstrated skill, so the surface has none.")
+    return Result(values=values, summary=[*summary, str(validation) if column.trusted else unskilled])
+
+
+def write_diagnostics(
+    task: KrigingTask, job: Job, points: Points, method: Interpolation, validation: Validation, result: Result
+) -> None:
+    """Stage the residuals and the plots that were asked for, and add them to the result."""
+    if task.residuals and isinstance(validation, SurfaceValidation):
+        path, added = task.residuals, _residuals(validation, len(points))
+        if write_rows(points, added, job.stage(path), layer=path.stem):
+            result.layers.append(
+                Layer(path=path, title=_("Validation residuals"), name=path.stem, field=added.columns[2])
+            )
+    if task.plots:
+        plots = _plots(method, validation, points.table.synthetic)
+        write_chapter(Chapter(key="", title=task.field, plots=plots), task.plots, job, result)
+
+
+def _settings(kriging: Kriging) -> list[str]:
+    lines = []
+    if kriging.transform:
+        lines.append(
+            _("Kriging is on the {scale} scale. The estimate is the mean, not the median.").format(
+                scale=scale_name(kriging.transform)
+            )
+        )
+    if kriging.trend_ == "linear":
+        lines.append(_("The surface has a linear trend, which goes on beyond the boreholes."))
+    if kriging.neighbors_:
+        lines.append(_("Each estimate uses the nearest {count} points.").format(count=kriging.neighbors_))
+    return lines
+
+
+def _residuals(validation: SurfaceValidation, rows: int) -> pd.DataFrame:
+    scale = f"_{validation.transform}" if validation.transform else ""
+    columns = {
+        f"held_out_estimate{scale}": validation.predicted,
+        f"held_out_std{scale}": validation.std,
+        f"residual{scale}": validation.residuals,
+        "standardised_residual": validation.residuals / np.where(validation.std > 0, validation.std, np.nan),
+    }
+    return pd.DataFrame(columns, index=validation.rows).reindex(range(rows))
+
+
+def _plots(method: Interpolation, validation: Validation, synthetic: bool) -> dict[str, Plot]:
+    from geohazard.report.kriging_plots import draw_directions, draw_validation, draw_variogram
+
+    def plot(title: str, draw: Callable[[Any], None], width: float, height: float) -> Plot:
+        def marked(figure: Any) -> None:
+            draw(figure.subfigures())
+            figure.suptitle(_(SYNTHETIC), color="#b00020", fontsize="medium")
+
+        return Plot(title, marked if synthetic else draw, (width, height))
+
+    plots = {}
+    if kriging := method.kriging:
+        plots["variogram"] = plot(
+            _("Variogram"), lambda figure: draw_variogram(figure.subplots(), kriging), 6, 4.2
+        )
+        plots["variogram_directions"] = plot(
+            _("Variogram by direction"), partial(draw_directions, kriging=kriging), 7, 5.2
+        )
+    if isinstance(validation, SurfaceValidation):
+        plots["validation"] = plot(_("Validation"), partial(draw_validation, validation=validation), 10, 3.8)
+    return plots

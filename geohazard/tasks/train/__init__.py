@@ -1,0 +1,1 @@
+"""Trains and compares the three kinds of model."""

@@ -1,1 +1,0 @@
-"""One module per user task: files in, files out."""
