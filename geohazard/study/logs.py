@@ -1,17 +1,20 @@
 """The logs section: gives the holes the factors that the borehole file lacks."""
 
 from geohazard.declarations.logs import LogSection
+from geohazard.hazards.logs import FACTOR_KEYS, read_borehole_logs, targets_of
 from geohazard.report.chapter import Listing
 from geohazard.study.mine import Mine
 from geohazard.study.parts import Part
-from geohazard.tasks.factors import FACTOR_KEYS, factors_from_logs
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import term
 
 
 def assess(mine: Mine, section: LogSection) -> Part:
     mine.progress(_("Reading the logs"), 0, 1)
-    found = factors_from_logs(section, mine.table, vocabulary=mine.options.vocabulary, job=mine.job)
+    logs = read_borehole_logs(
+        section, mine.table, vocabulary=mine.options.vocabulary, protect=mine.job.protect
+    )
+    found = logs.factors(targets_of(section))
     keys = [key for key in FACTOR_KEYS if term(key).column in found.frame]
     for key in keys:
         mine.supply(key, found.frame[term(key).column].to_numpy())

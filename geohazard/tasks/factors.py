@@ -1,103 +1,27 @@
-"""From layer logs and collars to one row of factors for each borehole."""
+"""The ``factors`` task: layer logs and collars in, one row for each borehole out."""
 
-import math
-import warnings
 from collections import defaultdict
-from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from geohazard.declarations.factors import Factors, LogOptions
-from geohazard.errors import DataWarning, InputError
-from geohazard.geology.logs.factors import HoleFactors, Targets, hole_factors, is_bed
-from geohazard.geology.logs.strata import Flaw, Log, Problem, name_key
-from geohazard.io.logs import log_tables, read_logs
-from geohazard.io.table import Table, read_table
+from geohazard.declarations.factors import Factors
+from geohazard.geology.logs.strata import name_key
+from geohazard.hazards.logs import place_of, read_borehole_logs, targets_of
+from geohazard.io.rows import write_rows
+from geohazard.io.table import read_table
+from geohazard.io.write import write_table
 from geohazard.tasks.job import Job, Layer, Result
 from geohazard.terms.notices import SYNTHETIC
-from geohazard.terms.rocks import load_rocks
-from geohazard.terms.text import N_, _, listing, suggestion
-from geohazard.terms.vocabulary import term
-
-FACTOR_KEYS = (
-    *("weathered_thickness", "core_recovery", "weathering"),
-    *("lithology_index", "surface_elevation", "sand_ratio"),
-    *("mining_depth", "seam_thickness", "seam_floor_elevation", "roof_thickness"),
-    *("aquiclude_thickness", "sandstone_share", "mudstone_share", "limestone_share"),
-)
-_REMEDIES = {
-    Flaw.UNKNOWN_ROCK: N_("Factors that depend on it are left empty. Correct it, or add it to 'rocks'."),
-    Flaw.NO_SCORE: N_("Give the grain size, or a score in 'rocks'."),
-    Flaw.SEVERAL_SEAMS: N_("Give the seam a name of its own in the log."),
-}
-
-
-@dataclass(frozen=True)
-class LogFactors:
-    """`frame` has the standard header of each factor that any hole has. NaN is unknown."""
-
-    frame: pd.DataFrame
-    names: list[str]
-    problems: list[Problem]
-    notes: list[str]
-    """What was set aside or interpreted, and the problems in brief. Each was raised as a warning."""
-    synthetic: bool
-
-    def problem_table(self) -> pd.DataFrame:
-        rows = [(p.hole, round(p.top, 3), round(p.bottom, 3), _(p.flaw), p.detail) for p in self.problems]
-        return pd.DataFrame(rows, columns=["borehole", "top_depth_m", "bottom_depth_m", "problem", "detail"])
-
-
-def factors_from_logs(
-    options: LogOptions, collars: Table | None, *, vocabulary: Path | None = None, job: Job | None = None
-) -> LogFactors:
-    """Factors row for row with `collars`, or without them for each logged hole. `job` protects the logs."""
-    if (options.aquifer or options.roof_aquifer) and not options.seam:
-        raise InputError(_("An aquifer is measured from a seam: give the setting 'seam' too."))
-    tables = log_tables(options.logs, options.log_columns, vocabulary)
-    if job is not None:
-        for table in tables:
-            job.protect(table.path)
-    names = [] if collars is None else _collar_names(collars)
-    logs = read_logs(
-        tables, load_rocks(options.rocks), None if options.order == "auto" else options.order, names
-    )
-    notes = [note for table in tables for note in table.notes]
-    if collars is None:
-        names, elevations, said = [log.hole for log in logs.values()], {}, []
-    else:
-        elevations, said = _elevations(collars, names), _unmatched(collars, names, logs)
-    targets = Targets(options.seam, options.aquifer, options.roof_aquifer, options.siltstone == "sandstone")
-    holes = {key: _one_hole(log, elevations.get(key, log.collar), targets) for key, log in logs.items()}
-    _refuse_absent_beds(logs, holes, targets)
-    rows = [holes[key].values if (key := name_key(name)) in holes else {} for name in names]
-    frame = pd.DataFrame(rows, columns=FACTOR_KEYS, dtype=float).dropna(axis=1, how="all").round(10)
-    if frame.columns.empty:
-        raise tables[0].source.error(
-            _(
-                "The logs give no factor. Mark the weathered layers in a column 'weathering', or name a seam "
-                "with the setting 'seam'. {problems}"
-            ).format(problems=" ".join(_in_brief([p for hole in holes.values() for p in hole.problems])))
-        )
-    problems = _problems(logs, holes)
-    for message in (said := said + _in_brief(problems)):
-        warnings.warn(message, DataWarning, stacklevel=2)
-    frame = frame.rename(columns=lambda key: term(key).column)
-    frame.attrs["synthetic"] = synthetic = any(table.synthetic for table in tables)
-    return LogFactors(frame, names, problems, notes + said, synthetic)
+from geohazard.terms.text import _, listing
 
 
 def run(task: Factors, job: Job) -> Result:
-    from geohazard.io.rows import write_rows
-    from geohazard.io.write import write_table
-
     collars = None if task.collars is None else read_table(task.collars, **task.table_settings())
-    found = factors_from_logs(task, collars, vocabulary=task.vocabulary, job=job)
+    logs = read_borehole_logs(task, collars, vocabulary=task.vocabulary, protect=job.protect)
+    found = logs.factors(targets_of(task))
     remarks: dict[str, list[str]] = defaultdict(list)
     for problem in found.problems:
-        remarks[name_key(problem.hole)].append(f"{_(problem.flaw)} {_place(problem)}".strip())
+        remarks[name_key(problem.hole)].append(f"{_(problem.flaw)} {place_of(problem)}".strip())
     added = found.frame.assign(
         log_problems=["; ".join(remarks[name_key(name)]) or None for name in found.names]
     )
@@ -125,100 +49,3 @@ def run(task: Factors, job: Job) -> Result:
     values = {"holes": holes, "problem_count": len(found.problems), "factors": list(found.frame.columns)}
     values["problems"] = found.problem_table().to_dict("records")
     return Result(values=values, layers=layers, summary=summary)
-
-
-def _collar_names(collars: Table) -> list[str]:
-    if collars.find("borehole") is None:
-        raise collars.source.error(
-            _("No column names the boreholes. Say which with the setting 'columns', as in borehole=ID.")
-        )
-    return list(collars.names())
-
-
-def _elevations(collars: Table, names: list[str]) -> dict[str, float]:
-    if (header := collars.find("collar_elevation")) is None:
-        return {}
-    values, keys = pd.Series(collars.numbers("collar_elevation")), [name_key(name) for name in names]
-    by_hole = values.groupby(np.array(keys))
-    if (differ := (by_hole.transform("max") - by_hole.transform("min") > 0.5).to_numpy()).any():
-        collars.refuse(
-            differ, _("One borehole name has several elevations. Give each hole its own name."), header
-        )
-    return by_hole.first().dropna().to_dict()
-
-
-def _unmatched(collars: Table, names: list[str], logs: dict[str, Log]) -> list[str]:
-    keys = {name_key(name) for name in names}
-    no_collar = [log.hole for key, log in logs.items() if key not in keys]
-    no_log = [name for name in names if name_key(name) not in logs]
-    if len(no_collar) == len(logs):
-        raise collars.source.error(
-            _("No name here ({names}) is that of a log ({logs}). Spell them alike.").format(
-                names=listing(names, most=4), logs=listing(no_collar, most=4)
-            )
-        )
-    messages = (
-        (no_collar, _("These logs are left out, as {source} has no such borehole: {holes}.")),
-        (no_log, _("These boreholes in {source} have no log: {holes}.")),
-    )
-    return [text.format(source=collars.source, holes=listing(holes, 20)) for holes, text in messages if holes]
-
-
-def _one_hole(log: Log, collar: float, targets: Targets) -> HoleFactors:
-    result = hole_factors(log.hole, log.strata, collar, targets)
-    result.problems += log.problems
-    if not log.from_collar:
-        result.problems.append(Problem(log.hole, Flaw.NO_DATUM, 0, 0))
-        for key in ("surface_elevation", "seam_floor_elevation", "mining_depth"):
-            result.values.pop(key, None)
-    if math.isnan(collar) and result.values.keys() & {"surface_elevation", "seam_floor_elevation"}:
-        result.problems.append(Problem(log.hole, Flaw.NO_ELEVATION, 0, 0))
-    return result
-
-
-def _problems(logs: dict[str, Log], holes: dict[str, HoleFactors]) -> list[Problem]:
-    """Logs that say nothing of weathering at all are not flawed for it."""
-    silent = all(stratum.weathering is None for log in logs.values() for stratum in log.strata)
-    found = (problem for hole in holes.values() for problem in hole.problems)
-    return [problem for problem in found if not (silent and problem.flaw is Flaw.NO_WEATHERING)]
-
-
-def _refuse_absent_beds(logs: dict[str, Log], holes: dict[str, HoleFactors], targets: Targets) -> None:
-    """A name that no log has is a typing slip."""
-    strata = [stratum for log in logs.values() for stratum in log.strata]
-    absent = [
-        name
-        for name in (targets.aquifer, targets.roof_aquifer)
-        if name and not any(is_bed(stratum, name) for stratum in strata)
-    ]
-    if targets.seam and all(any(p.flaw is Flaw.NO_SEAM for p in hole.problems) for hole in holes.values()):
-        absent.insert(0, targets.seam)
-    if absent:
-        names = dict.fromkeys(label for s in strata for label in (*s.units, s.description) if label)
-        missing = _("No log has a layer named '{name}'.").format(name=absent[0])
-        raise InputError(f"{missing} {suggestion(absent[0], names)}")
-    above = []
-    for key, hole in holes.items():
-        if "aquiclude_thickness" in hole.values or not targets.aquifer:
-            return
-        beds = [stratum for stratum in logs[key].strata if is_bed(stratum, targets.aquifer)]
-        above.append(bool(beds) and beds[-1].bottom < hole.values.get("mining_depth", 0))
-    if any(above):
-        raise InputError(
-            _("'{name}' lies above the seam. Give it as 'roof_aquifer'.").format(name=targets.aquifer)
-        )
-
-
-def _place(problem: Problem) -> str:
-    depths = f"{problem.top:.2f}–{problem.bottom:.2f} m" if problem.bottom else ""
-    return f"{depths} '{problem.detail}'" if problem.detail else depths
-
-
-def _in_brief(problems: list[Problem]) -> list[str]:
-    places: dict[Flaw, list[str]] = defaultdict(list)
-    for problem in problems:
-        places[problem.flaw].append(f"{problem.hole} {_place(problem)}".strip())
-    return [
-        f"{_(flaw)}: {listing(found)}. {_(_REMEDIES[flaw]) if flaw in _REMEDIES else ''}".strip()
-        for flaw, found in places.items()
-    ]

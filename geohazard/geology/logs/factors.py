@@ -27,7 +27,8 @@ MOST_PARTING = 3.0
 class Targets:
     """The beds asked for. Without `roof_aquifer`, the roof aquifer is the weathered bedrock."""
 
-    seam: str | None = None
+    seam: tuple[str, ...] = ()
+    """The names that the seam goes by, the preferred first. A hole takes the first that its log has."""
     aquifer: str | None = None
     roof_aquifer: str | None = None
     siltstone_is_sand: bool = True
@@ -147,15 +148,9 @@ def _water_bearing(result: HoleFactors, zone: list[Stratum], collar: float, targ
         result.values["sand_ratio"] = _share(zone, targets.sand_groups)
 
 
-def _seam(result: HoleFactors, strata: Sequence[Stratum], name: str) -> list[Stratum]:
-    """The benches of the seam, and any partings that carry its name."""
-    numbered = bool(seam_key(name))
-    seam = [
-        stratum
-        for stratum in strata
-        if stratum.group in ("coal", None) or stratum.units
-        if _is_seam((stratum.description, *stratum.units), name) or (not numbered and stratum.group == "coal")
-    ]
+def _seam(result: HoleFactors, strata: Sequence[Stratum], names: Sequence[str]) -> list[Stratum]:
+    """The seam under the first of its names that the log has; empty where that is not one bed."""
+    seam = next(filter(None, (benches(strata, name) for name in names)), [])
     if not seam:
         result.report_span(Flaw.NO_SEAM, strata)
     elif any(lower.top - upper.bottom > MOST_PARTING for upper, lower in pairwise(seam)):
@@ -163,6 +158,17 @@ def _seam(result: HoleFactors, strata: Sequence[Stratum], name: str) -> list[Str
     elif result.is_sound(seam[0].top, seam[-1].bottom, (Flaw.OVERLAP,)):
         return seam
     return []
+
+
+def benches(strata: Sequence[Stratum], name: str) -> list[Stratum]:
+    """The coal that carries a seam's name, and any partings that do."""
+    numbered = bool(seam_key(name))
+    return [
+        stratum
+        for stratum in strata
+        if stratum.group in ("coal", None) or stratum.units
+        if _is_seam((stratum.description, *stratum.units), name) or (not numbered and stratum.group == "coal")
+    ]
 
 
 def _floor(

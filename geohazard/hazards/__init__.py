@@ -1,0 +1,1 @@
+"""The mine, and an assessment of each hazard: numbers and findings, without prose."""
