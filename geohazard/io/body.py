@@ -77,8 +77,8 @@ def make_sheet(
     names = header.names + [""] * (body.shape[1] - len(header.names))
     used = [position for position, name in enumerate(names) if name or filled[keep, position].any()]
     frame = (body if keep.all() else body[keep].reset_index(drop=True))[used]
-    frame = pd.DataFrame({n: _settle(frame[n], n in as_text, decimal) for n in used}, copy=False)
-    frame.columns = pd.Index(_distinct(names, used, notes))
+    frame = pd.DataFrame({n: settle(frame[n], n in as_text, decimal) for n in used}, copy=False)
+    frame.columns = pd.Index(distinct_names(names, used, notes))
     rows = np.flatnonzero(keep) + header.end + 1
     return Sheet(source, frame, rows, notes, title=[row for row in title if row])
 
@@ -139,7 +139,7 @@ def _is_unlabelled_total(body: pd.DataFrame, filled: np.ndarray, index: int) -> 
     return bool(last.any() and np.allclose(numbers.iloc[:-1].sum(), last, rtol=1e-6))
 
 
-def _settle(column: pd.Series, as_text: bool, decimal: str) -> pd.Series:
+def settle(column: pd.Series, as_text: bool, decimal: str = ".") -> pd.Series:
     """Give a column one type: numbers if every cell is plainly one, else text."""
     if column.dtype == object:
         kinds = pd.api.types.infer_dtype(column)
@@ -161,7 +161,8 @@ def _all_whole(values: np.ndarray) -> bool:
     return bool((np.rint(values) == values).all() and (np.abs(values) < 1e15).all())
 
 
-def _distinct(names: list[str], used: list[int], notes: list[str]) -> list[str]:
+def distinct_names(names: list[str], used: list[int], notes: list[str]) -> list[str]:
+    """Give each column in use a header of its own."""
     counts, seen = Counter(names), Counter[str]()
     result = []
     for position in used:

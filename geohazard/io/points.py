@@ -21,7 +21,7 @@ from geohazard.io.crs import UNKNOWN_DATUM, crs_label, parse_crs, transform, wor
 from geohazard.io.geometry import stored_crs, stored_shapes
 from geohazard.io.placement import swap_fits_better, zone_shift
 from geohazard.io.shapes import Shapes, load_shapes
-from geohazard.io.source import PathName
+from geohazard.io.source import Data, PathName
 from geohazard.io.table import Table, read_table
 from geohazard.terms.text import _, listing
 
@@ -65,7 +65,7 @@ def geoframe(table: Table, frame: pd.DataFrame, shapes: np.ndarray, crs: Any) ->
 
 
 def read_points(
-    path: PathName,
+    path: Data,
     *,
     x: str | None = None,
     y: str | None = None,
@@ -73,7 +73,7 @@ def read_points(
     layer: str | None = None,
     columns: Mapping[str, str] | None = None,
     vocabulary: PathName | None = None,
-    boundary: PathName | None = None,
+    boundary: Data | None = None,
     target_crs: Any = None,
     allow_missing: bool = False,
 ) -> Points:
@@ -84,13 +84,56 @@ def read_points(
     )
 
 
-def read_boreholes(path: PathName, **settings: Any) -> "GeoDataFrame":
-    """Read boreholes into a GeoDataFrame in metres, with every row and column of the file.
+def read_boreholes(
+    path: Data,
+    *,
+    x: str | None = None,
+    y: str | None = None,
+    crs: "str | int | CRS | None" = None,
+    layer: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    vocabulary: PathName | None = None,
+    boundary: Data | None = None,
+    target_crs: "str | int | CRS | None" = None,
+    allow_missing: bool = True,
+) -> "GeoDataFrame":
+    """Read boreholes into a GeoDataFrame in metres, with every row and column of the input.
 
-    The settings are those of `read_points`. Columns of measurements become numbers, in the unit that
-    their header states. A row without coordinates has no geometry.
+    Parameters
+    ----------
+    path : path, DataFrame or GeoDataFrame
+        A point layer, or a table with coordinates.
+    x, y : str, optional
+        The easting and northing columns. By default the headers and the numbers settle them.
+    crs : str, int or pyproj.CRS, optional
+        The system of an input that records none. Without one, it is a local grid in metres.
+    layer, columns, vocabulary : optional
+        As in `read_table`.
+    boundary : path, GeoDataFrame or shapely polygon, optional
+        The mine's outline. It shows which column is the easting, and lends its system.
+    target_crs : str, int or pyproj.CRS, optional
+        The system wanted.
+    allow_missing : bool
+        Keep a row without coordinates, with no geometry. Otherwise it is refused.
+
+    Returns
+    -------
+    GeoDataFrame
+        Columns of measurements are numbers, in the unit that their header states.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from geohazard import read_boreholes
+    >>> rows = pd.DataFrame({"easting": [37432100, 37432900], "northing": [4321000, 4321650]})
+    >>> holes = read_boreholes(rows.assign(core_recovery=["85%", "60%"]), crs="EPSG:4525")
+    >>> holes["core_recovery"].tolist(), holes.crs.to_epsg()
+    ([0.85, 0.6], 4525)
     """
-    points = read_points(path, **{"allow_missing": True, **settings})
+    table = read_table(path, layer=layer, columns=columns, vocabulary=vocabulary, kind="points")
+    points = locate(
+        table, x=x, y=y, crs=crs, boundary=boundary, target_crs=target_crs, allow_missing=allow_missing
+    )
     return points.to_geoframe(points.table.cleaned())
 
 
@@ -104,7 +147,7 @@ def locate(
     x: str | None = None,
     y: str | None = None,
     crs: Any = None,
-    boundary: PathName | None = None,
+    boundary: Data | None = None,
     target_crs: Any = None,
     allow_missing: bool = False,
 ) -> Points:

@@ -1,5 +1,6 @@
 """Where an input comes from, how large it may be, and what every file format is read into."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from geohazard.errors import InputError, LimitError
 from geohazard.io.staging import file_of
@@ -18,6 +20,8 @@ MOST_COLUMNS = 2_000
 MOST_CELLS = 50_000_000
 
 PathName = str | PathLike[str]
+Data = PathName | pd.DataFrame | pd.Series | shapely.Geometry | Sequence[shapely.Geometry]
+"""A file, or what a script holds in its place. GeoDataFrames and GeoSeries are among these."""
 
 _SETTINGS = {"layername": "layer", "crs": "crs", "encoding": "encoding", "decimal": "decimal"}
 

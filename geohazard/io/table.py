@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,8 +17,9 @@ from geohazard.io.body import REPEAT_SUFFIX, UNNAMED
 from geohazard.io.cells import cell_text, is_missing
 from geohazard.io.columns import Columns
 from geohazard.io.delimited import read_delimited
+from geohazard.io.frames import read_frame
 from geohazard.io.numbers import ColumnReader, share_of_numbers, to_standard
-from geohazard.io.source import PathName, Sheet, Source, open_source
+from geohazard.io.source import Data, PathName, Sheet, Source, open_source
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import Vocabulary, fold, load_vocabulary, recognise
 
@@ -51,7 +53,7 @@ class Table(Columns):
     @property
     def synthetic(self) -> bool:
         """Whether a column `synthetic` marks any row as made up."""
-        return any(
+        return bool(self.sheet.frame.attrs.get("synthetic")) or any(
             fold(cell_text(cell)) in _TRUE
             for header in self.frame
             if fold(header) == "synthetic"
@@ -166,20 +168,49 @@ class Table(Columns):
 
 
 def read_table(
-    path: PathName,
+    path: Data,
     *,
     layer: str | None = None,
     columns: Mapping[str, str] | None = None,
     vocabulary: PathName | None = None,
     kind: str = "table",
 ) -> Table:
-    """Read a CSV or other delimited file, a sheet of a workbook, or the attributes of a layer.
+    """Read a table, and recognise its columns and their units.
 
-    `layer` names the sheet or layer, as does ``file.gpkg|layername=NAME``. `columns` maps term keys to
-    headers that are not recognised. `vocabulary` is a TOML file of further names. `kind` (points, lines
-    or polygons) picks among the layers of a file.
+    Parameters
+    ----------
+    path : path, DataFrame, GeoDataFrame, GeoSeries or shapely shapes
+        A CSV or other delimited file, a workbook or a GIS layer, or the same in memory, which is never
+        changed. Messages give a file's row numbers and a frame's index.
+    layer : str, optional
+        The sheet or layer, where the file has several. ``"file.gpkg|layername=NAME"`` does the same.
+    columns : mapping of str to str, optional
+        The header of each term that is not recognised, as in ``{"water_pressure": "P1"}``.
+    vocabulary : path, optional
+        A TOML file of further column names.
+    kind : {"table", "points", "lines", "polygons"}
+        Picks among the layers of a file.
+
+    Returns
+    -------
+    Table
+        ``frame`` holds the cells as found, ``mapping`` the term of each header, and ``numbers(term)``
+        the values in the standard unit.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from geohazard import read_table
+    >>> table = read_table(pd.DataFrame({"孔号": ["K1", "K2"], "水压/kPa": [4200, 3100]}))
+    >>> table.mapping
+    {'孔号': 'borehole', '水压/kPa': 'water_pressure'}
+    >>> table.numbers("water_pressure").tolist()
+    [4.2, 3.1]
     """
-    source, words = open_source(path, layer), load_vocabulary(vocabulary)
+    words = load_vocabulary(vocabulary)
+    if not isinstance(path, str | PathLike):
+        return Table(read_frame(path), words, columns)
+    source = open_source(path, layer)
     if source.path.suffix.lower() in LAYER_SUFFIXES:
         from geohazard.io.layers import read_layer
 
@@ -194,14 +225,14 @@ def read_table(
 
 
 def read_tables(
-    path: PathName, *, columns: Mapping[str, str] | None = None, vocabulary: PathName | None = None
+    path: Data, *, columns: Mapping[str, str] | None = None, vocabulary: PathName | None = None
 ) -> list[Table]:
     """Every sheet of a workbook, or the one table of any other file."""
-    source, words = open_source(path), load_vocabulary(vocabulary)
-    if not _is_workbook(source):
+    if not isinstance(path, str | PathLike) or not _is_workbook(source := open_source(path)):
         return [read_table(path, columns=columns, vocabulary=vocabulary)]
     from geohazard.io.workbook import read_sheets
 
+    words = load_vocabulary(vocabulary)
     return [
         Table(sheet, words, columns) for sheet in read_sheets(source, words, _name_headers(columns, words))
     ]
