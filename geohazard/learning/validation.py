@@ -1,20 +1,20 @@
 """Out-of-sample scores, each beside the score of guessing, and the test of whether they differ."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from numpy.typing import NDArray
 
-from geohazard.terms.progress import Progress, silent
+from geohazard.terms.folds import deal_folds, group_rows, out_of_fold
 from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import N_, _
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+
+__all__ = ["deal_folds", "out_of_fold"]
+twin_groups = group_rows
 
 SMALLEST_PROBABILITY = 1e-15
 SCORE_LABELS = {
@@ -71,47 +71,6 @@ class Validation:
             _("The model beats guessing.") if self.skilful else _("The model has no demonstrated skill.")
         )
         return f"{scores} {verdict}"
-
-
-def twin_groups(matrix: Floats, *labels: ArrayLike | None) -> Integers:
-    """One number per set of rows that must be held out together: equal rows, and rows that share a label."""
-    count = len(matrix)
-    keys = [np.unique(np.nan_to_num(matrix, nan=np.inf), axis=0, return_inverse=True)[1].ravel()]
-    keys += [
-        np.unique(np.asarray(key).astype(str), return_inverse=True)[1] for key in labels if key is not None
-    ]
-    rows = np.tile(np.arange(count), len(keys))
-    hubs = np.concatenate([(number + 1) * count + key for number, key in enumerate(keys)])
-    size = (len(keys) + 1) * count
-    graph = coo_array((np.ones(len(rows)), (rows, hubs)), shape=(size, size))
-    return np.unique(connected_components(graph, directed=False)[1][:count], return_inverse=True)[1]
-
-
-def deal_folds(groups: Integers, strata: ArrayLike, count: int, random_state: int | None) -> Integers:
-    """The fold of each row: groups are ordered by stratum or target, and dealt out like cards.
-
-    With as many folds as groups, this is leave-one-out.
-    """
-    rng = np.random.default_rng(random_state)
-    level = np.bincount(groups, np.asarray(strata, dtype=float)) / np.bincount(groups)
-    order = np.lexsort((rng.random(len(level)), level))
-    count = min(count, len(level))
-    rounds = np.concatenate([rng.permutation(count) for _round in range(-(-len(level) // count))])
-    fold_of_group = np.empty(len(level), dtype=np.int64)
-    fold_of_group[order] = rounds[: len(level)]
-    return fold_of_group[groups]
-
-
-def out_of_fold(
-    fit_and_predict: Callable[[Integers, Integers], Floats], folds: Integers, progress: Progress = silent
-) -> Floats:
-    """Call ``fit_and_predict(training rows, held-out rows)`` for each fold; answers come in row order."""
-    answers = []
-    numbers = np.unique(folds)
-    for done, fold in enumerate(numbers):
-        progress(_("Validating the model"), done, len(numbers))
-        answers.append(fit_and_predict(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)))
-    return np.concatenate(answers)[np.argsort(np.argsort(folds, kind="stable"))]
 
 
 def class_shares(classes: Integers, count: int) -> Floats:

@@ -12,15 +12,9 @@ from geohazard.errors import InputError
 from geohazard.geology.water_classes import classes_from_labels, ordered_labels
 from geohazard.learning.averaged_kde import AveragedKde, Candidate
 from geohazard.learning.kde_bayes import bayes_probabilities, fails_normality, shapiro_wilk
-from geohazard.learning.validation import (
-    Floats,
-    Integers,
-    deal_folds,
-    out_of_fold,
-    twin_groups,
-    validate_classes,
-)
+from geohazard.learning.validation import Floats, Integers, validate_classes
 from geohazard.models.base import FactorModel
+from geohazard.terms.folds import deal_folds, group_rows, out_of_fold
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.schemes import MOST_CLASSES, Scheme, water_scheme
 from geohazard.terms.skill import SIGNIFICANCE
@@ -75,7 +69,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
         """Rows without a target are left out. Equal rows, and rows of one group, are held out together."""
         matrix, target, known = self._training_rows(X, y, least=LEAST_ROWS)
         self._learn_classes(target)
-        self.twins_ = twin_groups(matrix, None if groups is None else np.asarray(groups)[known])
+        self.twins_ = group_rows(matrix, None if groups is None else np.asarray(groups)[known])
         self.candidates_ = self._fit_candidates(np.arange(len(matrix)))
         count = self.twins_.max() + 1
         if self.cv == 0 or count < 2:

@@ -14,7 +14,8 @@ from sklearn.model_selection import cross_val_score
 
 from geohazard import InrushModel, load_model
 from geohazard.errors import Cancelled, DataWarning, InputError, ModelFileError, NoSkillWarning
-from geohazard.models.inrush.validation import score_held_out, validation_splits
+from geohazard.models.inrush.validation import score_held_out, validation_folds
+from geohazard.terms.folds import splits
 from tests.benchmarks.floors import floor, true_probability
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
@@ -157,8 +158,8 @@ def test_one_inrush_in_fifteen_rows_gives_modest_probabilities_and_no_claim_of_s
 @pytest.mark.parametrize(("inrushes", "skilful"), [(2, False), (6, True)])
 def test_even_perfect_answers_show_no_skill_on_two_inrushes(inrushes, skilful):
     outcomes, rows = (np.arange(40) < inrushes) * 1.0, np.arange(40)
-    splits = validation_splits(5, outcomes, rows, 0)
-    assert score_held_out(outcomes.clip(0.01, 0.99), outcomes, rows, splits).skilful == skilful
+    folds = validation_folds(5, outcomes, rows, 0)
+    assert score_held_out(outcomes.clip(0.01, 0.99), outcomes, rows, folds).skilful == skilful
 
 
 def test_noise_shows_no_skill_even_where_every_row_is_repeated():
@@ -174,10 +175,10 @@ def test_gaps_and_a_constant_factor_in_training():
 @pytest.mark.parametrize(("cv", "folds", "scored"), [(4, 4, 40), ("loo", 10, 40), ("holdout", 1, 8)])
 def test_validation_schemes_keep_groups_whole(cv, folds, scored):
     groups = np.arange(40) // 4
-    splits = validation_splits(cv, TARGET[:40], groups, 0)
-    assert len(splits) == folds
-    assert len({row for _train, held in splits for row in held}) == scored
-    assert all(not set(groups[train]) & set(groups[held]) for train, held in splits)
+    pairs = splits(validation_folds(cv, TARGET[:40], groups, 0))
+    assert len(pairs) == folds
+    assert len({row for _train, held in pairs for row in held}) == scored
+    assert all(not set(groups[train]) & set(groups[held]) for train, held in pairs)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from geohazard.learning.link import STRAIGHT, padded_expit, padded_logit, rarity
 from geohazard.learning.monotone.effects import Effects, fit_effects
 from geohazard.learning.monotone.process import Process, fit_process
 from geohazard.learning.trees import Trees, grow, training_matrix
-from geohazard.learning.validation import Floats, Integers, out_of_fold
+from geohazard.learning.validation import Floats, Integers
+from geohazard.terms.folds import out_of_fold
 from geohazard.terms.progress import Progress, silent
 
 _SMOOTH: dict[str, Callable[..., Process | Effects]] = {

@@ -24,14 +24,8 @@ from geohazard.models.inrush.predictor import (
 from geohazard.models.inrush.published import Pipeline, Recipe
 from geohazard.models.inrush.rivals import RIVALS
 from geohazard.models.inrush.target import is_binary
-from geohazard.models.inrush.validation import (
-    guesses,
-    held_out_answers,
-    part_of,
-    probability_scores,
-    score_held_out,
-    validation_splits,
-)
+from geohazard.models.inrush.validation import guesses, probability_scores, score_held_out, validation_folds
+from geohazard.terms.folds import NestedProgress, out_of_fold
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, suggestion
 
@@ -83,33 +77,34 @@ def compare_methods(
     model = InrushModel(**settings)
     matrix, target, twins, known = model.training_data(X, y, groups)
     recipe, keys, binary, seed = Recipe.of(model), model.keys_, is_binary(target), model.random_state
-    splits = validation_splits(model.cv, target, twins, seed)
-    if not splits:
+    if model.cv == 0:
         raise InputError(_("A comparison needs held-out rows, so the validation cannot be switched off."))
+    folds, steps = validation_folds(model.cv, target, twins, seed), NestedProgress(progress)
+    within = NestedProgress(steps.inner)
     curves: dict[str, list[list[float]]] = {}
 
-    def fit_and_predict(name: str, train: Integers, held: Integers, report: Progress) -> Floats:
+    def fit_and_predict(name: str, train: Integers, held: Integers) -> Floats:
         if name in RIVALS:
             filled = fit_gaps(matrix[train], keys).fill(matrix)
-            folds = inner_folds(target[train], twins[train], seed)
-            learned = RIVALS[name](filled[train], target[train], folds, recipe, report)(filled[held])
+            inner = inner_folds(target[train], twins[train], seed)
+            learned = RIVALS[name](filled[train], target[train], inner, recipe, within.inner)(filled[held])
             ruled = np.where(breached(matrix[held], keys), HIGHEST, learned)
             return ruled.clip(lowest_probability(target[train]), HIGHEST)
         stages = replace(recipe, **_STAGES[name]) if name in _STAGES else None
         data = matrix[train], target[train], twins[train]
-        predictor = fit_predictor(*data, keys, stages, binary=binary, random_state=seed, progress=report)
+        predictor = fit_predictor(
+            *data, keys, stages, binary=binary, random_state=seed, progress=within.inner
+        )
         if isinstance(predictor.learner, Pipeline) and predictor.learner.convergence:
             curves.setdefault(name, []).append(predictor.learner.convergence)
         return predictor.probability(matrix[held])
 
-    predicted = {GUESS: guesses(target, splits)}
+    predicted = {GUESS: guesses(target, folds)}
     with threadpool_limits(1):
         for done, name in enumerate(chosen):
-            report = part_of(progress, _("Comparing methods"), done, len(chosen))
-            predicted[name] = held_out_answers(
-                partial(fit_and_predict, name), splits, len(target), report, name
-            )
-    validations = {name: score_held_out(each, target, twins, splits) for name, each in predicted.items()}
+            steps(_("Comparing methods"), done, len(chosen))
+            predicted[name] = out_of_fold(partial(fit_and_predict, name), folds, within)
+    validations = {name: score_held_out(each, target, twins, folds) for name, each in predicted.items()}
     rows = {
         name: _with_spreads(validation.scores, target, predicted[name], twins, seed)
         | {"skilful": validation.skilful}

@@ -12,14 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from geohazard.errors import DataWarning, InputError
 from geohazard.learning.screening import grubbs_outliers, screening_table
-from geohazard.learning.validation import Floats, Integers, twin_groups
+from geohazard.learning.validation import Floats, Integers
 from geohazard.models.base import FactorModel
 from geohazard.models.factors import as_frame, factor_matrix
 from geohazard.models.inrush.physics import breached
 from geohazard.models.inrush.predictor import HIGHEST, Predictor, fit_predictor
 from geohazard.models.inrush.published import Recipe
 from geohazard.models.inrush.target import is_binary, probabilities
-from geohazard.models.inrush.validation import validate, validation_splits
+from geohazard.models.inrush.validation import score_held_out, validation_folds
+from geohazard.terms.folds import NestedProgress, group_rows, out_of_fold
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import N_, _
 
@@ -107,7 +108,6 @@ class InrushModel(RegressorMixin, FactorModel):
         keys, binary = self.keys_, is_binary(target)
         shift = self._base_rate_shift(target)
         recipe = Recipe.of(self) if self.method == "published" else None
-        splits = validation_splits(self.cv, target, twins, self.random_state)
 
         def fit(rows: Integers, report: Progress) -> Predictor:
             data = matrix[rows], target[rows], twins[rows]
@@ -115,11 +115,18 @@ class InrushModel(RegressorMixin, FactorModel):
                 *data, keys, recipe, binary=binary, random_state=self.random_state, progress=report
             )
 
-        def fit_and_predict(train: Integers, held: Integers, report: Progress) -> Floats:
-            return np.column_stack(fit(train, report).estimate(matrix[held], LEVEL))
+        def estimate(train: Integers, held: Integers) -> Floats:
+            return np.column_stack(fit(train, steps.inner).estimate(matrix[held], LEVEL))
 
+        validation, steps = None, NestedProgress(progress)
         with threadpool_limits(1):  # on matrices this small, threads only wait for each other
-            validation = validate(fit_and_predict, target, twins, splits, progress) if splits else None
+            if self.cv != 0:
+                folds = validation_folds(self.cv, target, twins, self.random_state)
+                predicted, lower, upper = out_of_fold(estimate, folds, steps).T
+                validation = score_held_out(predicted, target, twins, folds)
+                if not binary:
+                    inside = (lower <= target) & (target <= upper)
+                    validation.scores["coverage"] = float(inside.sum() / validation.rows)
             whole = fit(
                 np.arange(len(target)), lambda _stage, *steps: progress(_("Training the model"), *steps)
             )
@@ -143,7 +150,7 @@ class InrushModel(RegressorMixin, FactorModel):
             raise InputError(message.format(value=target[known][0]))
         if all(factor.low == factor.high for factor in self.factors_):
             raise InputError(_("Every row has the same factors, so there is nothing to learn from."))
-        twins = twin_groups(matrix, None if groups is None else np.asarray(groups)[known])
+        twins = group_rows(matrix, None if groups is None else np.asarray(groups)[known])
         return matrix, target[known], twins, known
 
     @property

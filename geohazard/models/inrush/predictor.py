@@ -12,9 +12,10 @@ from geohazard.learning.gaps import Gaps
 from geohazard.learning.intervals import Spread
 from geohazard.learning.link import padded_expit, padded_logit, rarity
 from geohazard.learning.monotone.blend import Blend, fit_blend
-from geohazard.learning.validation import Floats, Integers, deal_folds
+from geohazard.learning.validation import Floats, Integers
 from geohazard.models.inrush.physics import FloorFeatures, Keys, breached, directions
 from geohazard.models.inrush.published import Pipeline, Recipe, fit_published
+from geohazard.terms.folds import deal_folds
 from geohazard.terms.progress import Progress, silent
 
 HIGHEST = 0.999

@@ -10,10 +10,11 @@ from scipy.special import softmax
 
 from geohazard.errors import InputError
 from geohazard.learning.search.trials import TRIALS, run_trial
-from geohazard.learning.validation import Floats, Integers, class_scores, class_shares, deal_folds
+from geohazard.learning.validation import Floats, Integers, class_scores, class_shares
 from geohazard.models.source.model import SourceModel
 from geohazard.models.source.published import FIXED, boost, tuner
 from geohazard.models.source.training import Filler
+from geohazard.terms.folds import deal_folds
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, suggestion
 from geohazard.terms.threads import one_blas_thread

@@ -10,7 +10,8 @@ from geohazard.learning.open_set import plausible_limits
 from geohazard.learning.search import METHODS
 from geohazard.learning.trees import Trees, grow, training_matrix
 from geohazard.learning.tuning import Axis, BoostingTuner, Tuning, split_folds
-from geohazard.learning.validation import Floats, Integers, out_of_fold
+from geohazard.learning.validation import Floats, Integers
+from geohazard.terms.folds import out_of_fold, splits
 
 SPACE = (Axis("n_estimators", 2, 50), Axis("max_depth", 1, 10), Axis("learning_rate", 0.01, 1, 0.01))
 FIXED: dict[str, dict[str, Any]] = {
@@ -22,8 +23,7 @@ SEARCHES = (*METHODS, *FIXED)
 
 def tuner(matrix: Floats, classes: Integers, count: int, folds: Integers) -> BoostingTuner:
     """Its fitness is the cross-validated log loss."""
-    splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
-    return BoostingTuner(split_folds(matrix, classes, splits), SPACE, classes=count)
+    return BoostingTuner(split_folds(matrix, classes, splits(folds)), SPACE, classes=count)
 
 
 def boost(matrix: Floats, classes: Integers, count: int, settings: dict[str, Any]) -> Trees:

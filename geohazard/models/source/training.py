@@ -10,10 +10,11 @@ from geohazard.learning.arrays import in_blocks, revive
 from geohazard.learning.gaps import Gaps
 from geohazard.learning.open_set import novelty, plausible
 from geohazard.learning.tuning import Tuning
-from geohazard.learning.validation import Floats, Integers, deal_folds, out_of_fold, twin_groups
+from geohazard.learning.validation import Floats, Integers
 from geohazard.models.source.default import Committee, PooledClassifier
 from geohazard.models.source.published import FIXED, BoostedClassifier, tuner
 from geohazard.models.source.views import Views
+from geohazard.terms.folds import deal_folds, group_rows, linked, out_of_fold
 from geohazard.terms.ions import IONS
 from geohazard.terms.progress import Progress, silent
 
@@ -82,17 +83,15 @@ class Predictor:
 
 def repeats(matrix: Floats, keys: Sequence[str]) -> Integers:
     """One number per analysis: rows with the same ions, up to rounding, share it."""
-    from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
     is_ion = np.isin(keys, list(IONS))
     if is_ion.sum() < 4:
-        return twin_groups(matrix)
+        return group_rows(matrix)
     logs = np.nan_to_num(np.log(matrix[:, is_ion] + 1), nan=-1)
     distinct, kind = np.unique(logs.round(3), axis=0, return_inverse=True)
-    tree = KDTree(distinct)
-    close = tree.sparse_distance_matrix(tree, _RETYPED, p=np.inf, output_type="coo_matrix")
-    return connected_components(close, directed=False)[1][kind.ravel()].astype(np.int64)
+    close = KDTree(distinct).query_pairs(_RETYPED, p=np.inf, output_type="ndarray")
+    return linked(len(distinct), *close.T)[kind.ravel()]
 
 
 class Trainer:
@@ -113,7 +112,7 @@ class Trainer:
         self.matrix, self.classes, self.keys, self.count = matrix, classes, keys, int(classes.max()) + 1
         self.seed, self.search, self.budget = seed, search, budget
         self.repeats = repeats(matrix, keys)
-        self.groups = twin_groups(matrix, self.repeats, groups)
+        self.groups = group_rows(matrix, self.repeats, groups)
         self.folds = deal_folds(self.groups, classes, folds, seed)
         self._committees: dict[bytes, tuple[Committee, Filler]] = {}
 
@@ -123,9 +122,7 @@ class Trainer:
             return self.folds[rows]
         groups = self.groups if len(np.unique(self.groups[rows])) >= 3 else self.repeats
         groups = groups[rows] if len(np.unique(groups[rows])) >= 2 else rows
-        return deal_folds(
-            np.unique(groups, return_inverse=True)[1], self.classes[rows], INNER_FOLDS, self.seed
-        )
+        return deal_folds(groups, self.classes[rows], INNER_FOLDS, self.seed)
 
     def fit(self, rows: Integers, progress: Progress = silent) -> Predictor:
         classes, folds = self.classes[rows], self.inner_folds(rows)
