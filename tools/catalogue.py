@@ -3,12 +3,15 @@
 New messages are added without a translation, and those no longer used are removed.
 """
 
+import ast
+from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
+from geohazard.declarations.options import Options
+from geohazard.tasks.registry import all_tasks
 from geohazard.terms.text import LOCALE
 from geohazard.terms.vocabulary import load_vocabulary
 
@@ -24,15 +27,31 @@ msgstr ""
 
 
 def messages() -> list[str]:
-    """Every text that users can see, in the order of the source."""
-    found = [
-        str(message)
-        for package in ("geohazard", "qgis_plugin")
-        for _file, _line, message, *_rest in extract_from_dir(
-            ROOT / package, keywords={"_": None, "N_": None}
-        )
-    ]
-    return list(dict.fromkeys([*found, *(term.label for term in load_vocabulary().terms.values())]))
+    """Every text that users can see: marked in the source, declared, or the label of a term."""
+    files = [path for package in ("geohazard", "qgis_plugin") for path in (ROOT / package).rglob("*.py")]
+    in_order = sorted(files, key=lambda path: path.parts)
+    marked = [text for path in in_order for text in marked_texts(path.read_text(encoding="utf-8"))]
+    labels = [term.label for term in load_vocabulary().terms.values()]
+    all_tasks()  # imports every declaration
+    return [text for text in dict.fromkeys([*marked, *_declared_texts(Options), *labels]) if text]
+
+
+def marked_texts(source: str) -> list[str]:
+    """The texts given to ``_`` or ``N_``, inside f-strings too."""
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    marked = [call.args[0] for call in calls if getattr(call.func, "id", "") in ("_", "N_")]
+    marked.sort(key=lambda text: (text.lineno, text.col_offset))
+    return [str(text.value) for text in marked if isinstance(text, ast.Constant)]
+
+
+def _declared_texts(group: type[Options]) -> Iterator[str]:
+    for declared in group.options().values() if group is not Options else ():
+        yield from (declared.label, declared.help)
+    yield from (text for name in ("title", "help") if isinstance(text := vars(group).get(name), str))
+    yield from (output.label for output in getattr(group, "outputs", ()))
+    for kind in sorted(group.__subclasses__(), key=lambda kind: kind.__name__):
+        if kind.__module__.startswith("geohazard."):
+            yield from _declared_texts(kind)
 
 
 def translations() -> dict[str, str]:

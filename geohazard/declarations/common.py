@@ -1,37 +1,25 @@
 """Options that several tasks share."""
 
-from pathlib import Path
 from typing import Any
 
-from geohazard.declarations.options import Kind, Options, option
-from geohazard.terms.text import N_
+from geohazard.declarations.kinds import Column, Crs, File, Polygons
+from geohazard.declarations.options import Options, advanced, option
 
-TABLE_SUFFIXES = (".gpkg", ".csv", ".xlsx")
-RASTER_SUFFIXES = (".tif", ".tiff")
+FROM_HEADER = "Leave empty to recognise it from its header."
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
 
 
 class TableOptions(Options):
-    layer: str | None = option(
-        Kind.TEXT,
-        N_("Sheet or layer"),
-        N_("Which sheet of a workbook, or layer of a GeoPackage, where the file has several."),
-        default=None,
-        advanced=True,
+    layer: str | None = advanced(
+        "Sheet or layer", "Which sheet of a workbook, or layer of a GeoPackage, where the file has several."
     )
-    columns: dict[str, str] | None = option(
-        Kind.PAIRS,
-        N_("Column meanings"),
-        N_("Says what a column holds where its header is not recognised, as in water_pressure=P1."),
-        default=None,
-        advanced=True,
+    columns: dict[str, str] | None = advanced(
+        "Column meanings",
+        "Says what a column holds where its header is not recognised, as in water_pressure=P1.",
     )
-    vocabulary: Path | None = option(
-        Kind.FILE,
-        N_("Extra vocabulary"),
-        N_("A TOML file with your own column names, added to those that GeoHazard knows."),
-        default=None,
-        advanced=True,
+    vocabulary: File | None = advanced(
+        "Extra vocabulary",
+        "A TOML file with your own column names, added to those that GeoHazard knows.",
         suffixes=(".toml",),
     )
 
@@ -41,22 +29,14 @@ class TableOptions(Options):
 
 
 class PointOptions(TableOptions):
-    x: str | None = option(
-        Kind.FIELD,
-        N_("Easting column"),
-        N_("For a table without geometry. Leave empty to recognise it from the headers and the numbers."),
-        default=None,
-        advanced=True,
+    x: Column | None = advanced(
+        "Easting column",
+        "For a table without geometry. Leave empty to recognise it from the headers and the numbers.",
     )
-    y: str | None = option(
-        Kind.FIELD, N_("Northing column"), N_("Give it with the easting column."), default=None, advanced=True
-    )
-    crs: str | None = option(
-        Kind.CRS,
-        N_("Coordinate system"),
-        N_("For a file that does not record one, as in EPSG:4525. Leave empty for a local grid in metres."),
-        default=None,
-        advanced=True,
+    y: Column | None = advanced("Northing column", "Give it with the easting column.")
+    crs: Crs | None = advanced(
+        "Coordinate system",
+        "For a file that does not record one, as in EPSG:4525. Leave empty for a local grid in metres.",
     )
 
     def point_settings(self) -> dict[str, Any]:
@@ -65,30 +45,20 @@ class PointOptions(TableOptions):
 
 
 class GridOptions(Options):
-    boundary: Path | None = option(
-        Kind.POLYGONS,
-        N_("Mine boundary"),
-        N_(
-            "Polygons, a DXF outline or a table of corners. Without one, the area around the holes is mapped."
-        ),
-        default=None,
+    boundary: Polygons | None = option(
+        "Mine boundary",
+        "Polygons, a DXF outline or a table of corners. Without one, the area around the holes is mapped.",
     )
     cell_size: float | None = option(
-        Kind.NUMBER,
-        N_("Cell size (m)"),
-        N_("Leave empty for a size that suits the extent."),
-        default=None,
-        minimum=0,
+        "Cell size (m)", "Leave empty for a size that suits the extent.", minimum=0
     )
 
 
 class SeedOptions(Options):
-    seed: int = option(
-        Kind.INTEGER,
-        N_("Random seed"),
-        N_("The same inputs and seed give the same outputs."),
+    seed: int = advanced(
+        "Random seed",
+        "The same inputs and seed give the same outputs.",
         default=0,
         minimum=0,
         maximum=2**31 - 1,
-        advanced=True,
     )

@@ -1,98 +1,60 @@
 """Declares ``factors``."""
 
-from dataclasses import field, replace
-from pathlib import Path
-from typing import Any
+from typing import Literal
 
-from geohazard.declarations.common import TABLE_SUFFIXES, PointOptions
-from geohazard.declarations.options import Group, Kind, Options, Output, Task, option
-from geohazard.terms.text import N_
+from geohazard.declarations.common import PointOptions
+from geohazard.declarations.kinds import Column, File, Kind, OutVector, Table
+from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, changed, option
 
 
 class LogOptions(Options):
-    logs: tuple[Path, ...] = option(
-        Kind.FILES,
-        N_("Layer logs"),
-        N_("One long table, a workbook with a sheet for each hole, or files or a folder with one for each."),
-        positional=True,
+    logs: tuple[File, ...] = argument(
+        "Layer logs",
+        "One long table, a workbook with a sheet for each hole, or files or a folder with one for each.",
     )
-    seam: str | None = option(
-        Kind.TEXT,
-        N_("Seam"),
-        N_("Its name in the logs. Adds the seam's depth and thickness."),
-        default=None,
-    )
+    seam: str | None = option("Seam", "Its name in the logs. Adds the seam's depth and thickness.")
     aquifer: str | None = option(
-        Kind.TEXT,
-        N_("Aquifer below the seam"),
-        N_("Its name in the logs. Adds the aquiclude's thickness and its shares of rock."),
-        default=None,
+        "Aquifer below the seam",
+        "Its name in the logs. Adds the aquiclude's thickness and its shares of rock.",
     )
-    roof_aquifer: str | None = option(
-        Kind.TEXT,
-        N_("Aquifer above the seam"),
-        N_("Its name in the logs. Leave empty for the weathered bedrock."),
-        default=None,
-        advanced=True,
+    roof_aquifer: str | None = advanced(
+        "Aquifer above the seam", "Its name in the logs. Leave empty for the weathered bedrock."
     )
-    siltstone: str = option(
-        Kind.CHOICE,
-        N_("Siltstone counts as"),
-        N_("For the sand-to-base ratio and the aquiclude's shares."),
-        default="sandstone",
-        choices=("sandstone", "mudstone"),
-        advanced=True,
+    siltstone: Literal["sandstone", "mudstone"] = advanced(
+        "Siltstone counts as", "For the sand-to-base ratio and the aquiclude's shares."
     )
-    order: str = option(
-        Kind.CHOICE,
-        N_("Order of the layers"),
-        N_("For logs that give thicknesses and no depths."),
-        default="auto",
-        choices=("auto", "top-down", "bottom-up"),
-        advanced=True,
+    order: Literal["auto", "top-down", "bottom-up"] = advanced(
+        "Order of the layers", "For logs that give thicknesses and no depths."
     )
-    rocks: Path | None = option(
-        Kind.FILE,
-        N_("Extra rock names"),
-        N_("A TOML file with your own rock names and scores, added to those that GeoHazard knows."),
-        default=None,
-        advanced=True,
+    rocks: File | None = advanced(
+        "Extra rock names",
+        "A TOML file with your own rock names and scores, added to those that GeoHazard knows.",
         suffixes=(".toml",),
     )
-    log_columns: dict[str, str] | None = option(
-        Kind.PAIRS,
-        N_("Column meanings in the logs"),
-        N_("Says what a column holds where its header is not recognised, as in rock=Description."),
-        default=None,
-        advanced=True,
+    log_columns: dict[str, str] | None = advanced(
+        "Column meanings in the logs",
+        "Says what a column holds where its header is not recognised, as in rock=Description.",
     )
-
-
-def _of_collars(name: str) -> Any:
-    return field(default=None, metadata={"option": replace(PointOptions.options()[name], of="collars")})
 
 
 class Factors(Task, LogOptions, PointOptions):
     command = "factors"
     body = "tasks.factors:run"
     group = Group.PREPARE
-    title = N_("Factors from borehole logs")
-    help = N_(
+    title = "Factors from borehole logs"
+    help = (
         "Turns layer logs into one row for each borehole: the six water-bearing factors of the weathered "
         "bedrock and, for a named seam and aquifer, the seam's depth and thickness and the aquiclude between "
         "them. Gaps, overlaps and unknown rocks are listed by hole and depth."
     )
     outputs = (
-        Output("holes", Kind.INTEGER, N_("Boreholes with a log")),
-        Output("problem_count", Kind.INTEGER, N_("Problems in the logs")),
+        Output("holes", Kind.INTEGER, "Boreholes with a log"),
+        Output("problem_count", Kind.INTEGER, "Problems in the logs"),
     )
 
-    collars: Path | None = option(
-        Kind.TABLE,
-        N_("Boreholes"),
-        N_("Names, coordinates and collar elevations. Every row and column is kept."),
-        default=None,
+    collars: Table | None = option(
+        "Boreholes", "Names, coordinates and collar elevations. Every row and column is kept."
     )
-    x: str | None = _of_collars("x")
-    y: str | None = _of_collars("y")
-    output: Path = option(Kind.OUT_VECTOR, N_("Factors"), suffixes=TABLE_SUFFIXES)
+    x: Column | None = changed(of="collars")
+    y: Column | None = changed(of="collars")
+    output: OutVector = option("Factors")

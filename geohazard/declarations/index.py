@@ -1,10 +1,10 @@
 """Declares the weighted index."""
 
-from pathlib import Path
+from typing import Literal
 
+from geohazard.declarations.kinds import Column, File, Kind, Table
 from geohazard.declarations.mine import SURFACE_OUTPUTS, ZONING_OUTPUTS, MineTask, Section
-from geohazard.declarations.options import Group, Kind, Output, option
-from geohazard.terms.text import N_
+from geohazard.declarations.options import Group, Output, advanced, option
 
 
 class IndexSection(Section):
@@ -12,98 +12,54 @@ class IndexSection(Section):
     assess = "index:assess"
     step = 50
 
-    kind: str = option(
-        Kind.CHOICE,
-        N_("Index"),
-        N_("The vulnerability of the floor, or the water abundance of an aquifer."),
-        default="vulnerability",
-        choices=("vulnerability", "abundance"),
+    kind: Literal["vulnerability", "abundance"] = option(
+        "Index", "The vulnerability of the floor, or the water abundance of an aquifer."
     )
-    factors: tuple[str, ...] | None = option(
-        Kind.FIELDS,
-        N_("Factor columns"),
-        N_("Leave empty for those of the index's usual factors that the table has."),
-        default=None,
+    factors: tuple[Column, ...] | None = option(
+        "Factor columns", "Leave empty for those of the index's usual factors that the table has."
     )
-    fault_factors: tuple[str, ...] | None = option(
-        Kind.TEXTS,
-        N_("Fault factors"),
-        N_("They follow the columns. Leave empty for both, if there are faults."),
-        default=None,
-        choices=("fault_density", "fault_distance", "none"),
+    fault_factors: tuple[Literal["fault_density", "fault_distance", "none"], ...] | None = option(
+        "Fault factors", "They follow the columns. Leave empty for both, if there are faults."
     )
-    protective: tuple[str, ...] | None = option(
-        Kind.FIELDS,
-        N_("Protective factors"),
-        N_("Columns whose high values are safe, besides the known ones such as the aquiclude's thickness."),
-        default=None,
+    protective: tuple[Column, ...] | None = option(
+        "Protective factors",
+        "Columns whose high values are safe, besides the known ones such as the aquiclude's thickness.",
     )
-    harmful: tuple[str, ...] | None = option(
-        Kind.FIELDS,
-        N_("Harmful factors"),
-        N_("Columns whose high values are dangerous, though they are usually taken as protective."),
-        default=None,
-        advanced=True,
+    harmful: tuple[Column, ...] | None = advanced(
+        "Harmful factors",
+        "Columns whose high values are dangerous, though they are usually taken as protective.",
     )
-    weighting: str = option(
-        Kind.CHOICE,
-        N_("Weights"),
-        N_(
-            "judged takes your comparisons (AHP) or weights, entropy follows the data, and combined is the "
-            "geometric mean of the two. auto is judged where you give a judgement, and otherwise entropy."
-        ),
-        default="auto",
-        choices=("auto", "judged", "entropy", "combined", "equal"),
+    weighting: Literal["auto", "judged", "entropy", "combined", "equal"] = option(
+        "Weights",
+        "judged takes your comparisons (AHP) or weights, entropy follows the data, and combined is the "
+        "geometric mean of the two. auto is judged where you give a judgement, and otherwise entropy.",
     )
     comparisons: str | None = option(
-        Kind.TEXT,
-        N_("AHP comparisons"),
-        N_(
-            "The matrix in the order of the factors, as in 1,3,5; 1/3,1,3; 1/5,1/3,1, or the part above its "
-            "diagonal, as in 3,5; 3."
-        ),
-        default=None,
+        "AHP comparisons",
+        "The matrix in the order of the factors, as in 1,3,5; 1/3,1,3; 1/5,1/3,1, or the part above its "
+        "diagonal, as in 3,5; 3.",
     )
-    comparison_table: Path | None = option(
-        Kind.TABLE,
-        N_("AHP comparisons as a table"),
-        N_("The matrix with the factors' names in its header and its first column."),
-        default=None,
-        advanced=True,
+    comparison_table: Table | None = advanced(
+        "AHP comparisons as a table", "The matrix with the factors' names in its header and its first column."
     )
-    weights: dict[str, str] | None = option(
-        Kind.PAIRS,
-        N_("Own weights"),
-        N_(
-            "One for each factor, as in water_pressure=0.6,fault_density=0.4. They are scaled to add up to 1."
-        ),
-        default=None,
-        advanced=True,
+    weights: dict[str, str] | None = advanced(
+        "Own weights",
+        "One for each factor, as in water_pressure=0.6,fault_density=0.4. They are scaled to add up to 1.",
     )
-    fault_radius: float = option(
-        Kind.NUMBER,
-        N_("Reach of a fault (m)"),
-        N_("Fault density is counted within this radius, and a greater distance to a fault is no safer."),
+    fault_radius: float = advanced(
+        "Reach of a fault (m)",
+        "Fault density is counted within this radius, and a greater distance to a fault is no safer.",
         default=500.0,
         minimum=1,
-        advanced=True,
     )
-    zones: int = option(Kind.INTEGER, N_("Number of zones"), default=5, minimum=2, maximum=12, advanced=True)
-    breaks: tuple[float, ...] | None = option(
-        Kind.NUMBERS,
-        N_("Own class breaks"),
-        N_("Rising values of the index, in place of natural breaks."),
-        default=None,
-        advanced=True,
+    zones: int = advanced("Number of zones", default=5, minimum=2, maximum=12)
+    breaks: tuple[float, ...] | None = advanced(
+        "Own class breaks", "Rising values of the index, in place of natural breaks."
     )
-    frozen: Path | None = option(
-        Kind.FILE,
-        N_("Frozen index"),
-        N_(
-            "The index_model.json of an earlier run. Its factors, ranges, weights and breaks are used as "
-            "they are, so that the two maps can be compared."
-        ),
-        default=None,
+    frozen: File | None = option(
+        "Frozen index",
+        "The index_model.json of an earlier run. Its factors, ranges, weights and breaks are used as they "
+        "are, so that the two maps can be compared.",
         suffixes=(".json",),
     )
 
@@ -111,8 +67,8 @@ class IndexSection(Section):
 class Index(MineTask, IndexSection):
     command = "index"
     group = Group.ASSESS
-    title = N_("Vulnerability or water-abundance index")
-    help = N_(
+    title = "Vulnerability or water-abundance index"
+    help = (
         "Adds up weighted factor surfaces, with fault density and distance, and zones the sum at natural "
         "breaks. The weights come from AHP, entropy or both. The index is relative: it ranks the ground of "
         "one mine, and does not say that any of it is safe."
@@ -120,8 +76,8 @@ class Index(MineTask, IndexSection):
     prominent = ("boundary", "faults", "kind", "factors", "protective", "weighting", "comparisons", "frozen")
     outputs = (
         *ZONING_OUTPUTS,
-        Output("index_surface", Kind.RASTER, N_("Index")),
-        Output("index_model", Kind.FILE, N_("Frozen index")),
-        Output("consistency_ratio", Kind.NUMBER, N_("Consistency ratio of the comparisons")),
+        Output("index_surface", Kind.RASTER, "Index"),
+        Output("index_model", Kind.FILE, "Frozen index"),
+        Output("consistency_ratio", Kind.NUMBER, "Consistency ratio of the comparisons"),
         *SURFACE_OUTPUTS,
     )

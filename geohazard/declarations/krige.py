@@ -1,175 +1,106 @@
 """Declares ``krige`` and ``krige-points``."""
 
-from pathlib import Path
+from typing import Literal
 
-from geohazard.declarations.common import RASTER_SUFFIXES, TABLE_SUFFIXES, GridOptions, PointOptions
-from geohazard.declarations.options import Group, Kind, Options, Output, Task, option
-from geohazard.terms.text import N_
+from geohazard.declarations.common import GridOptions, PointOptions
+from geohazard.declarations.kinds import Column, Kind, OutFolder, OutRaster, OutVector, Points
+from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, option
 
-_FITTED = N_("Leave empty to fit it.")
+_FITTED = "Leave empty to fit it."
 
 
 class VariogramOptions(Options):
-    model: str = option(
-        Kind.CHOICE,
-        N_("Variogram model"),
-        default="auto",
-        choices=("auto", "spherical", "exponential", "gaussian", "matern"),
-        advanced=True,
+    model: Literal["auto", "spherical", "exponential", "gaussian", "matern"] = advanced("Variogram model")
+    range: float | None = advanced("Range (m)", _FITTED, minimum=0)
+    psill: float | None = advanced("Partial sill", _FITTED, minimum=0)
+    nugget: float | None = advanced("Nugget", _FITTED, minimum=0)
+    azimuth: float | None = advanced(
+        "Azimuth of the major axis (°)", "Clockwise from north. Leave empty to fit it."
     )
-    range: float | None = option(
-        Kind.NUMBER, N_("Range (m)"), _FITTED, default=None, minimum=0, advanced=True
-    )
-    psill: float | None = option(
-        Kind.NUMBER, N_("Partial sill"), _FITTED, default=None, minimum=0, advanced=True
-    )
-    nugget: float | None = option(Kind.NUMBER, N_("Nugget"), _FITTED, default=None, minimum=0, advanced=True)
-    azimuth: float | None = option(
-        Kind.NUMBER,
-        N_("Azimuth of the major axis (°)"),
-        N_("Clockwise from north. Leave empty to fit it."),
-        default=None,
-        advanced=True,
-    )
-    ratio: float | None = option(
-        Kind.NUMBER,
-        N_("Minor range over major range"),
-        N_("1 is the same in all directions. Leave empty to fit it."),
-        default=None,
+    ratio: float | None = advanced(
+        "Minor range over major range",
+        "1 is the same in all directions. Leave empty to fit it.",
         minimum=0,
         maximum=1,
-        advanced=True,
     )
-    smoothness: float | None = option(
-        Kind.NUMBER, N_("Smoothness of the Matérn model"), _FITTED, default=None, minimum=0, advanced=True
-    )
+    smoothness: float | None = advanced("Smoothness of the Matérn model", _FITTED, minimum=0)
 
 
 class KrigingTask(Task, PointOptions, VariogramOptions):
     group = Group.INTERPOLATE
     outputs = (
-        Output("rmse", Kind.NUMBER, N_("Held-out RMSE")),
-        Output("mean_rmse", Kind.NUMBER, N_("The same for the mean")),
-        Output("idw_rmse", Kind.NUMBER, N_("The same for inverse distance weighting")),
-        Output("coverage", Kind.NUMBER, N_("Share of held-out points within their 90 % interval")),
-        Output("skilful", Kind.FLAG, N_("Beats guessing beyond sampling noise")),
+        Output("rmse", Kind.NUMBER, "Held-out RMSE"),
+        Output("mean_rmse", Kind.NUMBER, "The same for the mean"),
+        Output("idw_rmse", Kind.NUMBER, "The same for inverse distance weighting"),
+        Output("coverage", Kind.NUMBER, "Share of held-out points within their 90 % interval"),
+        Output("skilful", Kind.FLAG, "Beats guessing beyond sampling noise"),
     )
 
-    input: Path = option(
-        Kind.POINTS, N_("Boreholes"), N_("A point layer, or a table with coordinates."), positional=True
-    )
-    field: str = option(Kind.FIELD, N_("Column to interpolate"), N_("Rows where it is empty are skipped."))
-    transform: str = option(
-        Kind.CHOICE,
-        N_("Transform"),
-        N_(
-            "log suits values that span decades, and logit suits probabilities. auto takes log for unit "
-            "inflow, logit for inrush probability, and none for other columns or where you give a partial "
-            "sill, a nugget or errors. Those three are on the transformed scale."
-        ),
-        default="auto",
-        choices=("auto", "none", "log", "logit"),
+    input: Points = argument("Boreholes", "A point layer, or a table with coordinates.")
+    field: Column = option("Column to interpolate", "Rows where it is empty are skipped.")
+    transform: Literal["auto", "none", "log", "logit"] = option(
+        "Transform",
+        "log suits values that span decades, and logit suits probabilities. auto takes log for unit inflow, "
+        "logit for inrush probability, and none for other columns or where you give a partial sill, a "
+        "nugget or errors. Those three are on the transformed scale.",
     )
     thresholds: tuple[float, ...] | None = option(
-        Kind.NUMBERS,
-        N_("Thresholds"),
-        N_("Adds the probability of exceeding each of these values, as in 0.1,1,5."),
-        default=None,
+        "Thresholds", "Adds the probability of exceeding each of these values, as in 0.1,1,5."
     )
-    method: str = option(
-        Kind.CHOICE,
-        N_("Method"),
-        N_(
-            "indicator gives only the probability of exceeding each threshold, and assumes no distribution. "
-            "idw is inverse distance weighting, which gives no uncertainty."
-        ),
-        default="kriging",
-        choices=("kriging", "indicator", "idw"),
-        advanced=True,
+    method: Literal["kriging", "indicator", "idw"] = advanced(
+        "Method",
+        "indicator gives only the probability of exceeding each threshold, and assumes no distribution. idw "
+        "is inverse distance weighting, which gives no uncertainty.",
     )
-    trend: str = option(
-        Kind.CHOICE,
-        N_("Trend"),
-        N_("none is ordinary kriging, linear is universal. auto takes a trend where the data support it."),
-        default="auto",
-        choices=("auto", "none", "linear"),
-        advanced=True,
+    trend: Literal["auto", "none", "linear"] = advanced(
+        "Trend",
+        "none is ordinary kriging, linear is universal. auto takes a trend where the data support it.",
     )
-    neighbors: int | None = option(
-        Kind.INTEGER,
-        N_("Nearest points to use"),
-        N_("Leave empty to use all of up to 2,000 points, and the nearest 32 of more."),
-        default=None,
+    neighbors: int | None = advanced(
+        "Nearest points to use",
+        "Leave empty to use all of up to 2,000 points, and the nearest 32 of more.",
         minimum=1,
-        advanced=True,
     )
-    error: str | None = option(
-        Kind.FIELD,
-        N_("Measurement error column"),
-        N_("The standard deviation of each value. An empty cell counts as exact."),
-        default=None,
-        advanced=True,
+    error: Column | None = advanced(
+        "Measurement error column", "The standard deviation of each value. An empty cell counts as exact."
     )
-    engine: str = option(
-        Kind.CHOICE,
-        N_("Engine"),
-        N_("pykrige gives the same numbers more slowly, as a check."),
-        default="native",
-        choices=("native", "pykrige"),
-        advanced=True,
+    engine: Literal["native", "pykrige"] = advanced(
+        "Engine", "pykrige gives the same numbers more slowly, as a check."
     )
-    residuals: Path | None = option(
-        Kind.OUT_VECTOR,
-        N_("Validation residuals"),
-        N_("Each borehole with the estimate made without it."),
-        default=None,
-        suffixes=TABLE_SUFFIXES,
+    residuals: OutVector | None = option(
+        "Validation residuals", "Each borehole with the estimate made without it."
     )
-    plots: Path | None = option(
-        Kind.OUT_FOLDER,
-        N_("Folder for plots"),
-        N_("The variogram, its directions and the validation."),
-        default=None,
-    )
+    plots: OutFolder | None = option("Folder for plots", "The variogram, its directions and the validation.")
 
 
 class Krige(KrigingTask, GridOptions):
     command = "krige"
     body = "tasks.krige.run:on_grid"
-    title = N_("Krige a surface")
-    help = N_(
+    title = "Krige a surface"
+    help = (
         "Interpolates one column of the boreholes onto a grid. Band 1 is the estimate and band 2 its "
         "standard deviation, both in the column's units. The variogram is fitted automatically, and the "
         "surface is validated on held-out boreholes beside the mean and inverse distance weighting."
     )
 
-    bounds: tuple[float, ...] | None = option(
-        Kind.NUMBERS,
-        N_("Grid bounds"),
-        N_("West, south, east and north in metres, so that several surfaces share a grid."),
-        default=None,
-        advanced=True,
+    bounds: tuple[float, ...] | None = advanced(
+        "Grid bounds", "West, south, east and north in metres, so that several surfaces share a grid."
     )
-    scheduler: str | None = option(
-        Kind.TEXT,
-        N_("Dask scheduler"),
-        N_("The address of your Dask cluster, to run the tiles there. Leave empty for this machine."),
-        default=None,
-        advanced=True,
+    scheduler: str | None = advanced(
+        "Dask scheduler",
+        "The address of your Dask cluster, to run the tiles there. Leave empty for this machine.",
     )
-    output: Path = option(Kind.OUT_RASTER, N_("Kriged surface"), suffixes=RASTER_SUFFIXES)
+    output: OutRaster = option("Kriged surface")
 
 
 class KrigePoints(KrigingTask):
     command = "krige-points"
     body = "tasks.krige.run:at_points"
-    title = N_("Krige at points")
-    help = N_(
+    title = "Krige at points"
+    help = (
         "Estimates one column of the boreholes at other positions, such as planned holes. Every row and "
         "column of those is kept, and the estimate is added with its standard deviation and 90 % interval."
     )
 
-    at: Path = option(
-        Kind.POINTS, N_("Positions to estimate"), N_("A point layer, or a table with coordinates.")
-    )
-    output: Path = option(Kind.OUT_VECTOR, N_("Estimates"), suffixes=TABLE_SUFFIXES)
+    at: Points = option("Positions to estimate", "A point layer, or a table with coordinates.")
+    output: OutVector = option("Estimates")

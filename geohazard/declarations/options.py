@@ -1,76 +1,46 @@
 """How a task is declared: once, for Python, the command line, the study file and QGIS."""
 
 import dataclasses
+import inspect
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, ClassVar, Self, dataclass_transform
 
-
-class Kind(StrEnum):
-    """What an option or an output holds. Lists are tuples, files are paths."""
-
-    TABLE = "table"  # rows, with or without geometry
-    POINTS = "points"  # a point layer, or a table with coordinates
-    LINES = "lines"
-    POLYGONS = "polygons"
-    RASTER = "raster"
-    FILE = "file"
-    FILES = "files"
-    FIELD = "field"
-    FIELDS = "fields"
-    TEXT = "text"
-    TEXTS = "texts"
-    NUMBER = "number"
-    NUMBERS = "numbers"
-    INTEGER = "integer"
-    FLAG = "flag"
-    CHOICE = "choice"
-    CRS = "crs"
-    PAIRS = "pairs"  # a dict of texts, typed as KEY=VALUE,KEY=VALUE
-    OUT_RASTER = "out_raster"
-    OUT_VECTOR = "out_vector"
-    OUT_FILE = "out_file"
-    OUT_FOLDER = "out_folder"
+from geohazard.declarations.kinds import INPUT_KINDS as INPUT_KINDS
+from geohazard.declarations.kinds import OUTPUT_KINDS, Kind, Option, implied_by
+from geohazard.declarations.values import checked_values
 
 
-INPUT_KINDS = frozenset({Kind.TABLE, Kind.POINTS, Kind.LINES, Kind.POLYGONS, Kind.RASTER, Kind.FILE})
-OUTPUT_KINDS = frozenset({Kind.OUT_RASTER, Kind.OUT_VECTOR, Kind.OUT_FILE, Kind.OUT_FOLDER})
-
-
-@dataclass(frozen=True, kw_only=True)
-class Option:
-    kind: Kind
-    label: str
-    help: str
-    name: str = ""
-    default: Any = MISSING
-    positional: bool = False
-    advanced: bool = False
-    choices: tuple[str, ...] = ()
-    minimum: float | None = None
-    maximum: float | None = None
-    suffixes: tuple[str, ...] = ()
-    """The file endings allowed, the usual one first."""
-    of: str = "input"
-    """For a field: the option that holds its table."""
-
-    @property
-    def required(self) -> bool:
-        return self.default is MISSING
-
-
-def option(kind: Kind, label: str, help: str = "", *, default: Any = MISSING, **details: Any) -> Any:
+def option(label: str, help: str = "", **details: Any) -> Any:
     """Declare a field of an :class:`Options` class. ``details`` are the fields of :class:`Option`.
+
+    The annotation gives the kind and, unless ``default`` is given, the default: None where it allows None,
+    False for a flag, and the first word of a ``Literal``. Any other option is required.
+    The texts are translated without being marked.
 
     Name a task's main input ``input`` and its main output ``output``: QGIS shows names in upper case,
     and ``output`` is ``-o`` on the command line.
     """
-    declared = Option(kind=kind, label=label, help=help, default=default, **details)
-    return dataclasses.field(default=default, metadata={"option": declared})
+    return changed(label=label, help=help, **details)
 
 
-@dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(option,))
+def advanced(label: str, help: str = "", **details: Any) -> Any:
+    """An option that most users leave alone."""
+    return option(label, help, advanced=True, **details)
+
+
+def argument(label: str, help: str = "", **details: Any) -> Any:
+    """An option that is given by position."""
+    return option(label, help, positional=True, **details)
+
+
+def changed(**details: Any) -> Any:
+    """An inherited option, with these details changed."""
+    return dataclasses.field(metadata=details)
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
 class Options:
     """A group of options. Subclasses are frozen dataclasses, and combine by inheritance."""
 
@@ -79,12 +49,23 @@ class Options:
     """For a task that inherits many options: the only ones, of those not required, that are not advanced."""
 
     def __init_subclass__(cls) -> None:
+        for name, annotation in inspect.get_annotations(cls).items():
+            if isinstance(field := vars(cls).get(name), dataclasses.Field):
+                details = dict(field.metadata)
+                if "label" not in details:
+                    inherited = (
+                        getattr(base, "__dataclass_fields__", {}).get(name) for base in cls.__bases__
+                    )
+                    details = next(filter(None, inherited)).metadata["details"] | details
+                declared = Option(name=name, **implied_by(annotation) | details)
+                metadata = {"option": declared, "details": details}
+                setattr(cls, name, dataclasses.field(default=declared.default, metadata=metadata))
         dataclass(frozen=True, kw_only=True, repr=False, eq=False)(cls)
 
     @classmethod
     def options(cls) -> dict[str, Option]:
         """In the order to show them: positional, required, the rest, then outputs."""
-        found = [dataclasses.replace(f.metadata["option"], name=f.name) for f in dataclasses.fields(cls)]
+        found = [field.metadata["option"] for field in dataclasses.fields(cls)]
         if cls.prominent:
             found = [
                 dataclasses.replace(o, advanced=not (o.required or o.name in cls.prominent)) for o in found
@@ -95,8 +76,6 @@ class Options:
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
         """Check values as a user gave them, typed or as text, and build the options."""
-        from geohazard.declarations.values import checked_values
-
         return cls(**checked_values(cls.options(), values))
 
 

@@ -1,27 +1,24 @@
 """Declares ``train source``, ``compare source`` and ``identify``."""
 
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from geohazard.declarations.common import TABLE_SUFFIXES, PointOptions, SeedOptions, TableOptions
-from geohazard.declarations.options import Group, Kind, Options, Output, Task, option
+from geohazard.declarations.common import PointOptions, SeedOptions, TableOptions
+from geohazard.declarations.kinds import Column, Kind, Model, OutFolder, OutVector, Table
+from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, changed, option
 from geohazard.declarations.training import FeatureOptions, TrainTask
 from geohazard.terms.ions import UNITS
-from geohazard.terms.text import N_
 
-_TARGET_HELP = N_("The source of each sample. Rows where it is empty are not learned from.")
+_TARGET_HELP = "The source of each sample. Rows where it is empty are not learned from."
 
 
 class UnitOptions(Options):
     units: str = option(
-        Kind.CHOICE,
-        N_("Unit of the ions"),
-        N_(
-            "auto takes it from the headers and checks it against the size and balance of the ions. "
-            "Any other choice overrules both."
-        ),
-        default="auto",
+        "Unit of the ions",
+        "auto takes it from the headers and checks it against the size and balance of the ions. Any other "
+        "choice overrules both.",
+        kind=Kind.CHOICE,
         choices=("auto", *UNITS),
+        default="auto",
     )
 
     @property
@@ -30,12 +27,8 @@ class UnitOptions(Options):
 
 
 class SourceOptions(UnitOptions, SeedOptions):
-    population: int = option(
-        Kind.INTEGER, N_("Published method: swarm size"), default=60, minimum=2, maximum=500, advanced=True
-    )
-    iterations: int = option(
-        Kind.INTEGER, N_("Published method: iterations"), default=100, minimum=1, maximum=5000, advanced=True
-    )
+    population: int = advanced("Published method: swarm size", default=60, minimum=2, maximum=500)
+    iterations: int = advanced("Published method: iterations", default=100, minimum=1, maximum=5000)
 
     def model_settings(self) -> dict[str, Any]:
         """Keywords for ``SourceModel``."""
@@ -46,115 +39,76 @@ class SourceOptions(UnitOptions, SeedOptions):
 class TrainSource(TrainTask, SourceOptions):
     command = "train source"
     body = "tasks.train.source:run"
-    title = N_("Train a water source model")
-    help = N_(
+    title = "Train a water source model"
+    help = (
         "Learns the chemistry of each aquifer or other source from water samples of known origin, and scores "
-        "itself on samples that it has not seen. Train it before it is "
-        "needed: identifying then takes a second."
+        "itself on samples that it has not seen. Train it before it is needed: identifying then takes a "
+        "second."
     )
 
-    target: str = option(Kind.FIELD, N_("Column to predict"), _TARGET_HELP)
-    method: str = option(
-        Kind.CHOICE,
-        N_("Method"),
-        N_(
-            "auto pools several calibrated classifiers on concentrations, "
-            "ion shares and ratios. published is "
-            "the paper's XGBoost tuned by a sparrow search, and takes minutes."
-        ),
-        default="auto",
-        choices=("auto", "published"),
+    target: Column = changed(help=_TARGET_HELP)
+    method: Literal["auto", "published"] = option(
+        "Method",
+        "auto pools several calibrated classifiers on concentrations, ion shares and ratios. published is "
+        "the paper's XGBoost tuned by a sparrow search, and takes minutes.",
     )
-    search: str = option(
-        Kind.CHOICE,
-        N_("Published method: search"),
-        N_("The swarm that tunes XGBoost. none takes the paper's settings, and untuned XGBoost's own."),
-        default="clssa",
-        choices=("clssa", "ssa", "cssa", "lssa", "pso", "woa", "dbo", "random", "none", "untuned"),
-        advanced=True,
+    search: Literal["clssa", "ssa", "cssa", "lssa", "pso", "woa", "dbo", "random", "none", "untuned"] = (
+        advanced(
+            "Published method: search",
+            "The swarm that tunes XGBoost. none takes the paper's settings, and untuned XGBoost's own.",
+        )
     )
-    folds: int = option(
-        Kind.INTEGER,
-        N_("Folds"),
-        N_("0 skips the validation."),
-        default=5,
-        minimum=0,
-        maximum=100,
-        advanced=True,
-    )
+    folds: int = advanced("Folds", "0 skips the validation.", default=5, minimum=0, maximum=100)
 
 
 class CompareSource(Task, FeatureOptions, SourceOptions, TableOptions):
     command = "compare source"
     body = "tasks.train.source:compare"
     group = Group.TRAIN
-    title = N_("Compare water source methods")
-    help = N_(
+    title = "Compare water source methods"
+    help = (
         "Scores XGBoost untuned and under six swarm searches, and the default method, on the same held-out "
         "samples of your table. Every search is run anew in each repeat, so this can take half an hour."
     )
     outputs = (
-        Output("best", Kind.TEXT, N_("The method with the best held-out score")),
-        Output("comparison", Kind.FILE, N_("Comparison table")),
+        Output("best", Kind.TEXT, "The method with the best held-out score"),
+        Output("comparison", Kind.FILE, "Comparison table"),
     )
 
-    input: Path = option(Kind.TABLE, N_("Training table"), N_("One row per sample."), positional=True)
-    target: str = option(Kind.FIELD, N_("Column to predict"), _TARGET_HELP)
+    input: Table = argument("Training table", "One row per sample.")
+    target: Column = option("Column to predict", _TARGET_HELP)
     repeats: int = option(
-        Kind.INTEGER,
-        N_("Repeats"),
-        N_("Each holds out a fifth of the samples."),
-        default=20,
-        minimum=2,
-        maximum=200,
+        "Repeats", "Each holds out a fifth of the samples.", default=20, minimum=2, maximum=200
     )
-    methods: tuple[str, ...] | None = option(
-        Kind.TEXTS,
-        N_("Methods"),
-        N_("Some of untuned, SSA, CSSA, LSSA, CLSSA, PSO, WOA and default. Leave empty for all."),
-        default=None,
-        advanced=True,
+    methods: tuple[str, ...] | None = advanced(
+        "Methods", "Some of untuned, SSA, CSSA, LSSA, CLSSA, PSO, WOA and default. Leave empty for all."
     )
-    output: Path = option(Kind.OUT_FOLDER, N_("Folder for the comparison"))
+    output: OutFolder = option("Folder for the comparison")
 
 
 class Identify(Task, UnitOptions, PointOptions):
     command = "identify"
     body = "tasks.identify:run"
     group = Group.PREDICT
-    title = N_("Identify a water source")
-    help = N_(
-        "Says which source a water sample came from, which others cannot be "
-        "ruled out, and in what shares they "
-        "may be mixed. A sample unlike every known source is called unknown."
+    title = "Identify a water source"
+    help = (
+        "Says which source a water sample came from, which others cannot be ruled out, and in what shares "
+        "they may be mixed. A sample unlike every known source is called unknown."
     )
     outputs = (
-        Output("source", Kind.TEXT, N_("Source of the first sample")),
-        Output("unknown", Kind.INTEGER, N_("Samples unlike every known source")),
+        Output("source", Kind.TEXT, "Source of the first sample"),
+        Output("unknown", Kind.INTEGER, "Samples unlike every known source"),
     )
 
-    model: Path = option(
-        Kind.FILE, N_("Model file"), N_("As written by 'train source'."), positional=True, suffixes=(".json",)
-    )
-    input: Path | None = option(
-        Kind.TABLE,
-        N_("Lab sheet"),
-        N_("A row per sample or a row per ion, with or without coordinates."),
-        default=None,
-        positional=True,
+    model: Model = argument("Model file", "As written by 'train source'.")
+    input: Table | None = argument(
+        "Lab sheet", "A row per sample or a row per ion, with or without coordinates."
     )
     sample: dict[str, str] | None = option(
-        Kind.PAIRS,
-        N_("Or one sample, typed"),
-        N_("In place of a lab sheet, as in Na=52,Ca=165,Mg=33,Cl=40,SO4=349,HCO3=290,pH=7.4."),
-        default=None,
+        "Or one sample, typed",
+        "In place of a lab sheet, as in Na=52,Ca=165,Mg=33,Cl=40,SO4=349,HCO3=290,pH=7.4.",
     )
-    plots: Path | None = option(
-        Kind.OUT_FOLDER,
-        N_("Folder for diagrams"),
-        N_("Piper and Schoeller diagrams of the known sources, with these samples marked."),
-        default=None,
+    plots: OutFolder | None = option(
+        "Folder for diagrams", "Piper and Schoeller diagrams of the known sources, with these samples marked."
     )
-    output: Path | None = option(
-        Kind.OUT_VECTOR, N_("Identified samples"), default=None, suffixes=TABLE_SUFFIXES
-    )
+    output: OutVector | None = option("Identified samples")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from geohazard.declarations.options import INPUT_KINDS, OUTPUT_KINDS, Kind, Option
+from geohazard.declarations.kinds import INPUT_KINDS, OUTPUT_KINDS, Kind, Option
 from geohazard.errors import InputError
 from geohazard.terms.text import _, listing, suggestion
 

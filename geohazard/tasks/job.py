@@ -6,7 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from geohazard.declarations.options import INPUT_KINDS, OUTPUT_KINDS, Kind, Options, Task
+from geohazard.declarations.kinds import INPUT_KINDS, OUTPUT_KINDS, Kind
+from geohazard.declarations.options import Options, Task
 from geohazard.errors import InputError, OutputError
 from geohazard.io.staging import Staging, file_of
 from geohazard.terms.progress import Progress, silent
