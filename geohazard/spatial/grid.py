@@ -1,14 +1,15 @@
 """A north-up raster of square cells, and its tiles."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 from affine import Affine
 
 from geohazard.errors import InputError, LimitError
+from geohazard.spatial.samples import positions
 from geohazard.terms.text import _
 
 MAX_CELLS = 1_000_000_000
@@ -24,20 +25,54 @@ _TILES_TO_SHARE = 12
 
 @dataclass(frozen=True)
 class Grid:
-    """``shape`` is (rows, columns), the first row northmost. Values belong to cell centres."""
+    """A north-up raster of square cells. Values belong to cell centres, and the first row is northmost.
+
+    ``from_bounds`` and ``around`` are the usual ways to make one.
+
+    Parameters
+    ----------
+    west, north : float
+        The outer corner of the first cell, in metres.
+    cell_size : float
+        In metres.
+    shape : (int, int)
+        Rows and columns.
+    crs : pyproj.CRS, str or int, optional
+        The coordinate system. It is kept as a ``pyproj.CRS``.
+
+    Examples
+    --------
+    >>> from geohazard import Grid
+    >>> grid = Grid.from_bounds((0, 0, 3000, 2000), cell_size=10, crs="EPSG:4525")
+    >>> grid.shape, grid.crs.to_epsg()
+    ((200, 300), 4525)
+    """
 
     west: float
     north: float
     cell_size: float
     shape: tuple[int, int]
+    crs: Any = field(default=None, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.crs is not None:
+            import pyproj
+
+            try:
+                object.__setattr__(self, "crs", pyproj.CRS.from_user_input(self.crs))
+            except pyproj.exceptions.CRSError as error:
+                raise InputError(
+                    _("'{crs}' is not a coordinate system. Give one such as EPSG:4525.").format(crs=self.crs)
+                ) from error
 
     @classmethod
-    def from_bounds(cls, bounds: Sequence[float] | np.ndarray, cell_size: float | None = None) -> Self:
-        """Cover (west, south, east, north), starting at its north-west corner.
+    def from_bounds(cls, bounds: Any, cell_size: float | None = None, crs: Any = None) -> Self:
+        """Cover (west, south, east, north), or a GeoDataFrame, starting at its north-west corner.
 
         The default cell size is a round number that puts 500 to 1,000 cells along the longer side.
         """
-        west, south, east, north = (float(edge) for edge in bounds)
+        crs = _first_crs(crs, bounds)
+        west, south, east, north = (float(edge) for edge in getattr(bounds, "total_bounds", bounds))
         sides = (north - south, east - west)
         if not (all(0 <= side < math.inf for side in sides) and max(sides) > 0):
             raise InputError(
@@ -58,20 +93,25 @@ class Grid:
             )
         # Rounding in the division must not add a row.
         rows, columns = (max(math.ceil(side / size - 1e-6), 1) for side in sides)
-        return cls(west, north, size, (rows, columns))
+        return cls(west, north, size, (rows, columns), crs)
 
     @classmethod
-    def around(cls, xy: np.ndarray, boundary: Any = None, cell_size: float | None = None) -> Self:
-        """Cover a shapely geometry, or else the points and a margin. Edges fall on whole cells."""
+    def around(cls, xy: Any, boundary: Any = None, cell_size: float | None = None, crs: Any = None) -> Self:
+        """Cover a shapely geometry, or else the points and a margin. Edges fall on whole cells.
+
+        Either may be a GeoDataFrame, whose coordinate system the grid then takes.
+        """
+        crs = _first_crs(crs, xy, boundary)
         if boundary is not None:
-            low, high = np.reshape(boundary.bounds, (2, 2))
+            low, high = np.reshape(_geometry(boundary, crs).bounds, (2, 2))
         else:
+            xy = positions(xy)
             low, high = np.nanmin(xy, axis=0), np.nanmax(xy, axis=0)
             margin = _MARGIN * (high - low).max() or 100.0
             low, high = low - margin, high + margin
         size = cls.from_bounds([*low, *high], cell_size).cell_size
         west, north = math.floor(low[0] / size + 1e-6) * size, math.ceil(high[1] / size - 1e-6) * size
-        return cls.from_bounds((west, low[1], high[0], north), size)
+        return cls.from_bounds((west, low[1], high[0], north), size, crs)
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -108,6 +148,7 @@ class Grid:
             self.north - rows.start * self.cell_size,
             self.cell_size,
             (rows.stop - rows.start, columns.stop - columns.start),
+            self.crs,
         )
 
     def windows(self) -> list[tuple[slice, slice]]:
@@ -150,6 +191,7 @@ class Grid:
         import shapely
         from rasterio.features import rasterize
 
+        geometry = _geometry(geometry, self.crs)
         shapely.prepare(geometry)
         outline = geometry.__geo_interface__
         for window in self.windows():
@@ -163,6 +205,18 @@ class Grid:
                 ).view(bool)
                 if inside.any():
                     yield window, inside
+
+
+def _first_crs(crs: Any, *layers: Any) -> Any:
+    stated = [crs, *(getattr(layer, "crs", None) for layer in layers)]
+    return next((found for found in stated if found is not None), None)
+
+
+def _geometry(shape: Any, crs: Any) -> Any:
+    """A shapely geometry as it is, or a GeoDataFrame as one geometry in the grid's coordinates."""
+    if not hasattr(shape, "union_all"):
+        return shape
+    return (shape if crs is None or shape.crs is None else shape.to_crs(crs)).union_all()
 
 
 def _round_down(length: float) -> float:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from geohazard.errors import DataWarning, InputError, LimitError
+from geohazard.terms.folds import linked
 from geohazard.terms.text import _, listing
 
 MAX_POINTS = 2_000_000
@@ -72,6 +73,9 @@ class Observations:
 
 
 def positions(xy: Any) -> np.ndarray:
+    """Rows of (easting, northing), from such rows or from a GeoDataFrame of points."""
+    if hasattr(xy, "geom_type") and hasattr(xy, "crs") and xy.geom_type.dropna().eq("Point").all():
+        xy = np.column_stack([xy.geometry.x, xy.geometry.y])
     xy = numbers(xy)
     if xy.ndim != 2 or xy.shape[1] != 2:
         raise InputError(
@@ -140,20 +144,17 @@ def clusters(xy: np.ndarray, distance: float) -> np.ndarray:
     )
 
 
-def linked(count: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Number the groups that links between items form, from 0, in order of first appearance."""
-    if (one == other).all():
-        return np.arange(count)
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = coo_array((np.ones(len(one), bool), (one, other)), shape=(count, count))
-    return connected_components(links, directed=False)[1].astype(np.intp)
-
-
 def extent(xy: np.ndarray) -> float:
     """The diagonal of an evenly filled rectangle with the points' spread, whichever way it is turned."""
     return float(np.sqrt(12 * xy.var(axis=0).sum()))
+
+
+def trend_axes(centred: np.ndarray) -> np.ndarray:
+    """``centred @ result`` has unit variance. Points in a line get one column: no slope across it."""
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(centred))
+    # A trend needs one point more than it has terms.
+    spread = (variances > 1e-6 * variances[-1]) & (len(centred) > 3)
+    return directions[:, spread] / np.sqrt(variances[spread])
 
 
 def twin_distance(xy: np.ndarray) -> float:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,11 @@ class Surface:
     gaussian_mean: np.ndarray
     gaussian_std: np.ndarray
     transform: str | None = None
+
+    @property
+    def crs(self) -> Any:
+        """The grid's coordinate system, if it has one."""
+        return self.grid.crs
 
     @property
     def estimate(self) -> np.ndarray:

@@ -10,10 +10,11 @@ import numpy as np
 from geohazard.errors import DataWarning, InputError
 from geohazard.spatial import transforms
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.kriging.base import KrigingEstimator
 from geohazard.spatial.kriging.held_out import hold_out
 from geohazard.spatial.kriging.method import Method
 from geohazard.spatial.kriging.tiles import Window, map_tiles, solve_at, solve_grid
-from geohazard.spatial.samples import Observations, Samples, names_or_numbers, numbers, observe
+from geohazard.spatial.samples import Samples, names_or_numbers, numbers, observe
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.variogram.model import Variogram
@@ -21,16 +22,41 @@ from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, listing
 
 
-class Kriging:
-    """Ordinary or universal kriging.
+class Kriging(KrigingEstimator):
+    """Ordinary or universal kriging of one field.
 
-    variogram: whatever it leaves out is fitted; None fits everything.
-    neighbors: how many of the nearest points each estimate uses. None is all of up to 2,000 points, else 32.
-    trend: "linear", "none", or "auto", which takes a trend where the fit supports one.
-    transform: None, "log" or "logit". The variogram and the errors are on that scale.
-    engine: "native", or "pykrige", the slower reference.
+    Parameters
+    ----------
+    variogram : Variogram, optional
+        Whatever it leaves out is fitted. By default everything is.
+    neighbors : int, optional
+        How many of the nearest points each estimate uses. By default all of up to 2,000 points, else 32.
+    trend : {"auto", "linear", "none"}
+        "auto" takes a linear trend where the fit supports one.
+    transform : {None, "log", "logit"}
+        The scale on which the field is kriged. The variogram and the errors are on that scale.
+    engine : {"native", "pykrige"}
+        PyKrige is the slower reference.
 
-    Fitting sets ``variogram_``, ``trend_``, ``neighbors_`` (None is global), ``skipped_`` and ``merged_``.
+    Attributes
+    ----------
+    variogram_ : Variogram
+        The variogram in use.
+    trend_ : {"linear", "none"}
+        The trend in use.
+    neighbors_ : int or None
+        None where every estimate uses all points.
+    skipped_, merged_ : list
+        The names of the points without a value or a position, and of those that share a position.
+
+    Examples
+    --------
+    >>> from geohazard import Kriging, Variogram
+    >>> holes = [(0, 0), (1000, 0), (0, 1000), (1000, 1000)]
+    >>> kriging = Kriging(Variogram("spherical", range=2000, psill=25, nugget=0))
+    >>> estimate, std = kriging.fit(holes, [40, 44, 46, 50]).predict([(500, 500)])
+    >>> print(estimate.round(1), std.round(1))
+    [45.] [3.4]
     """
 
     def __init__(
@@ -49,18 +75,29 @@ class Kriging:
         self.engine = engine
 
     def fit(self, xy: Any, values: Any, error: Any = None, names: Any = None) -> Self:
-        """``error`` is each measurement's standard deviation; ``names`` are used in messages."""
+        """Fit the variogram, and set up the kriging system.
+
+        Parameters
+        ----------
+        xy : array of shape (n, 2), or GeoDataFrame of points
+            Eastings and northings, in metres.
+        values : array of shape (n,)
+            The measurements. NaN is skipped.
+        error : float or array of shape (n,), optional
+            Each measurement's standard deviation.
+        names : array of shape (n,), optional
+            What messages call the points.
+        """
         values = numbers(values).reshape(-1)
         names = names_or_numbers(names, len(values))
-        self.data_: Observations = observe(xy, self._transformed(values, names)[:, None], error, names)
-        self.data_.warn()
-        self.skipped_, self.merged_ = self.data_.skipped, self.data_.merged
-        samples = self.data_.samples
-        self._method = Method.checked(len(samples), self.variogram, self.neighbors, self.trend, self.engine)
-        self._fitted = self._method.fitted(samples)
+        data = observe(xy, self._transformed(values, names)[:, None], error, names)
+        data.warn()
+        self._fit(
+            data, Method.checked(len(data.samples), self.variogram, self.neighbors, self.trend, self.engine)
+        )
+        self.skipped_, self.merged_ = data.skipped, data.merged
         self.variogram_, self.neighbors_ = self._fitted.variogram, self._fitted.neighbors
         self.trend_ = "linear" if self._fitted.trend else "none"
-        self._solver = self._fitted.solver(samples)
         return self
 
     def predict(self, xy: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +106,7 @@ class Kriging:
 
     def predict_gaussian(self, xy: Any) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the standard deviation on the transformed scale."""
-        mean, std = solve_at(self._solver, xy)
+        mean, std = solve_at(self.solver, xy)
         return mean[0], std
 
     def exceedance(self, xy: Any, threshold: float) -> np.ndarray:
@@ -85,7 +122,7 @@ class Kriging:
         executor: Executor | None = None,
     ) -> Surface:
         """Estimate every cell that touches the boundary, a shapely geometry, or all cells without one."""
-        mean, std = solve_grid(self._solver, grid, boundary, progress, executor)
+        mean, std = solve_grid(self.solver, grid, boundary, progress, executor)
         return Surface(grid, mean[0], std, self.transform)
 
     def tiles(
@@ -97,11 +134,12 @@ class Kriging:
         executor: Executor | None = None,
     ) -> Iterator[tuple[Window, Surface]]:
         """The same as ((rows, columns), surface) pieces, for a grid too large to hold."""
+        self._check_fitted()
         return map_tiles(self.tile, grid, boundary, progress, executor)
 
     def tile(self, tile: Grid, inside: np.ndarray) -> Surface:
         """One piece of a grid, on the calling thread. NaN where ``inside`` is false."""
-        mean, variance = self._solver.on(tile, inside)
+        mean, variance = self.solver.on(tile, inside)
         return Surface(tile, mean[0], np.sqrt(variance, out=variance), self.transform)
 
     def validate(
@@ -111,6 +149,7 @@ class Kriging:
 
         ``score`` marks the rows that count as measured; the others only help to predict.
         """
+        self._check_fitted()
         held = hold_out(self.data_, self._method, self._fitted, score, groups, progress)
         return SurfaceValidation.of(held, self.transform)
 
@@ -149,13 +188,13 @@ def grid_together(
     """A surface for each fitted kriging. Fields that share points, errors and variogram share a solve."""
     batches: dict[tuple[Any, ...], list[int]] = {}
     for number, kriging in enumerate(krigings):
-        key = (kriging._fitted, kriging.data_.samples.xy.tobytes(), kriging._solver.error.tobytes())
+        key = (kriging._fitted, kriging.data_.samples.xy.tobytes(), kriging.solver.error.tobytes())
         batches.setdefault(key, []).append(number)
     surfaces = {}
     for members in batches.values():
         first = krigings[members[0]]
         values = np.hstack([krigings[number].data_.samples.values for number in members])
-        error_variance = first._solver.error * first.variogram_.sill
+        error_variance = first.solver.error * first.variogram_.sill
         solver = first._fitted.solver(Samples(first.data_.samples.xy, values, error_variance))
         means, std = solve_grid(solver, grid, boundary, progress, executor)
         for number, mean in zip(members, means, strict=True):

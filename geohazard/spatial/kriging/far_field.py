@@ -8,17 +8,13 @@ sill. Boxes are halved in turn, each adding to the sums the samples that have be
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.quadratic import QuadraticForm, submatrix
-from geohazard.spatial.kriging.system import Estimates
-
-if TYPE_CHECKING:
-    from geohazard.spatial.kriging.global_solver import GlobalSolver
+from geohazard.spatial.kriging.system import Estimates, InvertedSystem
 
 _ORDER = 16
 _NODES = chebpts1(_ORDER)
@@ -66,7 +62,7 @@ class _Sums:
 class FarField:
     """Evaluates one tile for a global solver."""
 
-    def __init__(self, solver: "GlobalSolver", tile: Grid, inside: np.ndarray) -> None:
+    def __init__(self, solver: InvertedSystem, tile: Grid, inside: np.ndarray) -> None:
         self.solver, self.inside = solver, inside
         self.clearance = _DISTANT * (2 if solver.precision.diagonal().max() > _ILL_CONDITIONED else 1)
         self.fields = solver.values.shape[1]

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.far_field import FarField
 from geohazard.spatial.kriging.quadratic import QuadraticForm
-from geohazard.spatial.kriging.system import STABILISER, Estimates, Solver
+from geohazard.spatial.kriging.system import STABILISER, Estimates, InvertedSystem
 from geohazard.spatial.samples import ON_POINT, Samples
 from geohazard.spatial.variogram.model import Variogram
 from geohazard.terms.threads import one_blas_thread
@@ -21,14 +21,7 @@ _THREADS_PAY_FROM = 3_000
 _BAND = 64
 
 
-class GlobalSolver(Solver):
-    """With c the covariances to the samples and f the drift terms at a target,
-
-    mean = c·weights + f·coefficients, and variance / sill = 1 - (c·A·c + 2 c·B·f + f·C·f),
-
-    where A, B and C, the blocks of the inverse kriging matrix, are ``precision``, ``cross`` and ``corner``.
-    """
-
+class GlobalSolver(InvertedSystem):
     def __init__(self, samples: Samples, variogram: Variogram, trend: bool) -> None:
         super().__init__(samples, variogram, trend)
         # BLAS threads stall on a busy machine, and once woken they spin on a core that the tiles need.

@@ -8,7 +8,8 @@ import numpy as np
 from geohazard.errors import InputError
 from geohazard.spatial.idw import InverseDistance
 from geohazard.spatial.kriging.method import Method
-from geohazard.spatial.samples import Observations, Samples, clusters, linked, twin_distance
+from geohazard.spatial.samples import Observations, clusters, twin_distance
+from geohazard.terms.folds import ALWAYS_TRAINING, linked, out_of_fold
 from geohazard.terms.progress import Progress
 from geohazard.terms.text import _
 from geohazard.terms.threads import one_blas_thread
@@ -44,17 +45,17 @@ def hold_out(
         return held
     at = data.sample_of_row[held.rows]
     refit = not method.variogram.complete and held.groups.max() < REFIT_UP_TO
-    folds = _folds(samples, np.unique(at), group_of) if refit else [np.unique(at)]
-    kriged, variance = np.empty_like(samples.values), np.empty(len(samples))
+    folds = np.full(len(samples), ALWAYS_TRAINING)
+    folds[at] = _folds(samples.xy[at], held.groups) if refit else 0
+
+    def krige(_training: np.ndarray, fold: np.ndarray) -> np.ndarray:
+        inner = method.fitted(samples[~np.isin(group_of, group_of[fold])]) if refit else fitted
+        return np.vstack(inner.native_solver(samples).held_out(fold, group_of)).T
+
     with one_blas_thread():
-        for done, fold in enumerate(folds):
-            progress(_("Validating the surface"), done, len(folds))
-            inner = method.fitted(samples[~np.isin(group_of, group_of[fold])]) if refit else fitted
-            mean, variance[fold] = inner.native_solver(samples).held_out(fold, group_of)
-            kriged[fold] = mean.T
-    progress(_("Validating the surface"), len(folds), len(folds))
-    of_a_measurement = variance[at] + data.rows.error_variance[held.rows]
-    return replace(held, kriged=kriged[at], variance=of_a_measurement, refitted=bool(refit))
+        kriged = out_of_fold(krige, folds, progress, _("Validating the surface"))[at]
+    of_a_measurement = kriged[:, -1] + data.rows.error_variance[held.rows]
+    return replace(held, kriged=kriged[:, :-1], variance=of_a_measurement, refitted=bool(refit))
 
 
 def hold_out_idw(data: Observations) -> HeldOut:
@@ -99,10 +100,8 @@ def _groups(data: Observations, labels: Any) -> np.ndarray:
     return linked(twins.max() + 1, twins_of_row, twins_of_row[first][label_of_row])[twins]
 
 
-def _folds(samples: Samples, scored: np.ndarray, group_of: np.ndarray) -> list[np.ndarray]:
-    """The samples that sit out each refit. Dealt from west to east, so that each fold is spread out."""
-    scored = scored[np.lexsort(samples.xy[scored].T[::-1])]
-    first, group = np.unique(group_of[scored], return_index=True, return_inverse=True)[1:]
+def _folds(xy: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each point's fold. Groups are dealt from west to east, so that each fold is spread out."""
+    first = np.unique(groups[np.lexsort(xy.T[::-1])], return_index=True)[1]
     count = len(first) if len(first) <= _EACH_ALONE_UP_TO else 10 if len(first) <= _TEN_FOLDS_UP_TO else 5
-    fold = first.argsort().argsort()[group] % count
-    return [scored[fold == number] for number in range(count)]
+    return first.argsort().argsort()[groups] % count

@@ -9,6 +9,7 @@ import numpy as np
 
 from geohazard.errors import InputError
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.kriging.base import KrigingEstimator
 from geohazard.spatial.kriging.held_out import hold_out
 from geohazard.spatial.kriging.method import Method
 from geohazard.spatial.kriging.tiles import map_tiles, solve_at
@@ -69,7 +70,7 @@ class ClassValidation:
         return f"{scores} {verdict(self.skilful)}"
 
 
-class IndicatorKriging:
+class IndicatorKriging(KrigingEstimator):
     """Kriges the cumulative class probabilities with one variogram, so that all classes share one solve.
 
     The results are put in order and into 0..1, then pulled toward the class shares: by 2 % on a measured
@@ -92,25 +93,23 @@ class IndicatorKriging:
         if probabilities.ndim != 2 or probabilities.shape[1] < 2:
             raise InputError(_("Give a row of probabilities for each point, with two classes or more."))
         names = names_or_numbers(names, len(probabilities))
-        self.data_ = observe(xy, probabilities.cumsum(axis=1)[:, :-1], error, names)
+        data = observe(xy, probabilities.cumsum(axis=1)[:, :-1], error, names)
         if (wrong := (probabilities < 0).any(axis=1) | (np.abs(probabilities.sum(axis=1) - 1) > 1e-4)).any():
             raise InputError(
                 _("Class probabilities must add up to 1, and do not at: {names}.").format(
                     names=listing(names[wrong])
                 )
             )
-        self.data_.warn()
-        samples = self.data_.samples
+        data.warn()
+        samples = data.samples
         self.shares_ = _shares(samples.values.mean(axis=0), len(samples))
-        self._method = Method.checked(len(samples), self.variogram, self.neighbors, "none", self.engine)
-        self._fitted = self._method.fitted(samples)
+        self._fit(data, Method.checked(len(samples), self.variogram, self.neighbors, "none", self.engine))
         self.variogram_ = self._fitted.variogram
-        self._solver = self._fitted.solver(samples)
         return self
 
     def predict(self, xy: Any) -> np.ndarray:
         """Probabilities, (positions, classes)."""
-        cumulative, std = solve_at(self._solver, xy)
+        cumulative, std = solve_at(self.solver, xy)
         return self._probabilities(cumulative, std**2, self.shares_[:, None]).T
 
     def grid(
@@ -121,6 +120,7 @@ class IndicatorKriging:
         *,
         executor: Executor | None = None,
     ) -> ClassSurface:
+        self._check_fitted()
         probabilities, std = grid.full(math.nan, bands=len(self.shares_)), grid.full(math.nan)
         for (rows, columns), part in map_tiles(self.tile, grid, boundary, progress, executor):
             probabilities[:, rows, columns], std[rows, columns] = part.probabilities, part.std
@@ -128,12 +128,13 @@ class IndicatorKriging:
 
     def tile(self, tile: Grid, inside: np.ndarray) -> ClassSurface:
         """One piece of a grid, on the calling thread. NaN where ``inside`` is false."""
-        cumulative, variance = self._solver.on(tile, inside)
+        cumulative, variance = self.solver.on(tile, inside)
         probabilities = self._probabilities(cumulative, variance, self.shares_[:, None, None])
         return ClassSurface(tile, probabilities, np.sqrt(variance))
 
     def validate(self, score: Any = None, groups: Any = None, progress: Progress = silent) -> ClassValidation:
         """As ``Kriging.validate``, against guessing from the class shares of the other scored rows."""
+        self._check_fitted()
         held = hold_out(self.data_, self._method, self._fitted, score, groups, progress)
         if not np.isfinite(held.variance).any():
             return ClassValidation(None, None, None, None, False, len(held.rows))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from geohazard.spatial.grid import Grid
-from geohazard.spatial.samples import Samples, twin_distance
+from geohazard.spatial.samples import Samples, trend_axes, twin_distance
 from geohazard.spatial.variogram.model import Variogram, correlate
 
 STABILISER = 1e-8
@@ -78,9 +78,16 @@ class Solver(ABC):
         return (twins & overshoots) * ((self.values - self.values[nearest]) ** 2).mean(axis=1) / 2
 
 
-def trend_axes(centred: np.ndarray) -> np.ndarray:
-    """``centred @ result`` has unit variance. Points in a line get one column: no slope across it."""
-    variances, directions = np.linalg.eigh(centred.T @ centred / len(centred))
-    # A trend needs one point more than it has terms.
-    spread = (variances > 1e-6 * variances[-1]) & (len(centred) > 3)
-    return directions[:, spread] / np.sqrt(variances[spread])
+class InvertedSystem(Solver):
+    """With c the covariances to the samples and f the drift terms at a target,
+
+    mean = c·weights + f·coefficients, and variance / sill = 1 - (c·A·c + 2 c·B·f + f·C·f),
+
+    where A, B and C, the blocks of the inverse kriging matrix, are ``precision``, ``cross`` and ``corner``.
+    """
+
+    precision: np.ndarray
+    cross: np.ndarray
+    corner: np.ndarray
+    weights: np.ndarray
+    coefficients: np.ndarray

@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from geohazard.spatial.kriging.system import trend_axes
-from geohazard.spatial.samples import Samples
+from geohazard.spatial.samples import Samples, trend_axes
 from geohazard.spatial.variogram.model import correlate
 
 EXACT_UP_TO = 300

@@ -25,14 +25,30 @@ _LIMITS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Variogram:
-    """gamma(d) = nugget + psill (1 - correlation(d / range)), for d above zero.
-
-    ``range``, ``psill`` and ``nugget`` mean what they do in PyKrige. ``azimuth`` is the major axis in
-    degrees clockwise from north, and ``ratio`` the minor range over the major. ``smoothness`` is
-    Matérn's nu, scaled so that 0.5 is the exponential model.
+    """How unlike two measurements are: gamma(d) = nugget + psill (1 - correlation(d / range)), for d > 0.
 
     Whatever is left out is fitted, with one exception: given a model, range, partial sill and nugget,
     the variogram is taken as it stands: isotropic unless stated, and of smoothness 1.5 if Matérn.
+
+    Parameters
+    ----------
+    model : {"auto", "spherical", "exponential", "gaussian", "matern"}
+        The shape of the curve.
+    range, psill, nugget : float, optional
+        The range in metres, the partial sill and the nugget. They mean what they do in PyKrige.
+    azimuth : float, optional
+        The major axis, in degrees clockwise from north.
+    ratio : float, optional
+        The minor range over the major.
+    smoothness : float, optional
+        Matérn's nu, scaled so that 0.5 is the exponential model.
+
+    Examples
+    --------
+    >>> from geohazard import Variogram
+    >>> variogram = Variogram("spherical", range=1000, psill=8, nugget=1)
+    >>> variogram([0, 500, 2000]).tolist()
+    [0.0, 6.5, 9.0]
     """
 
     model: str = "auto"

@@ -1,0 +1,73 @@
+"""What the kriging estimators share: scikit-learn's conventions, without the cost of importing it."""
+
+import inspect
+from functools import cached_property
+from typing import Any, Self
+
+from geohazard.errors import InputError
+from geohazard.spatial.kriging.method import Method
+from geohazard.spatial.kriging.system import Solver
+from geohazard.spatial.samples import Observations
+from geohazard.terms.text import _, suggestion
+
+
+class KrigingEstimator:
+    """The constructor only stores its arguments. ``fit`` sets the attributes that end in an underscore."""
+
+    data_: Observations
+    _method: Method
+    _fitted: Method
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments, by name."""
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change some of the constructor's arguments. They take effect at the next ``fit``."""
+        valid = self.get_params()
+        for name in params.keys() - valid.keys():
+            raise InputError(
+                _("There is no {name} '{word}'. {hint}").format(
+                    name=_("parameter"), word=name, hint=suggestion(name, valid)
+                )
+            )
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = inspect.signature(type(self)).parameters
+        changed = [
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(defaults[name].default)
+        ]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only plain data is stored. The solver is rebuilt on first use."""
+        return {name: value for name, value in vars(self).items() if name != "solver"}
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=True))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_fitted" in vars(self)
+
+    @cached_property
+    def solver(self) -> Solver:
+        """The kriging system of the fitted samples."""
+        self._check_fitted()
+        return self._fitted.solver(self.data_.samples)
+
+    def _fit(self, data: Observations, method: Method) -> None:
+        fitted = method.fitted(data.samples)
+        self.solver = fitted.solver(data.samples)
+        self.data_, self._method, self._fitted = data, method, fitted
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            from sklearn.utils.validation import check_is_fitted
+
+            check_is_fitted(self)
