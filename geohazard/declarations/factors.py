@@ -12,7 +12,11 @@ class LogOptions(Options):
         "Layer logs",
         "One long table, a workbook with a sheet for each hole, or files or a folder with one for each.",
     )
-    seam: str | None = option("Seam", "Its name in the logs. Adds the seam's depth and thickness.")
+    seam: tuple[str, ...] | None = option(
+        "Seam",
+        "Its name in the logs, or several, of which each hole takes the first that it has. Adds the "
+        "seam's depth and thickness.",
+    )
     aquifer: str | None = option(
         "Aquifer below the seam",
         "Its name in the logs. Adds the aquiclude's thickness and its shares of rock.",

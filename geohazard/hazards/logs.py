@@ -115,8 +115,9 @@ def read_borehole_logs(
 
 def targets_of(options: LogOptions) -> Targets:
     """The beds that these options ask for."""
-    seam = (options.seam,) if options.seam else ()
-    return Targets(seam, options.aquifer, options.roof_aquifer, options.siltstone == "sandstone")
+    return Targets(
+        options.seam or (), options.aquifer, options.roof_aquifer, options.siltstone == "sandstone"
+    )
 
 
 def _collar_names(collars: Table) -> list[str]:

@@ -1,8 +1,9 @@
 """Read layer logs: one long table, one sheet for each hole, or one file for each."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from geohazard.errors import InputError
 from geohazard.geology.logs.order import TOP_DOWN, direction, from_bottoms, stack
 from geohazard.geology.logs.strata import DEPTH_TOLERANCE, Log, Stratum, mentions, name_key
-from geohazard.io.source import PathName
+from geohazard.io.source import Data, PathName
 from geohazard.io.table import Table, read_tables
 from geohazard.terms.rocks import RockTable
 from geohazard.terms.text import _, listing
@@ -22,10 +23,10 @@ _DEFAULT_SHEET = re.compile(r"(?:sheet|工作表)\s*\d*", re.IGNORECASE)
 
 
 def log_tables(
-    sources: Iterable[PathName], columns: Mapping[str, str] | None = None, vocabulary: PathName | None = None
+    sources: Iterable[Data], columns: Mapping[str, str] | None = None, vocabulary: PathName | None = None
 ) -> list[Table]:
     """Every sheet with a rock name and a depth or thickness, in these files and folders."""
-    paths = [file for source in sources for file in _files(Path(source))]
+    paths = [file for source in sources for file in _files(source)]
     tables = [table for path in paths for table in read_tables(path, columns=columns, vocabulary=vocabulary)]
     logs = [table for table in tables if is_log(table)]
     need = _(
@@ -96,12 +97,12 @@ def read_logs(
     return logs
 
 
-def _files(source: Path) -> list[Path]:
-    if not source.is_dir():
+def _files(source: Data) -> Sequence[Data]:
+    if not isinstance(source, str | PathLike) or not Path(source).is_dir():
         return [source]
     files = sorted(
         file
-        for file in source.iterdir()
+        for file in Path(source).iterdir()
         if file.suffix.lower() in _TABLE_SUFFIXES and not file.name.startswith(("~$", "."))
     )
     if not files:

@@ -14,7 +14,7 @@ from geohazard.io.coordinates import Coordinates, assume_order, check_system, re
 from geohazard.io.crs import crs_label, lies_within, parse_crs, transform, working_crs
 from geohazard.io.geometry import close_lines, nest_rings, stored_crs, stored_shapes, valid_area
 from geohazard.io.placement import likely_cause, meets, swap_fits_better, zone_shift
-from geohazard.io.source import PathName
+from geohazard.io.source import Data, PathName
 from geohazard.io.table import Table, read_table
 from geohazard.terms.text import _, listing
 
@@ -81,7 +81,7 @@ class Shapes:
 
 
 def read_polygons(
-    path: PathName,
+    path: Data,
     *,
     target_crs: Any = None,
     near: np.ndarray | None = None,
@@ -94,7 +94,7 @@ def read_polygons(
 
 
 def read_lines(
-    path: PathName,
+    path: Data,
     *,
     target_crs: Any = None,
     near: np.ndarray | None = None,
@@ -116,7 +116,7 @@ def _placed(shapes: Shapes, target: "CRS | None", near: np.ndarray | None) -> Sh
 
 
 def load_shapes(
-    path: PathName,
+    path: Data,
     kind: str,
     columns: Mapping[str, str] | None = None,
     vocabulary: PathName | None = None,

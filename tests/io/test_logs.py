@@ -213,6 +213,12 @@ def test_a_split_seam_and_a_named_roof_aquifer(factors):
     assert list(row[["seam_thickness_m", "mining_depth_m", "roof_thickness_m"]]) == [8, 168.5, 114]
 
 
+def test_a_seam_under_several_names(factors):
+    other = log(hole="BK-10").replace({"5煤": "5-1煤"})
+    frame = factors(pd.concat([log().replace({"细砂岩": "5-1煤"}), other]), seam="5煤，5-1煤")
+    assert list(frame["mining_depth_m"]) == [164, 164]
+
+
 def test_other_seams_are_not_taken_for_it(factors):
     logs = log()
     logs.loc[7, "岩性"] = "15煤"
