@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Any
 
-from geohazard.tasks.job import Result
+from geohazard.results.result import Result
 from geohazard.terms.plain import plain
 from geohazard.terms.text import _
 
@@ -41,7 +41,7 @@ class Terminal:
     def result(self, result: Result) -> None:
         self.close()
         if self._as_json:
-            print(json.dumps(plain(result) | {"warnings": self._warnings}, indent=2))
+            print(json.dumps(result.to_dict() | {"warnings": self._warnings}, indent=2))
             return
         for line in result.summary:
             print(line)
@@ -92,7 +92,7 @@ class Events:
         self._send("error", message=message)
 
     def result(self, result: Result) -> None:
-        self._send("result", **plain(result))
+        self._send("result", **result.to_dict())
 
     def close(self) -> None:
         sys.stdout.flush()

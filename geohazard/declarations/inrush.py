@@ -102,7 +102,7 @@ class TrainInrush(TrainTask, InrushOptions):
 
 class CompareInrush(Task, FeatureOptions, ValidationOptions, RecipeOptions, TableOptions, SeedOptions):
     command = "compare inrush"
-    body = "tasks.train.compare_inrush:run"
+    body = "tasks.train.inrush:compare"
     group = Group.TRAIN
     title = "Compare inrush methods"
     help = (

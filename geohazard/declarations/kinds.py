@@ -38,20 +38,21 @@ INPUT_KINDS = frozenset({Kind.TABLE, Kind.POINTS, Kind.LINES, Kind.POLYGONS, Kin
 OUTPUT_KINDS = frozenset({Kind.OUT_RASTER, Kind.OUT_VECTOR, Kind.OUT_FILE, Kind.OUT_FOLDER})
 
 # An option's annotation gives its kind, and then the file endings that it allows.
-Table = Annotated[Path, Kind.TABLE]
-Points = Annotated[Path, Kind.POINTS]
-Lines = Annotated[Path, Kind.LINES]
-Polygons = Annotated[Path, Kind.POLYGONS]
-Raster = Annotated[Path, Kind.RASTER]
-Model = Annotated[Path, Kind.FILE, ".json"]
+# Any stands for a path or what a script holds in its place, whose libraries are too slow to import here.
+Table = Annotated[Any, Kind.TABLE]
+Points = Annotated[Any, Kind.POINTS]
+Lines = Annotated[Any, Kind.LINES]
+Polygons = Annotated[Any, Kind.POLYGONS]
+Raster = Annotated[Any, Kind.RASTER]
+Model = Annotated[Any, Kind.FILE, ".json"]
 File = Annotated[Path, Kind.FILE]
 Column = Annotated[str, Kind.FIELD]
 Crs = Annotated[str, Kind.CRS]
-OutRaster = Annotated[Path, Kind.OUT_RASTER, ".tif", ".tiff"]
-OutVector = Annotated[Path, Kind.OUT_VECTOR, ".gpkg", ".csv", ".xlsx"]
-OutTable = Annotated[Path, Kind.OUT_FILE, ".csv", ".xlsx"]
-OutFile = Annotated[Path, Kind.OUT_FILE]
-OutFolder = Annotated[Path, Kind.OUT_FOLDER]
+OutRaster = Annotated[Path | None, Kind.OUT_RASTER, ".tif", ".tiff"]
+OutVector = Annotated[Path | None, Kind.OUT_VECTOR, ".gpkg", ".csv", ".xlsx"]
+OutTable = Annotated[Path | None, Kind.OUT_FILE, ".csv", ".xlsx"]
+OutFile = Annotated[Path | None, Kind.OUT_FILE]
+OutFolder = Annotated[Path | None, Kind.OUT_FOLDER]
 
 _PLAIN = {str: Kind.TEXT, float: Kind.NUMBER, int: Kind.INTEGER, bool: Kind.FLAG, dict[str, str]: Kind.PAIRS}
 _LISTS = {Kind.FILE: Kind.FILES, Kind.FIELD: Kind.FIELDS, Kind.NUMBER: Kind.NUMBERS}
@@ -77,6 +78,16 @@ class Option:
     @property
     def required(self) -> bool:
         return self.default is MISSING
+
+    @property
+    def needed(self) -> bool:
+        """Required in Python too, where a result need not be written."""
+        return self.required and (self.kind not in OUTPUT_KINDS or self.positional)
+
+    @property
+    def usual(self) -> Any:
+        """The value where none is given."""
+        return None if self.required else self.default
 
 
 def implied_by(annotation: Any) -> dict[str, Any]:

@@ -59,7 +59,8 @@ class Options:
                     details = next(filter(None, inherited)).metadata["details"] | details
                 declared = Option(name=name, **implied_by(annotation) | details)
                 metadata = {"option": declared, "details": details}
-                setattr(cls, name, dataclasses.field(default=declared.default, metadata=metadata))
+                default = dataclasses.MISSING if declared.needed else declared.usual
+                setattr(cls, name, dataclasses.field(default=default, metadata=metadata))
         dataclass(frozen=True, kw_only=True, repr=False, eq=False)(cls)
 
     @classmethod
@@ -103,7 +104,7 @@ class Task(Options):
     ``command`` is the subcommand, one or two words. The Python function is the same with underscores,
     and the QGIS id the same without separators, unless ``function`` says otherwise.
     ``body`` names the ``module:function`` under ``geohazard`` that takes (task, job) and
-    returns a :class:`~geohazard.tasks.job.Result`.
+    returns a :class:`~geohazard.results.result.Result`.
     """
 
     command: ClassVar[str]

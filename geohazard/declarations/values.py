@@ -9,6 +9,7 @@ from typing import Any
 
 from geohazard.declarations.kinds import INPUT_KINDS, OUTPUT_KINDS, Kind, Option
 from geohazard.errors import InputError
+from geohazard.terms.places import at_fault
 from geohazard.terms.text import _, listing, suggestion
 
 
@@ -21,11 +22,9 @@ def checked_values(options: Mapping[str, Option], values: Mapping[str, Any]) -> 
     checked = {}
     for name, declared in options.items():
         if values.get(name) is not None:
-            try:
+            with at_fault(name):
                 checked[name] = _checked(declared, values[name])
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
-        elif declared.required:
+        elif declared.needed:
             missing = _("'{name}' is missing: {label}.").format(name=name, label=_(declared.label))
             raise InputError(f"{missing} {_(declared.help)}".strip())
     return checked
@@ -33,10 +32,13 @@ def checked_values(options: Mapping[str, Option], values: Mapping[str, Any]) -> 
 
 def _checked(declared: Option, value: Any) -> Any:
     match declared.kind:
-        case kind if kind in INPUT_KINDS | OUTPUT_KINDS:
+        case kind if kind in OUTPUT_KINDS:
             return _path(declared, value)
+        case kind if kind in INPUT_KINDS:
+            return _input(declared, value)
         case Kind.FILES:
-            return tuple(_path(declared, item) for item in _items(value, separators=";"))
+            items = [value] if hasattr(value, "attrs") else _items(value, separators=";")
+            return tuple(_input(declared, item) for item in items)
         case Kind.NUMBER | Kind.INTEGER:
             return _number(declared, value)
         case Kind.NUMBERS:
@@ -111,6 +113,20 @@ def _number(declared: Option, value: Any) -> float:
     if not number.is_integer():
         raise InputError(_("{value:g} should be a whole number.").format(value=number))
     return int(number)
+
+
+def _input(declared: Option, value: Any) -> Any:
+    """A path, or what a script holds in its place, which is checked as it is read."""
+    if hasattr(type(value), "input_for"):
+        value = value.input_for(declared)
+    is_model = declared.name == "model" and hasattr(type(value), "prediction_table")
+    if isinstance(value, str | os.PathLike | int | float) or (declared.kind == Kind.FILE and not is_model):
+        return _path(declared, value)
+    if hasattr(value, "attrs") and declared.name != "input":
+        # Messages then say which of several frames they mean.
+        value = value.copy(deep=False)
+        value.attrs = {"source": declared.name} | value.attrs
+    return value
 
 
 def _path(declared: Option, value: Any) -> Path:

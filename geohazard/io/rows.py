@@ -28,18 +28,32 @@ def write_rows(
     A GeoPackage gets the input's geometry, or points from its coordinates (`x`, `y` and `crs` as in
     `locate`), or else no geometry. Returns whether the output is a layer that can be drawn.
     """
+    is_layer = Path(path).suffix.lower() == ".gpkg"
+    frame = rows_frame(rows, added, x=x, y=y, crs=crs, located=is_layer)
+    write_table(frame, path, layer)
+    return is_layer and hasattr(frame, "active_geometry_name")
+
+
+def rows_frame(
+    rows: Table | Points,
+    added: pd.DataFrame,
+    *,
+    x: str | None = None,
+    y: str | None = None,
+    crs: Any = None,
+    located: bool = True,
+) -> pd.DataFrame:
+    """What `write_rows` writes. Columns of coordinates give points only if it is to be `located`."""
     table = rows.table if isinstance(rows, Points) else rows
     frame = with_columns(table, added)
-    is_layer = Path(path).suffix.lower() == ".gpkg"
     if isinstance(rows, Points):
-        frame = rows.to_geoframe(frame) if is_layer or not rows.headers else frame
+        frame = rows.to_geoframe(frame) if located or not rows.headers else frame
     elif table.sheet.geometry is not None and not x:
         system = parse_crs(table.source.crs or table.sheet.crs) or parse_crs(crs)
         frame = geoframe(table, frame, table.sheet.geometry, system)
-    elif is_layer and has_positions(table, x, y):
+    elif located and has_positions(table, x, y):
         frame = locate(table, x=x, y=y, crs=crs, allow_missing=True).to_geoframe(frame)
-    write_table(frame, path, layer)
-    return is_layer and hasattr(frame, "active_geometry_name")
+    return frame
 
 
 def with_columns(table: Table, added: pd.DataFrame) -> pd.DataFrame:

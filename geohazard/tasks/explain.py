@@ -9,27 +9,28 @@ import pandas as pd
 from matplotlib.backends.backend_pdf import PdfPages
 
 from geohazard.declarations.explain import Explain
+from geohazard.hazards.training import (
+    given_model,
+    model_inputs,
+)
 from geohazard.io.points import has_positions
-from geohazard.io.rows import write_rows
 from geohazard.io.table import Table, read_table
-from geohazard.io.write import write_table
 from geohazard.models.explanation import explain_model
 from geohazard.models.inrush.model import RELATIVE, InrushModel
 from geohazard.models.inrush.remedies import remedies
-from geohazard.models.loading import load_model
 from geohazard.report.chapter import Plot
 from geohazard.report.explanation_plots import explanation_chapter, waterfall
 from geohazard.report.figures import SERIES, new_figure
 from geohazard.report.notices import marked, marked_plot
-from geohazard.tasks.chapter_files import write_chapter
-from geohazard.tasks.job import Job, Layer, Result
-from geohazard.tasks.predict import model_inputs
-from geohazard.tasks.train.common import model_summary
+from geohazard.report.training import model_summary
+from geohazard.results.job import Job, within
+from geohazard.results.result import Result
+from geohazard.results.rows import add_rows
 from geohazard.terms.text import _, suggestion
 
 
 def run(task: Explain, job: Job) -> Result:
-    model = load_model(task.model)
+    model = given_model(task.model)
     table = read_table(task.input, **task.table_settings())
     inputs, names = model_inputs(model, table), table.names().tolist()
     named = _rows_named(table, task.holes or ())
@@ -49,9 +50,12 @@ def run(task: Explain, job: Job) -> Result:
     added = pd.concat([model.prediction_table(inputs).reset_index(drop=True), explanation.fields()], axis=1)
     if isinstance(model, InrushModel):
         added = added.assign(**_remedies(model, inputs, task.limit, result))
-    _write_rows(table, added, task, job, result)
-    result.files["shap_values"] = task.output / "shap_values.csv"
-    write_table(explanation.long_table(names), job.stage(result.files["shap_values"]))
+    path = within(task.output, f"contributions.{'gpkg' if has_positions(table, task.x, task.y) else 'csv'}")
+    drivers = zip(added["main_driver"].value_counts().index, cycle(SERIES))
+    classes = tuple((name, name, colour) for name, colour in drivers)
+    add_rows(job, result, table, added, task, path, _("Main drivers"), field="main_driver", classes=classes)
+    result.files |= {"contributions": path} if path else {}
+    job.write(result, explanation.long_table(names), within(task.output, "shap_values.csv"), "shap_values")
 
     job.progress(_("Drawing"), 0, 1)
     drawn = [row for row in named if explanation.explained[row]] or explanation.leading_rows(task.waterfalls)
@@ -60,8 +64,8 @@ def run(task: Explain, job: Job) -> Result:
         names[row] = _("{name} (unlike any known source)").format(name=names[row])
     pages = [marked_plot(waterfall(explanation, row, names[row]), **trust) for row in drawn]
     plots = marked(chapter, **trust).plots | ({"waterfall": pages[0]} if pages else {})
-    write_chapter(replace(chapter, key="", plots=plots), task.output, job, result)
-    if pages:
+    job.write(result, replace(chapter, key="", plots=plots), task.output)
+    if pages and task.output:
         result.files["waterfalls"] = task.output / "waterfalls.pdf"
         _write_pages(pages, job.stage(result.files["waterfalls"]), job)
     return result
@@ -104,16 +108,6 @@ def _remedies(
         neither = _("For {count} rows above {limit:g}, neither drawdown nor thickening alone is shown to do.")
         result.summary.append(neither.format(count=count, limit=limit))
     return {str(name): column.to_numpy() for name, column in table.assign(remedy_limit=limit).items()}
-
-
-def _write_rows(table: Table, added: pd.DataFrame, task: Explain, job: Job, result: Result) -> None:
-    placed = has_positions(table, task.x, task.y)
-    path = result.files["contributions"] = task.output / f"contributions.{'gpkg' if placed else 'csv'}"
-    drawable = write_rows(table, added, job.stage(path), x=task.x, y=task.y, crs=task.crs)
-    drivers = added["main_driver"].value_counts().index if drawable else ()
-    classes = tuple((name, name, colour) for name, colour in zip(drivers, cycle(SERIES)))
-    field = "main_driver" if drawable else None
-    result.layers.append(Layer(path=path, title=_("Main drivers"), field=field, classes=classes))
 
 
 def _write_pages(plots: list[Plot], path: Path, job: Job) -> None:

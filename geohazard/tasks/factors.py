@@ -7,10 +7,10 @@ import pandas as pd
 from geohazard.declarations.factors import Factors
 from geohazard.geology.logs.strata import name_key
 from geohazard.hazards.logs import place_of, read_borehole_logs, targets_of
-from geohazard.io.rows import write_rows
 from geohazard.io.table import read_table
-from geohazard.io.write import write_table
-from geohazard.tasks.job import Job, Layer, Result
+from geohazard.results.job import Job
+from geohazard.results.result import Result
+from geohazard.results.rows import add_rows
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.text import _, listing
 
@@ -27,12 +27,6 @@ def run(task: Factors, job: Job) -> Result:
     )
     if found.synthetic and not (collars is not None and collars.synthetic):
         added["synthetic"] = True
-    layers, staged = [], job.stage(task.output)
-    if collars is None:
-        write_table(pd.concat([pd.DataFrame({"borehole": found.names}), added], axis=1), staged)
-    elif write_rows(collars, added, staged, x=task.x, y=task.y, crs=task.crs):
-        label = collars.find("borehole")
-        layers = [Layer(path=task.output, title=_("Factors"), name=task.output.stem, label_field=label)]
     holes = int(found.frame.notna().any(axis=1).sum())
     summary = [
         *([_(SYNTHETIC)] if found.synthetic else []),
@@ -48,4 +42,12 @@ def run(task: Factors, job: Job) -> Result:
         )
     values = {"holes": holes, "problem_count": len(found.problems), "factors": list(found.frame.columns)}
     values["problems"] = found.problem_table().to_dict("records")
-    return Result(values=values, layers=layers, summary=summary)
+    result = Result(values=values, summary=summary)
+    if collars is None:
+        result.table = pd.concat([pd.DataFrame({"borehole": found.names}), added], axis=1)
+        job.write(result, result.table, task.output)
+    else:
+        add_rows(
+            job, result, collars, added, task, task.output, _("Factors"), label_field=collars.find("borehole")
+        )
+    return result

@@ -1,26 +1,31 @@
 """From one lab sheet to the source of its water."""
 
 import warnings
-from dataclasses import replace
 from itertools import cycle
+from typing import Any
 
 import pandas as pd
 
 from geohazard.declarations.source import Identify
 from geohazard.errors import DataWarning, InputError, LimitError, NoSkillWarning
 from geohazard.geology.chemistry import major_ions
+from geohazard.hazards.training import (
+    given_model,
+    model_inputs,
+)
 from geohazard.io.table import Table, read_table
-from geohazard.models.loading import load_model
 from geohazard.models.source.labels import UNKNOWN
 from geohazard.models.source.model import SourceModel
 from geohazard.models.source.sheet import Chemistry, analyte
 from geohazard.report.source.answers import answer_lines
-from geohazard.tasks.job import Job, Layer, Result
+from geohazard.report.training import model_summary
+from geohazard.results.job import Job
+from geohazard.results.result import Result
+from geohazard.results.rows import add_rows
 from geohazard.tasks.lab_sheet import lab_factors, row_per_sample, typed_sample
-from geohazard.tasks.predict import model_inputs
-from geohazard.tasks.train.common import model_summary
 from geohazard.terms.ions import ANALYTES
 from geohazard.terms.notices import SYNTHETIC
+from geohazard.terms.places import at_fault
 from geohazard.terms.plain import plain
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import load_vocabulary
@@ -30,7 +35,7 @@ _MOST_TOLD = 20
 
 
 def run(task: Identify, job: Job) -> Result:
-    model = load_model(task.model)
+    model = given_model(task.model)
     if not isinstance(model, SourceModel):
         raise InputError(
             _("{path} is not a water source model. Use 'predict' with it.").format(path=task.model)
@@ -39,10 +44,8 @@ def run(task: Identify, job: Job) -> Result:
     chemistry = [header for header, key in table.mapping.items() if key in ANALYTES]
     others = [name for name in model_inputs(model, table) if analyte(name) is None]
     inputs = lab_factors(table, [*chemistry, *others])
-    try:
+    with at_fault(table.source):
         matrix, sheet = model.read(inputs, task.given_units)
-    except InputError as error:
-        raise table.source.error(str(error)) from None
     job.progress(_("Predicting"), 0, 1)
     answers = pd.concat([model.answers(matrix, sheet), model.shares(matrix)], axis=1)
     names = table.names().tolist()
@@ -65,7 +68,8 @@ def run(task: Identify, job: Job) -> Result:
         "synthetic": model.synthetic_,
     }
     result = Result(values=values, summary=summary)
-    _write_rows(model, table, answers, task, job, result)
+    look: dict[str, Any] = {"field": "predicted_source", "classes": _classes(model)} if task.output else {}
+    add_rows(job, result, table, answers, task, task.output, _("Identified samples"), **look)
     _draw(model, sheet, names, task, job, result)
     return result
 
@@ -90,21 +94,11 @@ def _lab_sheet(task: Identify, factors: list[str]) -> Table:
     return table
 
 
-def _write_rows(
-    model: SourceModel, table: Table, answers: pd.DataFrame, task: Identify, job: Job, result: Result
-) -> None:
-    if task.output is None:
-        return
-    from geohazard.io.rows import write_rows
+def _classes(model: SourceModel) -> tuple[tuple[str, str, str], ...]:
+    from geohazard.report.figures import SERIES
 
-    layer = Layer(path=task.output, title=_("Identified samples"))
-    if write_rows(table, answers, job.stage(task.output), x=task.x, y=task.y, crs=task.crs):
-        from geohazard.report.figures import SERIES
-
-        classes = [(name, name, colour) for name, colour in zip(model.output_names(), cycle(SERIES))]
-        classes.append((UNKNOWN, _("unknown"), "#ffffff"))
-        layer = replace(layer, field="predicted_source", classes=tuple(classes))
-    result.layers.append(layer)
+    known = [(name, name, colour) for name, colour in zip(model.output_names(), cycle(SERIES))]
+    return (*known, (UNKNOWN, _("unknown"), "#ffffff"))
 
 
 def _draw(
@@ -116,7 +110,6 @@ def _draw(
     from geohazard.report.notices import marked
     from geohazard.report.source.model import diagrams
     from geohazard.report.water_diagrams import Waters
-    from geohazard.tasks.chapter_files import write_chapter
 
     plots = diagrams(model, Waters(major_ions(sheet.analyses), names) if sheet.analyses else None)
     if not plots:
@@ -125,6 +118,4 @@ def _draw(
             DataWarning,
             stacklevel=2,
         )
-    write_chapter(
-        marked(Chapter(key="", title="", plots=plots), synthetic=model.synthetic_), task.plots, job, result
-    )
+    job.write(result, marked(Chapter(key="", title="", plots=plots), synthetic=model.synthetic_), task.plots)

@@ -1,34 +1,33 @@
 """Draws a zoning or a surface as a map sheet."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from geohazard.declarations.zoning import Map
 from geohazard.io.raster.geotiff import read_raster
-from geohazard.io.raster.surface import SurfaceRecord, read_surface
-from geohazard.io.raster.zoning import read_zoning
-from geohazard.report.maps.plots import surface_sheet, zonings_sheet
 from geohazard.report.wording import surface_caption
-from geohazard.tasks.job import Job, Result
+from geohazard.results.job import Job
+from geohazard.results.rasters import captioned, given_surface, given_zoning, recorded
+from geohazard.results.result import Result
+from geohazard.results.views import sheet_of
+from geohazard.spatial.zoning.rule import Zoning
 from geohazard.tasks.overlays import read_workings
-from geohazard.tasks.zone import holes_of
 from geohazard.terms.text import _
 
 
 def run(task: Map, job: Job) -> Result:
     job.progress(_("Drawing the maps"), 0, 1)
-    if read_raster(task.input, most_bands=1).record.get("kind") == "zoning":
-        zoned = read_zoning(task.input)
-        caption = replace(zoned.caption, subtitle=task.map_title or zoned.caption.subtitle)
-        overlays = read_workings(task, zoned.crs, zoned.zoning.grid.bounds).overlays
-        sheet = zonings_sheet({"": zoned.zoning}, caption, zoned.crs, overlays)
+    result, source = Result(), task.input
+    stored = read_raster(source, most_bands=1).record if isinstance(source, Path) else {}
+    if isinstance(source, Zoning) or stored.get("kind") == "zoning":
+        zoned = given_zoning(source)
+        result.zoning, caption = captioned(zoned), zoned.caption
+        grid = result.zoning.grid
     else:
-        kriged = read_surface(task.input)
-        record = kriged.record or SurfaceRecord(field=task.input.stem)
-        caption = replace(surface_caption(record), subtitle=task.map_title or "")
-        overlays = read_workings(task, kriged.crs, kriged.surface.grid.bounds).overlays
-        sheet = surface_sheet(
-            kriged.surface, record.boundary, holes_of(record), caption, kriged.crs, overlays
-        )
-    format = task.output.suffix.lower().lstrip(".")
-    job.stage(task.output).write_bytes(sheet.render(format))
-    return Result(summary=caption.all_alerts, figures=[task.output] if format != "pdf" else [])
+        kriged, record = given_surface(source)
+        result.surface, caption = recorded(replace(kriged, record=record)), surface_caption(record)
+        grid = result.surface.grid
+    result.overlays = read_workings(task, grid.crs, grid.bounds).overlays
+    result.summary, result.plots["map"] = list(caption.all_alerts), sheet_of(result, task.map_title)
+    job.write(result, result.plots["map"], task.output)
+    return result

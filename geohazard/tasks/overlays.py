@@ -54,7 +54,7 @@ def read_workings(options: Options, crs: Any, bounds: tuple[float, ...]) -> Work
         return found
 
     faults, faces = (
-        read(path, target_crs=crs, near=near) if (path := given(name)) else None
+        read(path, target_crs=crs, near=near) if (path := given(name)) is not None else None
         for name, read in (("faults", read_lines), ("faces", read_polygons))
     )
     for shapes in filter(None, (faults, faces)):

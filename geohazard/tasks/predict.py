@@ -2,29 +2,29 @@
 
 import warnings
 
-import pandas as pd
-
 from geohazard.declarations.predict import Predict
-from geohazard.errors import ExtrapolationWarning, InputError, NoSkillWarning, SyntheticWarning
-from geohazard.io.rows import write_rows
-from geohazard.io.table import Table, read_table
-from geohazard.models.base import FactorModel
-from geohazard.models.loading import load_model
-from geohazard.tasks.job import Job, Layer, Result
-from geohazard.tasks.train.common import model_summary
+from geohazard.errors import ExtrapolationWarning, NoSkillWarning, SyntheticWarning
+from geohazard.hazards.training import (
+    given_model,
+    model_inputs,
+)
+from geohazard.io.table import read_table
+from geohazard.report.training import model_summary
+from geohazard.results.job import Job
+from geohazard.results.result import Result
+from geohazard.results.rows import add_rows
 from geohazard.terms.notices import SYNTHETIC
+from geohazard.terms.places import at_fault
 from geohazard.terms.text import _, listing
 
 
 def run(task: Predict, job: Job) -> Result:
-    model = load_model(task.model)
+    model = given_model(task.model)
     table = read_table(task.input, **task.table_settings())
     job.progress(_("Predicting"), 0, 1)
     inputs = model_inputs(model, table)
-    try:
+    with at_fault(table.source):
         added = model.prediction_table(inputs)
-    except InputError as error:
-        raise table.source.error(str(error)) from None
     outside = added["outside_training_range"].to_numpy(bool)
     if outside.any():
         message = _(
@@ -38,17 +38,15 @@ def run(task: Predict, job: Job) -> Result:
         warnings.warn(_(SYNTHETIC), SyntheticWarning, stacklevel=2)
     if not model.skilful_:
         warnings.warn(summary[-1], NoSkillWarning, stacklevel=2)
-    drawable = write_rows(table, added, job.stage(task.output), x=task.x, y=task.y, crs=task.crs)
     answer = str(added.columns[0])
     rows = int(added[answer].notna().sum())
-    return Result(
+    result = Result(
         values={
             "rows": rows,
             "outside_range": int(outside.sum()),
             "skilful": model.skilful_,
             "synthetic": model.synthetic_,
         },
-        layers=[_layer(model, task, answer, drawable)],
         summary=[
             *summary,
             _("{count} of {total} rows have a prediction, in '{column}'.").format(
@@ -56,29 +54,7 @@ def run(task: Predict, job: Job) -> Result:
             ),
         ],
     )
-
-
-def model_inputs(model: FactorModel, table: Table) -> pd.DataFrame:
-    """The columns that the model reads, by their header or their meaning, indexed by the file's rows."""
-    headers = model.columns_in(list(table.frame.columns))
-    matched = {table.mapping.get(header) for header in headers}
-    headers += [
-        header
-        for factor in model.factors_
-        if factor.key not in {None, *matched} and (header := table.find(str(factor.key)))
-    ]
-    if not headers:
-        raise table.source.error(
-            _("The table has none of the model's factors: {names}.").format(
-                names=listing(model.feature_names_in_, most=20)
-            )
-        )
-    return table.factors(headers).set_axis(table.rows)
-
-
-def _layer(model: FactorModel, task: Predict, answer: str, drawable: bool) -> Layer:
     scheme = getattr(model, "scheme_", None)
     classes = scheme.legend()[:-1] if scheme else ()
-    return Layer(
-        path=task.output, title=_("Predictions"), field=answer if drawable else None, classes=classes
-    )
+    add_rows(job, result, table, added, task, task.output, _("Predictions"), field=answer, classes=classes)
+    return result

@@ -10,7 +10,8 @@ from typing import Any
 
 from geohazard import declarations
 from geohazard.declarations.options import Group, Option, Task
-from geohazard.tasks.job import Result, run_task
+from geohazard.results.result import Result
+from geohazard.tasks.job import run_task
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import N_, _
 
@@ -68,7 +69,7 @@ def _describe(declared: Option) -> dict[str, Any]:
         declared,
         label=_(declared.label),
         help=_(declared.help),
-        default=None if declared.required else declared.default,
+        default=declared.usual,
     )
     return dataclasses.asdict(plain) | {"required": declared.required}
 
@@ -88,7 +89,7 @@ def _as_function(task: type[Task]) -> Callable[..., Result]:
         parameter(
             declared.name,
             parameter.POSITIONAL_OR_KEYWORD if declared.positional else parameter.KEYWORD_ONLY,
-            default=parameter.empty if declared.required else declared.default,
+            default=parameter.empty if declared.needed else declared.usual,
         )
         for declared in options
     ]

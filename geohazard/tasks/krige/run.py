@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,33 +14,42 @@ import pandas as pd
 from geohazard.declarations.krige import Krige, KrigePoints, KrigingTask
 from geohazard.errors import InputError, NoSkillWarning
 from geohazard.io.points import Points, locate, read_points
-from geohazard.io.raster.surface import SurfacePoints, SurfaceRecord, open_surface
-from geohazard.io.rows import write_rows
+from geohazard.io.raster.surface import SurfaceFile, SurfacePoints, SurfaceRecord, open_surface
 from geohazard.io.table import read_table
+from geohazard.results.job import Job
+from geohazard.results.rasters import recorded
+from geohazard.results.result import Layer, Result
+from geohazard.results.rows import add_rows
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.tiles import map_tiles
-from geohazard.tasks.job import Job, Layer, Result
+from geohazard.spatial.surface import Surface
 from geohazard.tasks.krige.methods import Column, Interpolation, fit_method
 from geohazard.tasks.krige.summary import alerts, describe, write_diagnostics
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL
+from geohazard.terms.places import at_fault
+from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, listing
 
 
 def on_grid(task: Krige, job: Job) -> Result:
     points = read_points(task.input, **task.point_settings(), boundary=task.boundary, allow_missing=True)
     column = Column.read(points, task)
-    grid = _grid(task, points)
+    grid = replace(_grid(task, points), crs=points.crs)
     method, result = _fit(task, job, points, column)
     record = _record(column, points, method, result)
-    with (
-        _executor(task.scheduler) as executor,
-        open_surface(
-            job.stage(task.output), grid, points.crs, record, method.transform, method.bands
-        ) as file,
-    ):
-        for window, bands in map_tiles(method.on, grid, points.boundary, job.progress, executor):
-            file.write(bands, window)
-
+    with _executor(task.scheduler) as executor:
+        if task.output:
+            # The file takes one tile at a time. The arrays are kriged again if a script asks for them.
+            result.bands = partial(_bands, method, grid, points.boundary)
+            path = job.stage(task.output)
+            with open_surface(path, grid, points.crs, record, method.transform, method.bands) as file:
+                for window, bands in map_tiles(method.on, grid, points.boundary, job.progress, executor):
+                    file.write(bands, window)
+            shown = Layer(path=task.output, title=record.field, notes=alerts(result))
+            result.layers.append(replace(shown, log_scale=method.transform == "log"))
+        else:
+            result.bands = _bands(method, grid, points.boundary, job.progress, executor)
+    result.surface = partial(_surface, result, grid, record)
     result.values |= {"cell_size": grid.cell_size, "shape": grid.shape, "bands": method.bands}
     result.summary.append(
         _("{columns:,} by {rows:,} cells of {size:g} m. Bands: {bands}.").format(
@@ -48,7 +59,6 @@ def on_grid(task: Krige, job: Job) -> Result:
             bands=listing(method.bands, most=20),
         )
     )
-    result.layers.append(Layer(path=task.output, title=record.field, notes=alerts(result)))
     return result
 
 
@@ -64,26 +74,24 @@ def at_points(task: KrigePoints, job: Job) -> Result:
     )
     if points.table.synthetic:
         added["synthetic"] = True
-    if write_rows(targets, added, job.stage(task.output), layer=task.output.stem):
-        result.layers.append(
-            Layer(
-                path=task.output,
-                title=column.header,
-                name=task.output.stem,
-                field=added.columns[0],
-                notes=alerts(result),
-            )
-        )
+    add_rows(
+        job,
+        result,
+        targets,
+        added,
+        task,
+        task.output,
+        column.header,
+        field=added.columns[0],
+        notes=alerts(result),
+    )
     return result
 
 
 def _fit(task: KrigingTask, job: Job, points: Points, column: Column) -> tuple[Interpolation, Result]:
     job.progress(_("Fitting the variogram"), 0, 1)
-    try:
+    with at_fault(points.table.where(np.ones(len(points), bool), column.header)):
         method = fit_method(column, task)
-    except InputError as error:
-        place = points.table.where(np.ones(len(points), bool), column.header)
-        raise type(error)(f"{place}: {error}") from None
     job.progress(_("Fitting the variogram"), 1, 1)
     validation = method.validate(job.progress)
     validation = replace(validation, skilful=validation.skilful and column.trusted)
@@ -92,6 +100,28 @@ def _fit(task: KrigingTask, job: Job, points: Points, column: Column) -> tuple[I
         warnings.warn(_(SURFACE_WITHOUT_SKILL), NoSkillWarning, stacklevel=2)
     write_diagnostics(task, job, points, method, validation, result)
     return method, result
+
+
+def _bands(
+    method: Interpolation,
+    grid: Grid,
+    boundary: Any,
+    progress: Progress = silent,
+    executor: Executor | None = None,
+) -> dict[str, np.ndarray]:
+    whole = grid.full(np.nan, bands=len(method.bands))
+    for (rows, columns), bands in map_tiles(method.on, grid, boundary, progress, executor):
+        whole[:, rows, columns] = bands
+    return dict(zip(method.bands, whole, strict=True))
+
+
+def _surface(result: Result, grid: Grid, record: SurfaceRecord) -> Surface:
+    bands = result.bands
+    mean = bands.get("gaussian_mean", next(iter(bands.values())))
+    std = bands["gaussian_std" if result["transform"] else "std"] if "std" in bands else mean * 0
+    return recorded(
+        SurfaceFile(Surface(grid, mean, std, result["transform"]), grid.crs, record, "std" in bands)
+    )
 
 
 def _grid(task: Krige, points: Points) -> Grid:
@@ -110,7 +140,7 @@ def _targets(task: KrigePoints, points: Points) -> Points:
     x, y = (task.x, task.y) if {task.x, task.y} <= set(table.frame) else (None, None)
     system = points.table.source.crs or points.table.sheet.crs or task.crs
     targets = locate(table, x=x, y=y, crs=system, target_crs=points.crs, allow_missing=True)
-    _check_near(targets.xy, points, str(task.at))
+    _check_near(targets.xy, points, str(table.source))
     return targets
 
 

@@ -9,13 +9,13 @@ import pandas as pd
 
 from geohazard.declarations.krige import KrigingTask
 from geohazard.io.points import Points
-from geohazard.io.rows import write_rows
 from geohazard.report.chapter import Chapter, Plot
+from geohazard.results.job import Job
+from geohazard.results.result import Result
+from geohazard.results.rows import add_rows
 from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.kriging.indicator import ClassValidation
 from geohazard.spatial.validation import SurfaceValidation, scale_name
-from geohazard.tasks.chapter_files import write_chapter
-from geohazard.tasks.job import Job, Layer, Result
 from geohazard.tasks.krige.methods import Column, Interpolation
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, SYNTHETIC
 from geohazard.terms.text import _
@@ -59,16 +59,13 @@ def describe(column: Column, method: Interpolation, validation: Validation, synt
 def write_diagnostics(
     task: KrigingTask, job: Job, points: Points, method: Interpolation, validation: Validation, result: Result
 ) -> None:
-    """Stage the residuals and the plots that were asked for, and add them to the result."""
-    if task.residuals and isinstance(validation, SurfaceValidation):
-        path, added = task.residuals, _residuals(validation, len(points))
-        if write_rows(points, added, job.stage(path), layer=path.stem):
-            result.layers.append(
-                Layer(path=path, title=_("Validation residuals"), name=path.stem, field=added.columns[2])
-            )
+    """The holes with their residuals, and the plots that were asked for."""
+    if isinstance(validation, SurfaceValidation):
+        added, title = _residuals(validation, len(points)), _("Validation residuals")
+        add_rows(job, result, points, added, task, task.residuals, title, "holes", field=added.columns[2])
     if task.plots:
         plots = _plots(method, validation, points.table.synthetic)
-        write_chapter(Chapter(key="", title=task.field, plots=plots), task.plots, job, result)
+        job.write(result, Chapter(key="", title=task.field, plots=plots), task.plots)
 
 
 def _settings(kriging: Kriging) -> list[str]:

@@ -1,0 +1,59 @@
+"""Surfaces and zonings in a script's hands. They carry what their files would record, warnings included."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from geohazard.errors import InputError
+from geohazard.io.raster.surface import SurfaceFile, SurfaceRecord, read_surface
+from geohazard.io.raster.zoning import ZoningFile, read_zoning
+from geohazard.spatial.surface import Surface
+from geohazard.spatial.zoning.rule import Zoning
+from geohazard.terms.notices import Caption
+from geohazard.terms.text import _
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RecordedSurface(Surface):
+    record: SurfaceRecord | None
+    has_std: bool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CaptionedZoning(Zoning):
+    caption: Caption
+
+
+def recorded(file: SurfaceFile) -> Surface:
+    return RecordedSurface(
+        **_placed(file.surface, Surface, file.crs), record=file.record, has_std=file.has_std
+    )
+
+
+def captioned(file: ZoningFile) -> Zoning:
+    return CaptionedZoning(**_placed(file.zoning, Zoning, file.crs), caption=file.caption)
+
+
+def given_surface(source: Any) -> tuple[SurfaceFile, SurfaceRecord]:
+    """From a path or a surface. One that records nothing is given a record of its name alone."""
+    if isinstance(source, Path):
+        file, name = read_surface(source), source.stem
+    elif isinstance(source, Surface):
+        record, has_std = getattr(source, "record", None), getattr(source, "has_std", True)
+        file, name = SurfaceFile(source, source.crs, record, has_std), _("Estimate")
+    else:
+        raise InputError(_("Give a kriged surface: its file, or the result of 'krige'."))
+    return file, file.record or SurfaceRecord(field=name)
+
+
+def given_zoning(source: Any) -> ZoningFile:
+    if isinstance(source, Path):
+        return read_zoning(source)
+    if not isinstance(source, Zoning):
+        raise InputError(_("Give a zoning: its file, or the result of 'zone' or of a study."))
+    return ZoningFile(source, getattr(source, "caption", None) or Caption(_("Zones")), source.grid.crs)
+
+
+def _placed(raster: Any, kind: type, crs: Any) -> dict[str, Any]:
+    parts = {each.name: getattr(raster, each.name) for each in fields(kind) if each.init}
+    return parts | {"grid": replace(raster.grid, crs=crs)}
