@@ -1,14 +1,16 @@
-"""Shapley values of any function of a table, by shap's kernel method, and pairwise interactions.
+"""Shapley values of any function of a table, by Kernel SHAP, and pairwise interactions.
 
 Lundberg and Lee, "A Unified Approach to Interpreting Model Predictions". A factor is switched off by
 giving it the value of a background row.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
+from scipy.special import comb
 
 from geohazard.learning.arrays import in_blocks
 from geohazard.learning.validation import Floats
@@ -20,46 +22,55 @@ Function = Callable[[Floats], Floats]
 
 EXACT_FACTORS = 7
 """Up to here every coalition of factors is tried."""
-_PARTS = 8
-_ROWS_AT_ONCE = 128
+_BACKGROUND_PARTS = 8
+_ROWS_AT_ONCE = 64
 _HYBRIDS_AT_ONCE = 20_000
 
 
+class Additive(NamedTuple):
+    """A function as a constant plus terms, each a function of a few of the rescaled factors.
+
+    Shapley values add up over terms, and a term of few factors has few coalitions.
+    """
+
+    terms: list[tuple[list[int], Function]]
+    rescale: Function = np.asarray
+    """Works on each factor by itself, and keeps gaps."""
+
+
 def shapley_values(
-    function: Function, rows: Floats, background: Floats, random_state: int = 0, progress: Progress = silent
+    function: Function,
+    rows: Floats,
+    background: Floats,
+    random_state: int = 0,
+    progress: Progress = silent,
+    additive: Additive | None = None,
 ) -> Floats:
     """Shaped (rows, factors, outputs). They add up to the function less its mean on the background.
 
-    shap is handed one game whose outputs are all the rows, so that the function is called on large
-    batches. Each part of the background gets its own few coalitions, and their errors average out.
-    A row's missing factors share what the others leave unexplained.
+    ``additive`` is the same function, split into terms. Where coalitions are sampled, each part of the
+    background gets its own, and their errors average out. A row's missing factors share what the others
+    leave unexplained.
     """
-    import shap
-
-    count = rows.shape[1]
-    exact = count <= EXACT_FACTORS
-    parts = [background[start::_PARTS] for start in range(min(_PARTS, len(background)))]
-    parts = [background] if exact else parts
-    coalitions = 2**count if exact else max(64, 4 * count + 4)
-    gains = function(rows) - function(background).mean(axis=0)
-    values = np.zeros((len(rows), count, gains.shape[1]))
+    gains, missing = function(rows) - function(background).mean(axis=0), np.isnan(rows)
+    terms, rescale = additive or Additive([(list(range(rows.shape[1])), function)])
+    rows, background, rng = rescale(rows), rescale(background), np.random.default_rng(random_state)
+    games = []
+    for factors, term in terms:
+        count = 1 if len(factors) <= EXACT_FACTORS else min(_BACKGROUND_PARTS, len(background))
+        for part in (background[start::count, factors] for start in range(count)):
+            games.append((factors, term, part, term(part).mean(axis=0), *_regression(len(factors), rng)))
+    values = np.zeros((*rows.shape, gains.shape[1]))
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         block = slice(start, start + _ROWS_AT_ONCE)
-        # Seeded afresh, so that a row's values do not depend on which other rows come with it.
-        with seeded(random_state):
-            for done, part in enumerate(parts):
-                progress(
-                    _("Explaining"), start * len(parts) + done * len(rows[block]), len(rows) * len(parts)
-                )
-                game = shap.KernelExplainer(
-                    partial(_worth, function, rows[block], part), np.zeros((1, count))
-                )
-                found = game.shap_values(np.ones(count), nsamples=coalitions, l1_reg=False, silent=True)
-                share = len(part) / len(background)
-                values[block] += share * found.reshape(count, -1, gains.shape[1]).swapaxes(0, 1)
-    missing = np.isnan(rows)[:, :, None]
-    left = gains - np.where(missing, 0, values).sum(axis=1)
-    return np.where(missing, (left / np.maximum(missing.sum(axis=1), 1))[:, None], values)
+        for factors, term, part, base, coalitions, solution in games:
+            progress(_("Explaining"), start, len(rows))
+            worth = _mean_outputs(term, rows[block, factors], part, coalitions[:, None]) - base
+            values[block, factors] += np.einsum("fc,cro->rfo", solution * len(part) / len(background), worth)
+    values[missing] = 0
+    sharing = missing | ~missing.any(axis=1, keepdims=True)  # in a whole row, only rounding is left
+    unexplained = (gains - values.sum(axis=1)) / sharing.sum(axis=1, keepdims=True)
+    return values + sharing[:, :, None] * unexplained[:, None]
 
 
 def pair_interactions(
@@ -86,20 +97,26 @@ def pair_interactions(
     return np.stack(indices, axis=1)
 
 
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """shap draws from NumPy's global generator: seed it, and hand it back as it was."""
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(state)  # noqa: NPY002
+def _regression(count: int, rng: np.random.Generator) -> tuple[np.ndarray, Floats]:
+    """Coalitions as masks, the last one full, and the matrix that turns their worths into Shapley values.
 
-
-def _worth(function: Function, rows: Floats, background: Floats, coalitions: Floats) -> Floats:
-    worth = _mean_outputs(function, rows, background, coalitions[:, None, :] > 0)
-    return worth.reshape(len(coalitions), -1)
+    It solves least squares weighted by the Shapley kernel, with the values bound to add up.
+    """
+    if count <= EXACT_FACTORS:
+        masks = np.array(list(product((False, True), repeat=count)))[1:-1]
+        sizes = masks.sum(axis=1)
+        weights = 1 / (comb(count, sizes) * sizes * (count - sizes))
+    else:
+        # Every factor alone, then sizes spread evenly over the kernel's mass; each with its complement.
+        drawn, sizes = max(32 - count, count + 2), np.arange(2, count - 1)
+        mass = np.cumsum(1 / (sizes * (count - sizes)))
+        sizes = sizes[np.searchsorted(mass, mass[-1] * (np.arange(drawn) + rng.random()) / drawn)]
+        half = np.vstack([np.eye(count, dtype=bool), rng.permuted(np.arange(count) < sizes[:, None], axis=1)])
+        masks = np.vstack([half, ~half])
+        weights = np.tile(np.repeat([1 / (count * (count - 1)), mass[-1] / (2 * drawn)], [count, drawn]), 2)
+    weighted, ones = masks.T * weights, np.ones((1, count))
+    system = np.block([[weighted @ masks, ones.T], [ones, 0]])
+    return np.vstack([masks, ones > 0]), np.linalg.solve(system, block_diag(weighted, 1))[:-1]
 
 
 def _mean_outputs(function: Function, rows: Floats, background: Floats, masks: np.ndarray) -> Floats:

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from geohazard.errors import DataWarning, InputError, NoSkillWarning
+from geohazard.learning.shapley import Additive
 from geohazard.learning.validation import Validation
 from geohazard.models.factors import Factor, as_frame, factor_matrix, learn_factors, match_columns
 from geohazard.models.model_file import write_model_file
@@ -50,6 +51,10 @@ class FactorModel(BaseEstimator):
     def prediction_table(self, X: Any) -> pd.DataFrame:
         """The columns that ``geohazard predict`` adds, a row per row of ``X``."""
         raise NotImplementedError
+
+    def additive(self) -> Additive | None:
+        """``outputs`` as a sum of small terms, if it is one: explaining it is then much quicker."""
+        return None
 
     def _state(self) -> dict[str, Any]:
         """What was learned, for JSON. Arrays are allowed, and NaN comes back as None."""

@@ -142,7 +142,9 @@ def explain_model(
         raise InputError(_("No row has a value for any of the model's factors, so none can be explained."))
     background, outputs = _background(model), model.output_names()
     values = np.full((*matrix.shape, len(outputs)), np.nan)
-    values[usable] = shapley_values(model.outputs, matrix[usable], background, random_state, progress)
+    values[usable] = shapley_values(
+        model.outputs, matrix[usable], background, random_state, progress, model.additive()
+    )
     predicted = np.full((len(matrix), len(outputs)), np.nan)
     predicted[usable] = model.outputs(matrix[usable])
     names, data = _as_given(model, X, matrix)

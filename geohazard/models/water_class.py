@@ -1,6 +1,6 @@
 """The water-bearing class of a borehole, from its factors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from geohazard.errors import InputError
 from geohazard.geology.water_classes import classes_from_labels, ordered_labels
 from geohazard.learning.averaged_kde import AveragedKde, Candidate
 from geohazard.learning.kde_bayes import bayes_probabilities, fails_normality, shapiro_wilk
+from geohazard.learning.shapley import Additive
 from geohazard.learning.validation import Floats, Integers, validate_classes
 from geohazard.models.base import FactorModel
 from geohazard.terms.folds import deal_folds, group_rows, out_of_fold
@@ -77,7 +78,11 @@ class WaterClassModel(ClassifierMixin, FactorModel):
             return self
         wanted = max(self.cv, 2) if self.cv else count if count <= _LEAVE_ONE_OUT_UP_TO else 10
         folds = deal_folds(self.twins_, self.ranks_, wanted, self.random_state)
-        held_out = out_of_fold(lambda train, held: self.refit(train)(matrix[held]), folds, progress)
+        held_out = out_of_fold(
+            lambda train, held: self._predict(train, self._fit_candidates(train), matrix[held]),
+            folds,
+            progress,
+        )
         observed = np.argsort(self._rank_of_class)[self.ranks_]
         self._keep_validation(validate_classes(observed, held_out, folds, self.twins_))
         return self
@@ -87,10 +92,6 @@ class WaterClassModel(ClassifierMixin, FactorModel):
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self._likeliest(self.predict_proba(X))
-
-    def refit(self, rows: Integers) -> Callable[[Floats], Floats]:
-        """``outputs`` of the same model trained on these of its training rows alone."""
-        return self._classifier(rows, self._fit_candidates(rows))
 
     def unseen_outputs(self, matrix: Floats, withheld: NDArray[np.bool_] | None = None) -> Floats:
         """``outputs``, but a row that was trained on is answered without itself and its twins.
@@ -104,7 +105,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
         kept, candidates = (
             (np.arange(len(self.twins_)), self.candidates_) if whole else (kept, self._fit_candidates(kept))
         )
-        outputs = self._classifier(kept, candidates)(matrix)
+        outputs = self._predict(kept, candidates, matrix)
         seen = np.isin(group, self.twins_[kept])
         for fold in np.unique(group[seen] % _INNER_FOLDS):
             rows, others = (
@@ -112,7 +113,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
                 kept[self.twins_[kept] % _INNER_FOLDS != fold],
             )
             if len(others):
-                outputs[rows] = self._classifier(others, candidates)(matrix[rows])
+                outputs[rows] = self._predict(others, candidates, matrix[rows])
         return outputs
 
     def in_order(self, probabilities: Floats) -> Floats:
@@ -128,13 +129,15 @@ class WaterClassModel(ClassifierMixin, FactorModel):
 
     def factor_weights(self) -> pd.Series:
         """For ``"auto"``, the share of the average in which each factor takes part; otherwise 1."""
-        averaged = AveragedKde(
-            self.training_matrix_, self.ranks_, len(self.classes_), self.ordered_, self.candidates_
-        )
-        return pd.Series(averaged.factor_weights() if self.method == "auto" else 1.0, self.feature_names_in_)
+        weights = self._averaged(slice(None), self.candidates_).factor_weights()
+        return pd.Series(weights if self.method == "auto" else 1.0, self.feature_names_in_)
+
+    def additive(self) -> Additive | None:
+        averaged = self._averaged(slice(None), self.candidates_)
+        return averaged.additive(self._rank_of_class) if self.method == "auto" else None
 
     def outputs(self, matrix: Floats) -> Floats:
-        return self._classifier(np.arange(len(self.ranks_)), self.candidates_)(matrix)
+        return self._predict(np.arange(len(self.ranks_)), self.candidates_, matrix)
 
     def output_names(self) -> list[str]:
         return [self.scheme_.name(code) if self.scheme_ else str(code) for code in self.classes_.tolist()]
@@ -206,24 +209,22 @@ class WaterClassModel(ClassifierMixin, FactorModel):
             return heading.term.key == "unit_inflow"
         return bool((target % 1 != 0).any()) or not isinstance(self.scheme, str | Scheme | None)
 
-    def _fit_candidates(self, rows: Integers) -> list[Candidate]:
-        if self.method != "auto":
-            return []
-        averaged = AveragedKde(
-            self.training_matrix_[rows], self.ranks_[rows], len(self.classes_), self.ordered_
-        )
-        return averaged.fit(self.twins_[rows]).candidates
+    def _averaged(self, rows: Integers | slice, candidates: list[Candidate]) -> AveragedKde:
+        matrix, ranks = self.training_matrix_[rows], self.ranks_[rows]
+        return AveragedKde(matrix, ranks, len(self.classes_), self.ordered_, candidates)
 
-    def _classifier(self, rows: Integers, candidates: list[Candidate]) -> Callable[[Floats], Floats]:
-        matrix, ranks, count = self.training_matrix_[rows], self.ranks_[rows], len(self.classes_)
+    def _fit_candidates(self, rows: Integers) -> list[Candidate]:
+        return self._averaged(rows, []).fit(self.twins_[rows]).candidates if self.method == "auto" else []
+
+    def _predict(self, rows: Integers, candidates: list[Candidate], queries: Floats) -> Floats:
+        """``outputs`` from these training rows alone."""
         if self.method == "auto":
-            averaged = AveragedKde(matrix, ranks, count, self.ordered_, candidates)
-            return lambda queries: averaged.predict_proba(queries)[:, self._rank_of_class]
+            return self._averaged(rows, candidates).predict_proba(queries)[:, self._rank_of_class]
+        matrix = self.training_matrix_[rows]
         by_kernel = np.full(matrix.shape[1], self.method == "published")
         by_kernel = fails_normality(matrix) if self.method == "mixed" else by_kernel
-        return lambda queries: bayes_probabilities(matrix, ranks, count, queries, by_kernel)[
-            :, self._rank_of_class
-        ]
+        by_rank = bayes_probabilities(matrix, self.ranks_[rows], len(self.classes_), queries, by_kernel)
+        return by_rank[:, self._rank_of_class]
 
     def _state(self) -> dict[str, Any]:
         return {

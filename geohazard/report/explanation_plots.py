@@ -1,7 +1,8 @@
 """Plots of an explanation. Each fills the figure that it is given."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from math import ceil
 
@@ -12,7 +13,6 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import FigureBase
 
-from geohazard.learning.shapley import seeded
 from geohazard.models.explanation import Explanation
 from geohazard.report.chapter import Chapter, Listing, Plot
 from geohazard.report.figures import MARKERS, SERIES
@@ -97,7 +97,7 @@ def plot_beeswarm(figure: FigureBase, explanation: Explanation) -> None:
     colours = colormaps["viridis"]
     panels = _panels(figure, len(explanation.outputs), across=2)
     for output, axes in enumerate(panels):
-        with seeded(0), warnings.catch_warnings():
+        with _seeded(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "All-NaN")  # a factor that the table lacks
             shap.plots.beeswarm(
                 explanation.to_shap(output),
@@ -171,6 +171,17 @@ def plot_waterfall(
     reading = _("Probability: from the mean of {base:.3f} (dashed) to {predicted:.3f}")
     axes.set_xlabel(reading.format(base=base, predicted=predicted))
     axes.set_title(f"{name}: {_titles(explanation)[output]}")
+
+
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """shap jitters its dots by NumPy's global generator: seed it, and hand it back as it was."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(0)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
 
 
 def _titles(explanation: Explanation) -> list[str]:

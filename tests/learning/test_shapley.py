@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from geohazard.learning.shapley import pair_interactions, shapley_values
+from geohazard.learning.shapley import Additive, pair_interactions, shapley_values
 
 
 def normal(*shape, seed=0):
@@ -54,6 +54,19 @@ def test_a_rows_values_depend_on_neither_its_company_nor_the_global_generator():
     together = shapley_values(curved, rows, background)
     assert np.array_equal(np.random.get_state()[1], before)  # noqa: NPY002
     assert shapley_values(curved, rows[-1:], background)[0] == pytest.approx(together[-1])
+
+
+def test_a_function_split_into_terms_gets_the_same_values():
+    rows, background = normal(5, 4), normal(9, 4, seed=1)
+    rows[0, 2] = np.nan
+
+    def function(matrix):
+        cubes = np.nan_to_num(matrix) ** 3
+        return 1 + curved(cubes[:, [0, 2]]) + curved(cubes[:, 1:])
+
+    split = Additive([([0, 2], curved), ([1, 2, 3], curved)], lambda matrix: matrix**3)
+    expected = shapley_values(function, rows, background)
+    assert shapley_values(function, rows, background, additive=split) == pytest.approx(expected)
 
 
 def test_the_interaction_of_a_product_is_the_product_of_the_departures():

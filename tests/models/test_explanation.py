@@ -65,6 +65,16 @@ def test_values_are_close_to_a_long_run_of_shaps_own(model):
     assert explain_model(model, HOLES[:1]).values == pytest.approx(expected, abs=0.005)
 
 
+def test_the_terms_of_kde_bayes_give_the_exact_values_of_shap():
+    holes = pd.read_csv(SAMPLES / "ningtiaota_pumped.csv")
+    factors = holes[["thickness_m", "core_recovery", "sand_ratio"]]
+    fitted = WaterClassModel(cv=0).fit(factors, holes.filter(like="class").iloc[:, 0])
+    found = explain_model(fitted, factors[:3])
+    explainer = shap.KernelExplainer(fitted.outputs, fitted.training_matrix_)
+    expected = explainer.shap_values(found.matrix, l1_reg=False, silent=True)
+    assert found.values == pytest.approx(expected, abs=1e-6)
+
+
 def test_finds_the_planted_drivers_and_their_interaction(model):
     explanation = explain_model(model, HOLES)
     assert set(explanation.importance().index[:2]) == {PRESSURE, THICKNESS}
