@@ -7,9 +7,11 @@ from geohazard.declarations.inrush_zoning import InrushSection
 from geohazard.errors import InputError
 from geohazard.geology.floor import damage_depth
 from geohazard.geology.water_classes import with_levels
+from geohazard.hazards.training import inrush_training
 from geohazard.io.table import read_table
 from geohazard.models.inrush.model import RELATIVE, InrushModel
 from geohazard.report.inrush.model import inrush_model_chapter
+from geohazard.report.training import inrush_notes
 from geohazard.spatial.zoning.rule import class_probabilities, explains_little
 from geohazard.study.inrush_holes import InrushHoles
 from geohazard.study.learned import load_kind, report_model
@@ -17,7 +19,6 @@ from geohazard.study.mine import Mine
 from geohazard.study.parts import Component, basis, with_given_levels
 from geohazard.study.refitting import Folds, validate_guided
 from geohazard.study.surfaces import named_surface, report_surface, report_unscored_surface
-from geohazard.tasks.train.inrush import inrush_notes, train_inrush
 from geohazard.terms.schemes import INRUSH, Scheme
 from geohazard.terms.text import N_, _, listing
 
@@ -67,7 +68,7 @@ def _model(mine: Mine, section: InrushSection) -> tuple[InrushModel, list[str]]:
                 "a saved 'model'."
             )
         )
-    model = train_inrush(cases, target, section, mine.options.seed, mine.progress)
+    model = inrush_training(cases, target, section, mine.options.seed).fit(mine.progress)
     return model, inrush_notes(model, cases, target)
 
 

@@ -8,13 +8,13 @@ import pandas as pd
 from sklearn.base import clone
 
 from geohazard.declarations.inrush_zoning import InrushSection
+from geohazard.hazards.training import read_target
 from geohazard.models.inrush.model import LEAST_ROWS, InrushModel
 from geohazard.models.inrush.target import is_binary
 from geohazard.spatial import transforms
 from geohazard.spatial.kriging.guided import GuidedKriging, Values
 from geohazard.study.mine import Mine
 from geohazard.tasks.predict import model_inputs
-from geohazard.tasks.train.inrush import read_target
 
 
 @dataclass(frozen=True, eq=False)

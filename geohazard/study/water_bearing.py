@@ -9,6 +9,7 @@ import pandas as pd
 from geohazard.declarations.water_bearing import WaterBearingSection
 from geohazard.errors import InputError
 from geohazard.geology.water_classes import WATER_FACTOR_KEYS
+from geohazard.hazards.water_tests import WaterTests, read_tests
 from geohazard.report.chapter import Listing
 from geohazard.report.maps.plots import zonings_sheet
 from geohazard.report.wording import area_unit
@@ -18,7 +19,6 @@ from geohazard.study.mine import Mine
 from geohazard.study.parts import Component, basis, with_given_levels
 from geohazard.study.surfaces import named_surface, report_surface
 from geohazard.study.water_fields import WaterField, choose_route, water_field
-from geohazard.tasks.water_tests import WaterTests, read_tests
 from geohazard.terms.text import N_, _, listing
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from geohazard.errors import InputError
+from geohazard.hazards.water_tests import WaterTests
 from geohazard.learning.validation import class_shares
 from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.kriging.guided import GuidedKriging, Values
@@ -17,7 +18,6 @@ from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.zoning.rule import class_probabilities, explains_little
 from geohazard.study.mine import Mine
 from geohazard.study.refitting import Folds, validate_guided
-from geohazard.tasks.water_tests import WaterTests
 from geohazard.terms.text import _
 
 Predict = Callable[[np.ndarray], np.ndarray]

@@ -10,14 +10,14 @@ import pandas as pd
 from geohazard.declarations.water_bearing import WaterBearingSection
 from geohazard.errors import InputError
 from geohazard.geology.water_classes import classes_from_labels
+from geohazard.hazards.training import water_training
+from geohazard.hazards.water_tests import WaterTests, chosen_scheme, read_tests
 from geohazard.models.water_class import LEAST_ROWS, WaterClassModel
 from geohazard.report.water_model import water_model_chapter
 from geohazard.study.learned import load_kind, report_model
 from geohazard.study.mine import Mine
 from geohazard.study.parts import Component
 from geohazard.tasks.predict import model_inputs
-from geohazard.tasks.train.water_class import train_on_tests
-from geohazard.tasks.water_tests import WaterTests, chosen_scheme, read_tests
 from geohazard.terms.schemes import Scheme
 from geohazard.terms.text import _
 
@@ -77,7 +77,7 @@ def train_and_predict(
             _("Too few tested holes have factors to train a model. The map uses the tested holes alone.")
         )
         return None
-    model = train_on_tests(mine.table, usable, tests, section, mine.options.seed, mine.progress)
+    model = water_training(mine.table, usable, tests, section, mine.options.seed).fit(mine.progress)
     return Predictions(mine, model, tests.scheme, trained_here=True)
 
 

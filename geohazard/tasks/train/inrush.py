@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from geohazard.declarations.inrush import CompareInrush, TrainInrush
 from geohazard.hazards.training import (
+    inrush_training,
     read_cases,
     row_groups,
-    train_inrush,
 )
-from geohazard.hazards.training import read_target as read_target
 from geohazard.io.table import read_table
 from geohazard.models.inrush.comparison import compare_methods
 from geohazard.report.inrush.comparison import comparison_chapter
@@ -22,7 +21,7 @@ from geohazard.terms.places import at_fault
 
 def run(task: TrainInrush, job: Job) -> Result:
     table = read_table(task.input, **task.table_settings())
-    model = train_inrush(table, task.target, task, task.seed, job.progress)
+    model = inrush_training(table, task.target, task, task.seed).fit(job.progress)
     chapter = replace(inrush_model_chapter(model, job.progress), key="") if task.plots else None
     result = trained(model, inrush_notes(model, table, task.target), chapter, task, job)
     result.values["relative"] = model.relative_

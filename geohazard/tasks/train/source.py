@@ -4,14 +4,13 @@ import pandas as pd
 
 from geohazard.declarations.source import CompareSource, TrainSource
 from geohazard.hazards.training import (
+    Training,
     choose_features,
-    fit_on_table,
     row_groups,
 )
 from geohazard.io.table import Table, read_table
 from geohazard.models.source.comparison import compare_searches, function_trials
 from geohazard.models.source.labels import source_labels
-from geohazard.models.source.model import SourceModel
 from geohazard.report.source.comparison import source_comparison_chapter
 from geohazard.report.source.model import source_chapter
 from geohazard.results.job import Job
@@ -26,8 +25,10 @@ from geohazard.terms.text import _, listing
 def run(task: TrainSource, job: Job) -> Result:
     table = read_table(task.input, **task.table_settings())
     factors, sources = _samples(table, task)
-    model = SourceModel(method=task.method, search=task.search, cv=task.folds, **task.model_settings())
-    fit_on_table(model, table, factors, sources, task, job.progress)
+    settings = {"method": task.method, "search": task.search, "cv": task.folds, **task.model_settings()}
+    model = Training.of("source.model:SourceModel", table, factors, sources, task, **settings).fit(
+        job.progress
+    )
     chapter = source_chapter(model)
     result = trained(model, chapter.findings, chapter, task, job)
     result.values |= {"sources": model.output_names(), "units": model.units_, **model.checks_}

@@ -8,16 +8,15 @@ from geohazard.declarations.water_bearing import TrainWaterClass
 from geohazard.geology.water_classes import WATER_FACTOR_KEYS
 from geohazard.hazards.training import (
     choose_features,
-    train_on_tests,
-    train_water_class,
+    water_training,
 )
+from geohazard.hazards.water_tests import chosen_scheme, read_tests
 from geohazard.io.numbers import share_of_numbers
 from geohazard.io.table import Table, read_table
 from geohazard.report.water_model import water_model_chapter
 from geohazard.results.job import Job
 from geohazard.results.result import Result
 from geohazard.tasks.train.common import trained
-from geohazard.tasks.water_tests import chosen_scheme, read_tests
 from geohazard.terms.schemes import MOST_CLASSES
 
 
@@ -32,11 +31,11 @@ def run(task: TrainWaterClass, job: Job) -> Result:
         inflow, classes = table.find("unit_inflow"), task.target
     if inflow or chosen_scheme(task):
         tests = read_tests(table, inflow, classes, task)
-        model = train_on_tests(table, features, tests, task, task.seed, job.progress)
+        model = water_training(table, features, tests, task, task.seed).fit(job.progress)
     else:
         numbered = share_of_numbers(table.frame[table.column(task.target)]) == 1
         labels = table.numbers(task.target) if numbered else pd.Series(table.labels(task.target))
-        model = train_water_class(table, features, labels, None, task, task.seed, job.progress)
+        model = water_training(table, features, labels, task, task.seed).fit(job.progress)
     chapter = replace(water_model_chapter(model), key="")
     result = trained(model, chapter.findings, chapter, task, job)
     result.values["normality"] = model.normality().to_dict("records")
