@@ -1,18 +1,19 @@
 """Small array helpers that the learners share."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from geohazard.learning.validation import Floats
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
-Record = TypeVar("Record")
 
-
-def revive(record: type[Record], saved: Mapping[str, Any]) -> Record:
-    """A dataclass of numbers and arrays, from its JSON."""
-    return record(**{key: np.array(item) if isinstance(item, list) else item for key, item in saved.items()})
+def patterns(rows: Floats) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each pattern of missing values, masks of the rows that have it and of their filled columns."""
+    filled = ~np.isnan(rows)
+    for columns in filled[:1] if filled.all() else np.unique(filled, axis=0):
+        yield (filled == columns).all(axis=1), columns
 
 
 def in_blocks(function: Callable[[Floats], Floats], rows: Floats, size: int = 1024) -> Floats:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import rel_entr
 
-from geohazard.learning.arrays import safe_std
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats, safe_std
 
 _RIDGE = 0.01  # on standardised columns: keeps collinear columns and small clusters invertible
 _MOST_COMPONENTS = 4

@@ -13,15 +13,14 @@ shares alone are a member too, so where the factors say little they prevail.
 from dataclasses import dataclass, field
 from itertools import product
 from math import comb
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import ndtri, softmax
 
-from geohazard.learning.arrays import in_blocks
-from geohazard.learning.open_set import patterns
+from geohazard.learning.arrays import Floats, Integers, in_blocks, patterns
 from geohazard.learning.shapley import Additive, Function
-from geohazard.learning.validation import Floats, Integers, class_shares
+from geohazard.learning.validation import class_shares
 
 _BANDWIDTHS = np.array([0.12, 0.2, 0.33, 0.55, 0.9, 1.5])
 _ORDINAL_SMOOTHINGS = (0.02, 0.25)
@@ -39,7 +38,8 @@ _PAIRS_AT_ONCE = 100_000
 _ROWS_AT_ONCE = 4000
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True)
+class Candidate:
     """The members that share a kernel's factors."""
 
     factors: tuple[int, ...]

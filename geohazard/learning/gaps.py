@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from geohazard.learning.arrays import safe_std
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats, patterns, safe_std
 
 DRAWS = 32
 
@@ -59,17 +58,16 @@ class Gaps:
 
     def _complete(self, matrix: Floats, scores: Floats) -> Floats:
         completed = np.repeat(matrix[:, None, :], len(scores), axis=1)
-        patterns, pattern_of_row = np.unique(np.isnan(matrix), axis=0, return_inverse=True)
-        for number, missing in enumerate(patterns):
-            if not missing.any():
+        for rows, filled in patterns(matrix):
+            if filled.all():
                 continue
-            rows, given = np.flatnonzero(pattern_of_row.ravel() == number), ~missing & self.informs
+            missing, given = ~filled, filled & self.informs
             across = self.correlation[np.ix_(given, missing)]
             gain = np.linalg.solve(self.correlation[np.ix_(given, given)], across)
             root = np.linalg.cholesky(self.correlation[np.ix_(missing, missing)] - across.T @ gain)
             expected = ((matrix[rows] - self.mean) / self.std)[:, given] @ gain
             standard = expected[:, None, :] + scores[:, missing] @ root.T
             values = self.mean[missing] + self.std[missing] * standard
-            cells = np.ix_(rows, np.arange(len(scores)), np.flatnonzero(missing))
+            cells = np.ix_(rows, np.arange(len(scores)), missing)
             completed[cells] = values.clip(self.low[missing], self.high[missing])
         return completed

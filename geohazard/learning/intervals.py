@@ -6,9 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from geohazard.learning.arrays import safe_std
+from geohazard.learning.arrays import Floats, safe_std
 from geohazard.learning.link import STRAIGHT, padded_logit, rarity
-from geohazard.learning.validation import Floats
 
 _LEVELS = np.linspace(0, 1, 201)
 _CHOICES = 2  # weights and scale were chosen on the same errors, which flatters them by about so many rows

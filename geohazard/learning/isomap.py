@@ -12,8 +12,7 @@ import pandas as pd
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
 
-from geohazard.learning.arrays import in_blocks, spaced
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats, in_blocks, spaced
 
 SIZES = range(2, 11)
 """The dimensions, and the numbers of neighbours, that are tried."""

@@ -8,9 +8,9 @@ classifiers are far surer than they are right; :mod:`geohazard.learning.averaged
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
+from scipy.stats import shapiro
 
-from geohazard.learning.arrays import in_blocks
-from geohazard.learning.validation import Floats, Integers
+from geohazard.learning.arrays import Floats, Integers, in_blocks
 from geohazard.terms.skill import SIGNIFICANCE
 
 _PAIRS_AT_ONCE = 100_000
@@ -22,8 +22,6 @@ def silverman_bandwidth(spread: Floats, count: int | Integers) -> Floats:
 
 def shapiro_wilk(matrix: Floats) -> Floats:
     """(W, p) for each column; NaN for one that is constant or has under three values."""
-    from scipy.stats import shapiro
-
     columns = [column[~np.isnan(column)][:5000] for column in matrix.T]
     return np.array([shapiro(c) if len(c) >= 3 and np.ptp(c) > 0 else (np.nan, np.nan) for c in columns])
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from geohazard.learning.discriminants import squared_distances, whitening, within_covariance
@@ -28,8 +29,6 @@ class KernelLogistic:
 
     @classmethod
     def fit(cls, rows: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> Self:
-        from scipy.optimize import minimize
-
         whiten = whitening(within_covariance(rows, classes, _SHRINKAGE))
         whiten /= np.sqrt(max((rows @ whiten).var(axis=0).sum(), 1e-12))
         points = rows @ whiten

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats
 
 STRAIGHT = 10.0
 """A padding at which the padded logit is as good as linear."""

@@ -1,12 +1,10 @@
 """What a classifier cannot rule out, and when a row belongs to none of its classes."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from geohazard.learning.arrays import in_blocks, safe_std, spaced
+from geohazard.learning.arrays import Floats, Integers, in_blocks, patterns, safe_std, spaced
 from geohazard.learning.discriminants import squared_distances, whitening, within_covariance
-from geohazard.learning.validation import Floats, Integers, class_shares
+from geohazard.learning.validation import class_shares
 
 CONFIDENCE = 0.95
 _REFERENCE_ROWS = 1000
@@ -29,13 +27,6 @@ def plausible_limits(classes: Integers, held_out: Floats) -> Floats:
 
 def plausible(probabilities: Floats, limits: Floats) -> np.ndarray:
     return (probabilities >= limits) | (probabilities == probabilities.max(axis=1, keepdims=True))
-
-
-def patterns(rows: Floats) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Masks of the rows that have the same columns filled, and of those columns."""
-    filled = ~np.isnan(rows)
-    for columns in filled[:1] if filled.all() else np.unique(filled, axis=0):
-        yield (filled == columns).all(axis=1), columns
 
 
 def novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats) -> Floats:

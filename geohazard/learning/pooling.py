@@ -1,9 +1,10 @@
 """Several classifiers made one: a weighted product of their probabilities, which also calibrates them."""
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from geohazard.learning.validation import Floats, Integers
+from geohazard.learning.arrays import Floats, Integers
 
 _FLOOR = 0.002  # no member may veto a class
 _OWN_SPREAD, _COMMON_SPREAD = 0.04, 0.3
@@ -23,8 +24,6 @@ def pooling_weights(
     Their sum, which sets how sure the pool is, moves more freely than their proportions. So does
     ``trade``, a shift of weight between members that are alternatives.
     """
-    from scipy.optimize import minimize
-
     logs, truth = np.log(held_out + _FLOOR), np.eye(held_out.shape[2])[classes]
     own_spread = _OWN_SPREAD * np.clip(len(classes) / _ENOUGH_ROWS, 0.1, 1)
     covariance = own_spread**2 * np.eye(len(expected)) + _COMMON_SPREAD**2 * np.outer(expected, expected)

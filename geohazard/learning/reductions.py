@@ -5,9 +5,8 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from geohazard.learning.arrays import spaced
+from geohazard.learning.arrays import Floats, spaced
 from geohazard.learning.isomap import MOST_LANDMARKS, Isomap, reconstruction_error
-from geohazard.learning.validation import Floats
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
 

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
+from scipy.stats import kstest
 
-from geohazard.learning.arrays import safe_std
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats, safe_std
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,6 @@ def screening_table(factors: pd.DataFrame, target: Floats) -> pd.DataFrame:
     The Kolmogorov-Smirnov test is against a normal with the column's own mean and deviation, which
     makes its p-value lenient. Gaps count as the column's mean in the inflation and the grade.
     """
-    from scipy.stats import kstest
-
     filled = factors.fillna(factors.mean()).to_numpy(float)
     columns = [column.dropna() for _name, column in factors.items()]
     tests = [

@@ -12,8 +12,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import comb
 
-from geohazard.learning.arrays import in_blocks
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats, in_blocks
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
 

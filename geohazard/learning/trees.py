@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from geohazard.learning.arrays import in_blocks
 
 if TYPE_CHECKING:
     import xgboost
@@ -70,9 +72,14 @@ class Trees:
     def margins(self, factors: np.ndarray) -> np.ndarray:
         """Raw scores, shaped (rows, outputs): the prediction, or one logit per class."""
         block = max(_BLOCK_CELLS // len(self.roots), 1)
-        starts = range(0, max(len(factors), 1), block)
-        sums = [self._leaves(factors[at : at + block]).sum(axis=1, dtype=float) for at in starts]
-        return np.concatenate(sums) + self.intercept
+        return (
+            in_blocks(lambda rows: self._leaves(rows).sum(axis=1, dtype=float), factors, block)
+            + self.intercept
+        )
+
+    def __call__(self, factors: np.ndarray) -> np.ndarray:
+        """The raw score of a model with one output."""
+        return self.margins(factors)[:, 0]
 
     def staged_margins(self, factors: np.ndarray) -> np.ndarray:
         """The raw scores after each round, shaped (rows, rounds, outputs)."""
@@ -92,9 +99,6 @@ class Trees:
             node = np.where(left < 0, node, left + go_right)
         outputs = len(self.intercept)
         return self.value[node].reshape(rows, len(self.roots) // outputs, outputs)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {item.name: getattr(self, item.name).tolist() for item in fields(self)}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Trees:
@@ -121,13 +125,11 @@ class Trees:
         return trees
 
 
-def training_matrix(
-    factors: np.ndarray, target: np.ndarray, weights: np.ndarray | None = None
-) -> xgboost.DMatrix:
+def training_matrix(factors: np.ndarray, target: np.ndarray) -> xgboost.DMatrix:
     """Rows in XGBoost's own layout, which any number of trainings can share in turn."""
     import xgboost
 
-    return xgboost.DMatrix(np.asarray(factors, np.float32), target, weight=weights, nthread=1)
+    return xgboost.DMatrix(np.asarray(factors, np.float32), target, nthread=1)
 
 
 def grow(matrix: xgboost.DMatrix, params: Mapping[str, Any], classes: int = 0) -> Trees:

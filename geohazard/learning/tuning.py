@@ -14,17 +14,16 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from geohazard.learning.search import minimise
-from geohazard.learning.search.arena import Search
 from geohazard.learning.trees import grow, training_matrix
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.threads import cores
 
-Metric = Literal["rmse", "log_loss", "error"]
+_RACING_MARGIN = 0.02
 Setting = tuple[tuple[str, float], ...]
 """The hyperparameters of a candidate, bar its tree count."""
 
@@ -77,25 +76,15 @@ class BoostingTuner:
     """Searches one space on fixed folds. Searches on the same tuner share their trainings.
 
     ``space`` must hold ``n_estimators`` and ``max_depth``. ``classes`` is 0 for regression, which
-    minimises RMSE; otherwise targets are class codes, and ``metric`` is "log_loss" or "error".
-    A candidate is dropped once it trails the leader by more than ``margin`` × folds left / folds
-    done; None scores all in full, as "error" always does, being too coarse to judge early.
+    minimises RMSE; otherwise targets are class codes, and it minimises log loss. Candidates race: one is
+    dropped once it trails the leader by more than 2 % × folds left / folds done.
     The result does not depend on ``workers``.
     """
 
     def __init__(
-        self,
-        folds: Sequence[Fold],
-        space: Sequence[Axis],
-        *,
-        classes: int = 0,
-        metric: Metric | None = None,
-        margin: float | None = 0.02,
-        workers: int | None = None,
+        self, folds: Sequence[Fold], space: Sequence[Axis], *, classes: int = 0, workers: int | None = None
     ) -> None:
         self.folds, self.space, self.classes = folds, space, classes
-        self.metric = metric or ("log_loss" if classes else "rmse")
-        self.margin = None if self.metric == "error" else margin
         self.workers = workers or min(cores(), 4)
         self._counts = next(axis for axis in space if axis.name == "n_estimators")
         self._rows = sum(len(fold.test_target) for fold in folds)
@@ -105,7 +94,7 @@ class BoostingTuner:
 
     def tune(
         self,
-        method: str | Search = "woa",
+        method: str = "woa",
         *,
         population: int = 20,
         iterations: int = 100,
@@ -159,14 +148,14 @@ class BoostingTuner:
             total = total + self._fold_loss(index, setting)
             pace.append(float(total[int(self._counts.low) - 1 :].min()))
             left = len(self.folds) - len(pace)
-            if left and leader_pace and self.margin is not None:
-                allowed = leader_pace[index] * (1 + self.margin * left / len(pace))
+            if left and leader_pace:
+                allowed = leader_pace[index] * (1 + _RACING_MARGIN * left / len(pace))
                 if pace[-1] > allowed > 0:
                     return self._mean_loss(total * leader_pace[-1] / leader_pace[index]), None
         return self._mean_loss(total), pace
 
     def _mean_loss(self, total: np.ndarray) -> np.ndarray:
-        return np.sqrt(total / self._rows) if self.metric == "rmse" else total / self._rows
+        return total / self._rows if self.classes else np.sqrt(total / self._rows)
 
     def _fold_loss(self, index: int, setting: Setting) -> np.ndarray:
         """The loss summed over one fold's test rows, at each tree count."""
@@ -190,10 +179,8 @@ class BoostingTuner:
         return losses
 
     def _row_losses(self, margins: np.ndarray, target: np.ndarray) -> np.ndarray:
-        if self.metric == "rmse":
+        if not self.classes:
             return (margins[:, :, 0] - target[:, None]) ** 2
-        if self.metric == "error":
-            return margins.argmax(axis=2) != target[:, None]
         true_margin = margins[np.arange(len(target)), :, target.astype(int)]
         return np.logaddexp.reduce(margins, axis=2) - true_margin
 

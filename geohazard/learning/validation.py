@@ -1,17 +1,15 @@
 """Out-of-sample scores, each beside the score of guessing, and the test of whether they differ."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from geohazard.terms.folds import deal_folds, group_rows, out_of_fold
+from geohazard.learning.arrays import Floats, Integers
+from geohazard.terms.folds import ALWAYS_TRAINING, deal_folds, group_rows, out_of_fold, splits
 from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import N_, _
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 
 __all__ = ["deal_folds", "out_of_fold"]
 twin_groups = group_rows
@@ -52,9 +50,6 @@ class Validation:
     def __getitem__(self, name: str) -> float:
         return self.scores[name]
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
     def brief(self) -> dict[str, Any]:
         """The scores without the rows."""
         guessed = {f"baseline_{name}": score for name, score in self.baseline.items()}
@@ -74,7 +69,7 @@ class Validation:
 
 
 def class_shares(classes: Integers, count: int) -> Floats:
-    """With half a row added to each class, so that a class not yet seen is not ruled out."""
+    """Each class's share of the rows, with half a row added so that a class not yet seen is not ruled out."""
     return (np.bincount(classes, minlength=count) + 0.5) / (len(classes) + 0.5 * count)
 
 
@@ -99,7 +94,7 @@ def log_losses(classes: Integers, probabilities: Floats) -> Floats:
 
 
 def regression_scores(observed: Floats, predicted: Floats) -> dict[str, float]:
-    """MAPE is left out where a target is zero, and R² where all targets are equal."""
+    """RMSE, MAE and mean bias; MAPE unless a target is zero; and R² unless all targets are equal."""
     error = predicted - observed
     scores = {"rmse": np.sqrt(np.mean(error**2)), "mae": np.abs(error).mean(), "mbe": error.mean()}
     if np.all(observed != 0):
@@ -109,21 +104,37 @@ def regression_scores(observed: Floats, predicted: Floats) -> dict[str, float]:
     return {name: float(score) for name, score in scores.items()}
 
 
-def validate_classes(
-    classes: Integers, probabilities: Floats, folds: Integers, groups: Integers
+def baseline_predictions(observed: np.ndarray, folds: Integers, classes: int = 0) -> Floats:
+    """For each held-out row, the mean of its training rows or, given a number of classes, their shares."""
+
+    def guess(train: Integers, held: Integers) -> Floats:
+        usual = class_shares(observed[train].astype(int), classes) if classes else observed[train].mean()
+        return np.repeat([usual], len(held), axis=0)
+
+    return out_of_fold(guess, folds)
+
+
+def validate(
+    observed: np.ndarray,
+    predicted: Floats,
+    folds: Integers,
+    groups: Integers,
+    scores: Callable[[np.ndarray, Floats], dict[str, float]] = class_scores,
 ) -> Validation:
-    """Score out-of-fold class probabilities against the class shares of the same training rows."""
-    count = probabilities.shape[1]
-    guessed = out_of_fold(
-        lambda train, held: np.tile(class_shares(classes[train], count), (len(held), 1)), folds
+    """Score out-of-fold predictions of a quantity, or rows of class probabilities, against the baseline."""
+    classes, held = predicted.shape[1] if predicted.ndim == 2 else 0, folds != ALWAYS_TRAINING
+    guessed = baseline_predictions(observed, folds, classes)[held]
+    observed, predicted, groups = observed[held], predicted[held], groups[held]
+    loss, baseline_loss = (
+        log_losses(observed, each) if classes else (each - observed) ** 2 for each in (predicted, guessed)
     )
     return Validation(
-        rows=len(classes),
-        folds=len(np.unique(folds)),
-        main="log_loss",
-        scores=class_scores(classes, probabilities),
-        baseline=class_scores(classes, guessed),
-        skilful=beats_baseline(log_losses(classes, probabilities), log_losses(classes, guessed), groups),
-        observed=classes.tolist(),
-        predicted=probabilities.tolist(),
+        rows=len(observed),
+        folds=len(splits(folds)),
+        main="log_loss" if classes else "rmse",
+        scores=scores(observed, predicted),
+        baseline=scores(observed, guessed),
+        skilful=beats_baseline(loss, baseline_loss, np.unique(groups, return_inverse=True)[1]),
+        observed=observed.tolist(),
+        predicted=predicted.tolist(),
     )

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from geohazard.errors import InputError, LimitError
-from geohazard.learning.arrays import spaced
+from geohazard.learning.arrays import Floats, Integers, spaced
 from geohazard.learning.shapley import pair_interactions, shapley_values
-from geohazard.learning.validation import Floats, Integers
 from geohazard.models.base import FactorModel
-from geohazard.models.factors import as_frame, match_columns
+from geohazard.models.factors import Factors, as_frame, match_columns
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
 
@@ -130,9 +129,30 @@ class Explanation:
 
 
 def explain_model(
-    model: FactorModel, X: Any, *, random_state: int = 0, progress: Progress = silent
+    model: FactorModel, X: Factors, *, random_state: int = 0, progress: Progress = silent
 ) -> Explanation:
-    """Split each prediction among the factors, through every step of the model."""
+    """Split each prediction among the factors by SHAP, through every step of the model.
+
+    Parameters
+    ----------
+    model
+        A fitted inrush, water-bearing class or source model.
+    X
+        The rows to explain, up to 5,000.
+    random_state
+        Seeds the sampling, which more than 7 factors need.
+    progress
+        Called with (stage, done, total).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from geohazard import WaterClassModel, explain_model
+    >>> holes = pd.DataFrame({"sand_ratio": [0.1, 0.2, 0.3, 0.6, 0.7, 0.8], "depth": [5, 9, 7, 9, 5, 7]})
+    >>> model = WaterClassModel(cv=0).fit(holes, [1, 1, 1, 2, 2, 2])
+    >>> explain_model(model, holes).importance().index[0]
+    'sand_ratio'
+    """
     matrix = model.matrix(X)
     if len(matrix) > MOST_ROWS:
         message = _("Up to {most} rows can be explained at once, and there are {rows}. Split the table.")
@@ -163,7 +183,7 @@ def _background(model: FactorModel) -> Floats:
     return filled[order[((np.arange(_BACKGROUND_ROWS) + 0.5) / _BACKGROUND_ROWS * len(order)).astype(int)]]
 
 
-def _as_given(model: FactorModel, X: Any, matrix: Floats) -> tuple[list[str], Floats]:
+def _as_given(model: FactorModel, X: Factors, matrix: Floats) -> tuple[list[str], Floats]:
     """Each factor's header and values in ``X``; for one that ``X`` lacks, as in the training table."""
     frame = as_frame(X, list(model.feature_names_in_))
     names, data = list(model.feature_names_in_), matrix / [factor.scale for factor in model.factors_]

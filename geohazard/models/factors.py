@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from geohazard.errors import InputError
+from geohazard.learning.arrays import Floats
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import recognise, term
+
+Factors: TypeAlias = pd.DataFrame | ArrayLike
+"""A row per case and a column per factor. A frame's headers give each factor's meaning and unit."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Factor:
         return f"{name} ({self.unit})" if self.unit else name
 
 
-def as_frame(X: Any, names: Sequence[str] | None = None) -> pd.DataFrame:
+def as_frame(X: Factors, names: Sequence[str] | None = None) -> pd.DataFrame:
     """A frame with text headers. The columns of a bare array take ``names``, or x0, x1 and so on."""
     if isinstance(X, pd.DataFrame) and (names is None or not pd.api.types.is_integer_dtype(X.columns)):
         frame = X.rename(columns=str)
@@ -51,7 +55,7 @@ def as_frame(X: Any, names: Sequence[str] | None = None) -> pd.DataFrame:
     return pd.DataFrame(array, columns=list(names or [f"x{number}" for number in range(array.shape[1])]))
 
 
-def learn_factors(frame: pd.DataFrame) -> tuple[list[Factor], NDArray[np.float64]]:
+def learn_factors(frame: pd.DataFrame) -> tuple[list[Factor], Floats]:
     """What each column is, and the numbers in standard units."""
     factors = [_factor(name) for name in frame.columns]
     if not factors:
@@ -74,7 +78,7 @@ def match_columns(factors: Sequence[Factor], headers: Sequence[str]) -> list[str
     return [_match(factor, headers, {other.name for other in factors}) for factor in factors]
 
 
-def factor_matrix(factors: Sequence[Factor], frame: pd.DataFrame) -> NDArray[np.float64]:
+def factor_matrix(factors: Sequence[Factor], frame: pd.DataFrame) -> Floats:
     """The factors' numbers in standard units; NaN where the frame lacks one."""
     matrix = np.full((len(frame), len(factors)), np.nan)
     for index, header in enumerate(match_columns(factors, list(frame.columns))):
@@ -104,7 +108,7 @@ def _factor(header: str) -> Factor:
     return Factor(header, heading.term.key, heading.term.unit, heading.scale) if heading else Factor(header)
 
 
-def _numbers(frame: pd.DataFrame, factor: Factor) -> NDArray[np.float64]:
+def _numbers(frame: pd.DataFrame, factor: Factor) -> Floats:
     column = frame[factor.name]
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan) * factor.scale
     wrong = np.isinf(numbers) | (np.isnan(numbers) & column.notna().to_numpy())

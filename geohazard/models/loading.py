@@ -21,8 +21,30 @@ _ESTIMATORS = {
 
 
 def load_model(path: str | PathLike[str]) -> "FactorModel":
-    """The model that ``save`` wrote to ``path``, ready to predict."""
-    content = read_model_file(Path(path))
+    """Open a saved model of any kind, ready to predict. Opening a model file runs no code.
+
+    Parameters
+    ----------
+    path
+        The JSON file that a model's ``save`` or a training task wrote.
+
+    Examples
+    --------
+    >>> from geohazard import WaterClassModel, load_model
+    >>> WaterClassModel(cv=0).fit([[1], [2], [8], [9]], [1, 1, 2, 2]).save("model.json")
+    >>> load_model("model.json").output_names()
+    ['1', '2']
+    """
+    return _model(Path(path))
+
+
+def model_from_json(text: str) -> "FactorModel":
+    """The model whose ``to_json`` gave this text."""
+    return _model(Path("JSON"), text)
+
+
+def _model(path: Path, text: str | None = None) -> "FactorModel":
+    content = read_model_file(path, text)
     if content["kind"] == INDEX_KIND:
         raise ModelFileError(
             _("{path} holds a frozen index, not a trained model. Give it to 'index' as 'frozen'.").format(

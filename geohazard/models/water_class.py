@@ -1,6 +1,7 @@
 """The water-bearing class of a borehole, from its factors."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -10,12 +11,14 @@ from sklearn.base import ClassifierMixin
 
 from geohazard.errors import InputError
 from geohazard.geology.water_classes import classes_from_labels, ordered_labels
+from geohazard.learning.arrays import Floats, Integers
 from geohazard.learning.averaged_kde import AveragedKde, Candidate
 from geohazard.learning.kde_bayes import bayes_probabilities, fails_normality, shapiro_wilk
 from geohazard.learning.shapley import Additive
-from geohazard.learning.validation import Floats, Integers, validate_classes
+from geohazard.learning.validation import validate
 from geohazard.models.base import FactorModel
-from geohazard.terms.folds import deal_folds, group_rows, out_of_fold
+from geohazard.models.factors import Factors
+from geohazard.terms.folds import ALWAYS_TRAINING, deal_folds, out_of_fold, splits
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.schemes import MOST_CLASSES, Scheme, water_scheme
 from geohazard.terms.skill import SIGNIFICANCE
@@ -27,6 +30,7 @@ _LEAVE_ONE_OUT_UP_TO = 30
 _INNER_FOLDS = 10
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class WaterClassModel(ClassifierMixin, FactorModel):
     """KDE-Bayes classifier of water-bearing classes.
 
@@ -46,79 +50,86 @@ class WaterClassModel(ClassifierMixin, FactorModel):
     cv
         Folds of the validation that ``fit`` runs: None for leave-one-out up to 30 rows and ten folds
         above, 0 for none.
+    random_state
+        Seeds the folds.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from geohazard import WaterClassModel
+    >>> holes = pd.DataFrame({"sand_ratio": [0.1, 0.15, 0.2, 0.25, 0.6, 0.7, 0.75, 0.8]})
+    >>> inflow = [0.02, 0.05, 0.03, 0.08, 0.4, 0.7, 0.5, 0.9]
+    >>> model = WaterClassModel(scheme="regulation").fit(holes, inflow)
+    >>> model.predict(pd.DataFrame({"sand_ratio": [0.18, 0.72]})).tolist()
+    [1, 2]
     """
 
     kind = "water-class"
     methods = ("auto", "published", "mixed", "gaussian")
 
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        scheme: str | Sequence[float] | Scheme | None = None,
-        target: str = "auto",
-        cv: int | None = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.method = method
-        self.scheme = scheme
-        self.target = target
-        self.cv = cv
-        self.random_state = random_state
+    scheme: str | Sequence[float] | Scheme | None = None
+    target: str = "auto"
+    cv: int | None = None
+    random_state: int | None = 0
+    scheme_: Scheme | None = field(init=False)
+    classes_: np.ndarray = field(init=False)
+    rank_of_class_: Integers = field(init=False)
+    ordered_: bool = field(init=False)
+    ranks_: Integers = field(init=False)
+    groups_: Integers = field(init=False, metadata={"key": "twins"})
+    candidates_: list[Candidate] = field(init=False)
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent) -> Self:
+    def fit(
+        self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent
+    ) -> Self:
         """Rows without a target are left out. Equal rows, and rows of one group, are held out together."""
-        matrix, target, known = self._training_rows(X, y, least=LEAST_ROWS)
+        matrix, target, self.groups_, _known = self._training_rows(X, y, groups, LEAST_ROWS)
         self._learn_classes(target)
-        self.twins_ = group_rows(matrix, None if groups is None else np.asarray(groups)[known])
         self.candidates_ = self._fit_candidates(np.arange(len(matrix)))
-        count = self.twins_.max() + 1
+        count = self.groups_.max() + 1
         if self.cv == 0 or count < 2:
             self._keep_validation(None)
             return self
         wanted = max(self.cv, 2) if self.cv else count if count <= _LEAVE_ONE_OUT_UP_TO else 10
-        folds = deal_folds(self.twins_, self.ranks_, wanted, self.random_state)
-        held_out = out_of_fold(
-            lambda train, held: self._predict(train, self._fit_candidates(train), matrix[held]),
-            folds,
-            progress,
-        )
-        observed = np.argsort(self._rank_of_class)[self.ranks_]
-        self._keep_validation(validate_classes(observed, held_out, folds, self.twins_))
+        folds = deal_folds(self.groups_, self.ranks_, wanted, self.random_state)
+
+        def fit_and_predict(train: Integers, held: Integers) -> Floats:
+            return self._predict(train, self._fit_candidates(train), matrix[held])
+
+        held_out = out_of_fold(fit_and_predict, folds, progress)
+        observed = np.argsort(self.rank_of_class_)[self.ranks_]
+        self._keep_validation(validate(observed, held_out, folds, self.groups_))
         return self
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Factors) -> Floats:
         return self.outputs(self.matrix(X))
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Factors) -> NDArray[Any]:
         return self._likeliest(self.predict_proba(X))
 
     def unseen_outputs(self, matrix: Floats, withheld: NDArray[np.bool_] | None = None) -> Floats:
-        """``outputs``, but a row that was trained on is answered without itself and its twins.
+        """``outputs``, but a row that was trained on is answered without itself and its group.
 
         The rows marked ``withheld`` are kept out of the training altogether, the weighing included.
         """
         own = self.training_rows_of(matrix)
-        group = np.where(own >= 0, self.twins_[own], -1)
-        kept = np.flatnonzero(~np.isin(self.twins_, [] if withheld is None else group[withheld]))
-        whole = len(kept) in (0, len(self.twins_))
-        kept, candidates = (
-            (np.arange(len(self.twins_)), self.candidates_) if whole else (kept, self._fit_candidates(kept))
-        )
+        group = np.where(own >= 0, self.groups_[own], -1)
+        kept = np.flatnonzero(~np.isin(self.groups_, [] if withheld is None else group[withheld]))
+        candidates = self.candidates_
+        if 0 < len(kept) < len(self.groups_):
+            candidates = self._fit_candidates(kept)
+        else:
+            kept = np.arange(len(self.groups_))
         outputs = self._predict(kept, candidates, matrix)
-        seen = np.isin(group, self.twins_[kept])
-        for fold in np.unique(group[seen] % _INNER_FOLDS):
-            rows, others = (
-                seen & (group % _INNER_FOLDS == fold),
-                kept[self.twins_[kept] % _INNER_FOLDS != fold],
-            )
-            if len(others):
-                outputs[rows] = self._predict(others, candidates, matrix[rows])
+        folds = np.where(np.isin(group, self.groups_[kept]), group % _INNER_FOLDS, ALWAYS_TRAINING)
+        for _others, rows in splits(folds):
+            if len(train := kept[self.groups_[kept] % _INNER_FOLDS != folds[rows[0]]]):
+                outputs[rows] = self._predict(train, candidates, matrix[rows])
         return outputs
 
     def in_order(self, probabilities: Floats) -> Floats:
         """The columns of ``predict_proba`` from the driest class to the wettest."""
-        return probabilities[:, np.argsort(self._rank_of_class)]
+        return probabilities[:, np.argsort(self.rank_of_class_)]
 
     def normality(self) -> pd.DataFrame:
         """The Shapiro-Wilk test of each factor over the training rows."""
@@ -134,7 +145,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
 
     def additive(self) -> Additive | None:
         averaged = self._averaged(slice(None), self.candidates_)
-        return averaged.additive(self._rank_of_class) if self.method == "auto" else None
+        return averaged.additive(self.rank_of_class_) if self.method == "auto" else None
 
     def outputs(self, matrix: Floats) -> Floats:
         return self._predict(np.arange(len(self.ranks_)), self.candidates_, matrix)
@@ -142,7 +153,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
     def output_names(self) -> list[str]:
         return [self.scheme_.name(code) if self.scheme_ else str(code) for code in self.classes_.tolist()]
 
-    def prediction_table(self, X: Any) -> pd.DataFrame:
+    def prediction_table(self, X: Factors) -> pd.DataFrame:
         """A row with no factor at all gets no class: the class shares are not a prediction."""
         matrix = self.matrix(X)
         probabilities = self.outputs(matrix)
@@ -158,7 +169,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
 
     def _likeliest(self, probabilities: Floats) -> NDArray[Any]:
         """A tie goes to the wetter class."""
-        wettest_first = np.argsort(-self._rank_of_class)
+        wettest_first = np.argsort(-self.rank_of_class_)
         return self.classes_[wettest_first[probabilities[:, wettest_first].argmax(axis=1)]]
 
     def _learn_classes(self, target: pd.Series) -> None:
@@ -175,7 +186,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
             codes = classes_from_labels(target, self.scheme_)[0]
         if self.scheme_:
             self.classes_ = np.arange(1, len(self.scheme_) + 1)
-            self._rank_of_class, self.ranks_ = self.classes_ - 1, codes - 1
+            self.rank_of_class_, self.ranks_ = self.classes_ - 1, codes - 1
             return
         whole = pd.api.types.is_float_dtype(target)
         self.classes_, indices = np.unique(
@@ -196,8 +207,8 @@ class WaterClassModel(ClassifierMixin, FactorModel):
             else ordered_labels(labels)
         )
         self.ordered_ = order is not None
-        self._rank_of_class = np.array([(order or labels).index(label) for label in labels])
-        self.ranks_ = self._rank_of_class[indices]
+        self.rank_of_class_ = np.array([(order or labels).index(label) for label in labels])
+        self.ranks_ = self.rank_of_class_[indices]
 
     def _holds_inflow(self, target: pd.Series) -> bool:
         if self.target not in ("auto", "class", "inflow"):
@@ -214,39 +225,19 @@ class WaterClassModel(ClassifierMixin, FactorModel):
         return AveragedKde(matrix, ranks, len(self.classes_), self.ordered_, candidates)
 
     def _fit_candidates(self, rows: Integers) -> list[Candidate]:
-        return self._averaged(rows, []).fit(self.twins_[rows]).candidates if self.method == "auto" else []
+        return self._averaged(rows, []).fit(self.groups_[rows]).candidates if self.method == "auto" else []
 
     def _predict(self, rows: Integers, candidates: list[Candidate], queries: Floats) -> Floats:
         """``outputs`` from these training rows alone."""
         if self.method == "auto":
-            return self._averaged(rows, candidates).predict_proba(queries)[:, self._rank_of_class]
+            return self._averaged(rows, candidates).predict_proba(queries)[:, self.rank_of_class_]
         matrix = self.training_matrix_[rows]
         by_kernel = np.full(matrix.shape[1], self.method == "published")
         by_kernel = fails_normality(matrix) if self.method == "mixed" else by_kernel
         by_rank = bayes_probabilities(matrix, self.ranks_[rows], len(self.classes_), queries, by_kernel)
-        return by_rank[:, self._rank_of_class]
+        return by_rank[:, self.rank_of_class_]
 
-    def _state(self) -> dict[str, Any]:
-        return {
-            "scheme": self.scheme_,
-            "classes": self.classes_,
-            "rank_of_class": self._rank_of_class,
-            "ordered": self.ordered_,
-            "ranks": self.ranks_,
-            "twins": self.twins_,
-            "candidates": [candidate._asdict() for candidate in self.candidates_],
-        }
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self.scheme_ = Scheme.from_dict(state["scheme"]) if state["scheme"] else None
-        self.scheme = self.scheme_ if isinstance(self.scheme, dict) else self.scheme
-        self.classes_, self._rank_of_class = np.array(state["classes"]), np.array(state["rank_of_class"])
-        self.ordered_, self.ranks_, self.twins_ = (
-            state["ordered"],
-            np.array(state["ranks"]),
-            np.array(state["twins"]),
-        )
-        self.candidates_ = [
-            Candidate(tuple(saved["factors"]), saved["summed"], np.array(saved["support"]))
-            for saved in state["candidates"]
-        ]
+    @classmethod
+    def from_content(cls, content: dict[str, Any]) -> Self:
+        model = super().from_content(content)
+        return model.set_params(scheme=model.scheme_) if isinstance(model.scheme, dict) else model

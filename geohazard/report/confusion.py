@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from geohazard.learning.validation import Integers, Validation
+from geohazard.learning.arrays import Integers
+from geohazard.learning.validation import Validation
 from geohazard.terms.text import _
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Any
 
 
 def plain(value: Any) -> Any:
-    """Dataclasses become dicts, arrays lists, paths text, and NaN None."""
+    """Dataclasses become dicts of their public attributes, arrays lists, paths text, and NaN None."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        value = vars(value)
+        value = {name: item for name, item in vars(value).items() if not name.startswith("_")}
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):

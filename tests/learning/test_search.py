@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -69,10 +67,9 @@ def test_never_leaves_its_bounds_and_repeats_with_its_seed(method, population, l
     np.testing.assert_array_equal(found.position, again.position)
 
 
-def test_parallel_search_gives_the_serial_result():
-    with ThreadPoolExecutor(2) as pool:
-        parallel = minimise(each(bowl, pool), BOX, "clssa", iterations=5)
-    np.testing.assert_array_equal(parallel.curve, minimise(bowl, BOX, "clssa", iterations=5).curve)
+def test_a_function_of_one_position_gives_the_same_search():
+    singly = minimise(each(bowl), BOX, "clssa", iterations=5)
+    np.testing.assert_array_equal(singly.curve, minimise(bowl, BOX, "clssa", iterations=5).curve)
 
 
 def test_progress_can_cancel():

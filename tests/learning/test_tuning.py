@@ -9,6 +9,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from geohazard.learning.trees import Trees, grow, training_matrix
 from geohazard.learning.tuning import Axis, BoostingTuner, split_folds
+from geohazard.terms.plain import plain
 
 SPACE = [Axis("n_estimators", 2, 20), Axis("max_depth", 1, 8), Axis("learning_rate", 0.1, 1, 0.3)]
 SPLITS = KFold(3, shuffle=True, random_state=0)
@@ -26,7 +27,7 @@ def test_saved_trees_predict_as_xgboost_does(classes, method):
     factors[np.random.default_rng(0).random(factors.shape) < 0.1] = np.nan
     params = {"n_estimators": 12, "max_depth": 4, "tree_method": method}
     grown = grow(training_matrix(factors, target), params, classes)
-    trees = Trees.from_dict(json.loads(json.dumps(grown.to_dict())))
+    trees = Trees.from_dict(json.loads(json.dumps(plain(grown))))
     theirs = (XGBClassifier if classes else XGBRegressor)(**params, n_jobs=1).fit(factors, target)
 
     whole = theirs.predict(factors, output_margin=True)
@@ -37,7 +38,7 @@ def test_saved_trees_predict_as_xgboost_does(classes, method):
 
 
 def test_trees_with_a_loop_are_refused():
-    saved = grow(training_matrix(*load_diabetes(return_X_y=True)), {"n_estimators": 2}).to_dict()
+    saved = plain(grow(training_matrix(*load_diabetes(return_X_y=True)), {"n_estimators": 2}))
     saved["left"][1] = 0
     with pytest.raises(ValueError, match="inconsistent"):
         Trees.from_dict(saved)
@@ -52,14 +53,12 @@ def test_regression_loss_is_that_of_scikit_learn():
     assert tuning.loss <= tuning.curve[-1]
 
 
-@pytest.mark.parametrize("metric", ["log_loss", "error"])
-def test_class_loss_is_that_of_scikit_learn(metric):
+def test_class_loss_is_that_of_scikit_learn():
     factors, target = load_wine(return_X_y=True)
-    tuning = tuner_for(factors, target, classes=3, metric=metric).tune("clssa", **SMALL)
+    tuning = tuner_for(factors, target, classes=3).tune("clssa", **SMALL)
     model = XGBClassifier(**tuning.params, tree_method="exact", n_jobs=1)
     chances = cross_val_predict(model, factors, target, cv=SPLITS, method="predict_proba")
-    expected = {"log_loss": log_loss(target, chances), "error": np.mean(chances.argmax(1) != target)}
-    assert tuning.loss == pytest.approx(expected[metric], rel=1e-4)
+    assert tuning.loss == pytest.approx(log_loss(target, chances), rel=1e-4)
     assert tuning.trainings < tuning.evaluations
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from geohazard import load_model
 from geohazard.geology.synthetic.records import water_samples
+from geohazard.models.loading import model_from_json
 from geohazard.study.file import read_study
 from geohazard.study.index_model import IndexModel
 from geohazard.terms.plain import plain
@@ -38,6 +39,12 @@ def test_the_source_model_knows_its_sources():
     known = table[table["source"].isin(model.classes_)]
     likeliest = model.classes_[model.predict_proba(known.select_dtypes("number")).argmax(axis=1)]
     assert likeliest.tolist() == known["source"].tolist()
+
+
+@pytest.mark.parametrize("name", ["inrush_auto", "inrush_published", "water_class_auto", "source"])
+def test_a_model_is_written_again_as_it_was_read(name):
+    text = (FILES / f"{name}.json").read_text(encoding="utf-8")
+    assert json.loads(model_from_json(text).to_json())["state"] == json.loads(text)["state"]
 
 
 def test_the_frozen_index_opens_whole():

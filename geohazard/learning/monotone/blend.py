@@ -1,20 +1,18 @@
 """XGBoost and smooth learners, weighted by how they predict held-out rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import expit, logit
 
-from geohazard.learning.arrays import revive, safe_std
+from geohazard.learning.arrays import Floats, Integers, safe_std
 from geohazard.learning.link import STRAIGHT, padded_expit, padded_logit, rarity
 from geohazard.learning.monotone.effects import Effects, fit_effects
 from geohazard.learning.monotone.process import Process, fit_process
 from geohazard.learning.trees import Trees, grow, training_matrix
-from geohazard.learning.validation import Floats, Integers
 from geohazard.terms.folds import out_of_fold
 from geohazard.terms.progress import Progress, silent
 
@@ -42,17 +40,7 @@ class Member:
     padding: float
 
     def __call__(self, features: Floats) -> Floats:
-        learner = self.learner
-        output = learner.margins(features)[:, 0] if isinstance(learner, Trees) else learner(features)
-        return padded_expit(self.offset + self.scale * output, self.padding)
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
-        name, learner = saved["name"], saved["learner"]
-        kind: type[Effects | Process] = Effects if name == "effects" else Process
-        return cls(
-            **{**saved, "learner": Trees.from_dict(learner) if name == "xgboost" else revive(kind, learner)}
-        )
+        return padded_expit(self.offset + self.scale * self.learner(features), self.padding)
 
 
 @dataclass(frozen=True)
@@ -76,18 +64,12 @@ class Blend:
             shares[member.name] += float(weight)
         return shares
 
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
-        members = [Member.from_dict(member) for member in saved["members"]]
-        return cls(np.array(saved["centre"]), np.array(saved["spread"]), members, np.array(saved["weights"]))
-
 
 def fit_blend(
     features: Floats,
     target: Floats,
     rising: np.ndarray,
     folds: Integers,
-    *,
     binary: bool,
     random_state: int | None,
     progress: Progress = silent,
@@ -124,11 +106,9 @@ def _probability_members(features: Floats, target: Floats, rising: np.ndarray) -
     """Each smooth learner twice: on the probability itself, and on its logit."""
     members = []
     for padding in (STRAIGHT, _LOGIT_PADDING * rarity(target)):
-        response = padded_logit(target, padding)
-        offset, scale = float(response.mean()), max(float(response.std()), 1e-9)
+        response, offset, scale = _standard_logits(target, padding)
         for name, fit in _SMOOTH.items():
-            learner = fit(features, (response - offset) / scale, rising, None)
-            members.append(Member(name, learner, offset, scale, padding))
+            members.append(Member(name, fit(features, response, rising, None), offset, scale, padding))
     return members
 
 
@@ -164,10 +144,15 @@ def _boosted_member(
         params |= {"objective": "binary:logistic", "base_score": _event_share(target), "max_depth": 2}
         params |= {"min_child_weight": 0.5, "learning_rate": 0.06}
         return Member("xgboost", grow(training_matrix(features, target), params), 0.0, 1.0, 0.0)
-    response = padded_logit(target, STRAIGHT)
-    offset, scale = float(response.mean()), max(float(response.std()), 1e-9)
-    trees = grow(training_matrix(features, (response - offset) / scale), params)
-    return Member("xgboost", trees, offset, scale, STRAIGHT)
+    response, offset, scale = _standard_logits(target, STRAIGHT)
+    return Member("xgboost", grow(training_matrix(features, response), params), offset, scale, STRAIGHT)
+
+
+def _standard_logits(target: Floats, padding: float) -> tuple[Floats, float, float]:
+    """The standardised padded logits, their mean and their standard deviation."""
+    logits = padded_logit(target, padding)
+    offset, scale = float(logits.mean()), max(float(logits.std()), 1e-9)
+    return (logits - offset) / scale, offset, scale
 
 
 def _event_share(target: Floats) -> float:

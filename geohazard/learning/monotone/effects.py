@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from geohazard.learning.arrays import spaced
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats, spaced
 
 _KNOTS = np.array([-1.0, -0.5, 0.0, 0.5, 1.0])
 _ANCHORS = np.array([0.0, 0.5, 1.0])

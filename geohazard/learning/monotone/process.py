@@ -8,8 +8,7 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, lapack, solve_triangul
 from scipy.optimize import lsq_linear, minimize
 from scipy.spatial.distance import cdist
 
-from geohazard.learning.arrays import spaced
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats, spaced
 
 _TUNING_ROWS = 150
 _KERNEL_ROWS = 1200

@@ -1,7 +1,6 @@
 """Running a search by name."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +37,7 @@ class SearchResult:
 def minimise(
     objective: Objective,
     bounds: Sequence[tuple[float, float]],
-    method: str | Search = "woa",
+    method: str = "woa",
     *,
     population: int = 20,
     iterations: int = 100,
@@ -50,7 +49,7 @@ def minimise(
     The objective gets a whole population at once; ``each`` adapts a function of one position.
     ``progress`` is called after every iteration, and cancels the search by raising.
     """
-    if isinstance(method, str) and method not in METHODS:
+    if method not in METHODS:
         message = _("Unknown search {method!r}. Choose one of: {names}.")
         raise InputError(message.format(method=method, names=", ".join(METHODS)))
     if population < 2 or iterations < 1:
@@ -59,16 +58,14 @@ def minimise(
     if not (np.isfinite(high - low).all() and (low <= high).all()):
         raise InputError(_("Search bounds must be finite (low, high) pairs."))
 
-    search = METHODS[method] if isinstance(method, str) else method
     arena = Arena(objective, low, high, population, iterations, np.random.default_rng(random_state))
     curve = []
-    for done, _step in enumerate(search(arena)):
+    for done, _step in enumerate(METHODS[method](arena)):
         curve.append(arena.best_loss)
         progress(_("Searching"), done, iterations)
     return SearchResult(arena.best, arena.best_loss, np.array(curve), arena.evaluations)
 
 
-def each(loss: Callable[[np.ndarray], float], pool: Executor | None = None) -> Objective:
-    """An objective from a function of one position, run in parallel if given a ``pool``."""
-    apply = pool.map if pool else map
-    return lambda positions: np.fromiter(apply(loss, positions), float, len(positions))
+def each(loss: Callable[[np.ndarray], float]) -> Objective:
+    """An objective from a function of one position."""
+    return lambda positions: np.fromiter(map(loss, positions), float, len(positions))

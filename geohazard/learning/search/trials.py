@@ -1,6 +1,6 @@
 """Test functions with a known minimum of zero, for comparing searches."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -28,23 +28,17 @@ def run_trial(
     *,
     shifted: bool = False,
     dimensions: int = 30,
-    population: int = 60,
-    iterations: int = 100,
     random_state: int = 0,
+    **budget: Any,
 ) -> SearchResult:
-    """Search one test function.
+    """Search one test function. ``budget`` holds the ``population`` and ``iterations`` of ``minimise``.
 
     Whales, sparrows and beetles are drawn to the origin, where the plain functions have their
     minimum. ``shifted`` moves it to a random point, as in any real problem.
     """
     function, reach = TRIALS[name]
     centre = np.random.default_rng([random_state, 1]).uniform(-0.6, 0.6, dimensions) * reach
-    bounds: Sequence[tuple[float, float]] = [(-reach, reach)] * dimensions
+    bounds = [(-reach, reach)] * dimensions
     return minimise(
-        lambda positions: function(positions - shifted * centre),
-        bounds,
-        method,
-        population=population,
-        iterations=iterations,
-        random_state=random_state,
+        lambda at: function(at - shifted * centre), bounds, method, random_state=random_state, **budget
     )

@@ -1,17 +1,20 @@
 """The paper's comparison of methods, on the user's own cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from geohazard.errors import InputError
-from geohazard.learning.validation import Floats, Integers
-from geohazard.models.factors import as_frame
+from geohazard.learning.arrays import Floats, Integers
+from geohazard.learning.validation import Validation, baseline_predictions
+from geohazard.models.base import chosen_methods
+from geohazard.models.factors import Factors, as_frame
 from geohazard.models.inrush.model import InrushModel
 from geohazard.models.inrush.physics import breached
 from geohazard.models.inrush.predictor import (
@@ -21,13 +24,13 @@ from geohazard.models.inrush.predictor import (
     inner_folds,
     lowest_probability,
 )
-from geohazard.models.inrush.published import Pipeline, Recipe
+from geohazard.models.inrush.published import Pipeline
 from geohazard.models.inrush.rivals import RIVALS
 from geohazard.models.inrush.target import is_binary
-from geohazard.models.inrush.validation import guesses, probability_scores, score_held_out, validation_folds
-from geohazard.terms.folds import NestedProgress, out_of_fold
+from geohazard.models.inrush.validation import probability_scores, score_held_out, validation_folds
+from geohazard.terms.folds import ALWAYS_TRAINING, NestedProgress, out_of_fold
 from geohazard.terms.progress import Progress, silent
-from geohazard.terms.text import _, suggestion
+from geohazard.terms.text import _
 
 _STAGES: dict[str, dict[str, Any]] = {
     "PSO-XGBoost": {"augment": 1, "reduction": "none", "search": "pso"},
@@ -61,22 +64,41 @@ class Comparison:
 
 
 def compare_methods(
-    X: Any,
-    y: Any,
-    groups: Any = None,
+    X: Factors,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
     *,
     methods: Sequence[str] | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> Comparison:
-    """Score ``methods`` on the same held-out rows. ``settings`` are those of ``InrushModel``.
+    """Score inrush methods on the same held-out rows.
 
     All fill gaps in the same way and follow the rule for a breached floor, so only the learners differ.
+
+    Parameters
+    ----------
+    X, y, groups
+        The cases, as for ``InrushModel.fit``.
+    methods
+        Such as ``"SVR"``, ``"WOA-XGBoost"``, ``"published"`` or ``"default"``. None compares them all.
+    progress
+        Called with (stage, done, total).
+    settings
+        Those of ``InrushModel``.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> from geohazard import compare_methods
+    >>> cases = pd.DataFrame({"water_pressure": np.linspace(1, 5, 20)})
+    >>> compare_methods(cases, np.linspace(0.1, 0.9, 20), methods=["SVR"]).table["skilful"].to_dict()
+    {'mean': False, 'SVR': True}
     """
-    chosen = _known_methods(methods)
+    chosen = chosen_methods(methods, METHODS, {"auto": "default", "published": "GMM-ISOMAP-WOA-XGBoost"})
     model = InrushModel(**settings)
     matrix, target, twins, known = model.training_data(X, y, groups)
-    recipe, keys, binary, seed = Recipe.of(model), model.keys_, is_binary(target), model.random_state
+    recipe, keys, binary, seed = model.checked_recipe(), model.keys_, is_binary(target), model.random_state
     if model.cv == 0:
         raise InputError(_("A comparison needs held-out rows, so the validation cannot be switched off."))
     folds, steps = validation_folds(model.cv, target, twins, seed), NestedProgress(progress)
@@ -90,26 +112,23 @@ def compare_methods(
             learned = RIVALS[name](filled[train], target[train], inner, recipe, within.inner)(filled[held])
             ruled = np.where(breached(matrix[held], keys), HIGHEST, learned)
             return ruled.clip(lowest_probability(target[train]), HIGHEST)
-        stages = replace(recipe, **_STAGES[name]) if name in _STAGES else None
-        data = matrix[train], target[train], twins[train]
+        stages = model.checked_recipe(**_STAGES[name]) if name in _STAGES else None
         predictor = fit_predictor(
-            *data, keys, stages, binary=binary, random_state=seed, progress=within.inner
+            matrix[train], target[train], twins[train], keys, stages, binary, seed, within.inner
         )
         if isinstance(predictor.learner, Pipeline) and predictor.learner.convergence:
             curves.setdefault(name, []).append(predictor.learner.convergence)
         return predictor.probability(matrix[held])
 
-    predicted = {GUESS: guesses(target, folds)}
+    guessed = baseline_predictions(target, folds, 2)[:, 1] if binary else baseline_predictions(target, folds)
+    predicted = {GUESS: guessed}
     with threadpool_limits(1):
         for done, name in enumerate(chosen):
             steps(_("Comparing methods"), done, len(chosen))
             predicted[name] = out_of_fold(partial(fit_and_predict, name), folds, within)
     validations = {name: score_held_out(each, target, twins, folds) for name, each in predicted.items()}
-    rows = {
-        name: _with_spreads(validation.scores, target, predicted[name], twins, seed)
-        | {"skilful": validation.skilful}
-        for name, validation in validations.items()
-    }
+    scored = twins[folds != ALWAYS_TRAINING]
+    rows = {name: _scores_with_spreads(each, scored, seed) for name, each in validations.items()}
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("method")
     if _REFERENCE in table.index:
         table["rmse_reduction_percent"] = 100 * (1 - table["rmse"] / table["rmse"][_REFERENCE])
@@ -121,32 +140,17 @@ def compare_methods(
     )
 
 
-def _known_methods(methods: Sequence[str] | None) -> list[str]:
-    by_folded = {name.casefold(): name for name in METHODS} | {
-        "auto": "default",
-        "published": "GMM-ISOMAP-WOA-XGBoost",
-    }
-    for name in methods or ():
-        if name.casefold() not in by_folded:
-            unknown = _("There is no method '{name}'.").format(name=name)
-            raise InputError(f"{unknown} {suggestion(name, METHODS)}")
-    return list(dict.fromkeys(by_folded[name.casefold()] for name in methods or METHODS))
-
-
-def _with_spreads(
-    scores: dict[str, float], target: Floats, predicted: Floats, twins: Integers, random_state: int | None
+def _scores_with_spreads(
+    validation: Validation, groups: Integers, random_state: int | None
 ) -> dict[str, float]:
-    """Each score beside its standard deviation over resamples of the held-out groups."""
-    scored, binary = np.flatnonzero(~np.isnan(predicted)), is_binary(target)
-    group = np.unique(twins[scored], return_inverse=True)[1]
-    count = group.max() + 1
-    times_drawn = np.random.default_rng(random_state).multinomial(
-        count, np.full(count, 1 / count), _RESAMPLES
-    )
-    resamples = (scored.repeat(times[group]) for times in times_drawn)
-    spreads = pd.DataFrame(
-        [probability_scores(target[rows], predicted[rows], binary) for rows in resamples]
-    ).std()
-    return {
-        key: value for name in scores for key, value in ((name, scores[name]), (f"{name}_std", spreads[name]))
-    }
+    """Each score beside its standard deviation over bootstrap resamples of the held-out groups."""
+    observed, predicted = np.array(validation.observed), np.array(validation.predicted)
+    distinct, group = np.unique(groups, return_inverse=True)
+    count, rng = len(distinct), np.random.default_rng(random_state)
+    times_drawn = rng.multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+    resamples = (np.arange(len(group)).repeat(times[group]) for times in times_drawn)
+    spreads = pd.DataFrame([probability_scores(observed[rows], predicted[rows]) for rows in resamples]).std()
+    row: dict[str, float] = {}
+    for name, score in validation.scores.items():
+        row |= {name: score, f"{name}_std": spreads[name]}
+    return row | {"skilful": validation.skilful}

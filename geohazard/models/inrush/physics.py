@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats
 
 FACTOR_KEYS = (
     "face_width",

@@ -1,18 +1,15 @@
 """One fitted inrush model of either method: gaps filled, the breach rule applied, and intervals."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
-from geohazard.learning.arrays import in_blocks, revive
+from geohazard.learning.arrays import Floats, Integers, in_blocks
 from geohazard.learning.gaps import Gaps
 from geohazard.learning.intervals import Spread
 from geohazard.learning.link import padded_expit, padded_logit, rarity
 from geohazard.learning.monotone.blend import Blend, fit_blend
-from geohazard.learning.validation import Floats, Integers
 from geohazard.models.inrush.physics import FloorFeatures, Keys, breached, directions
 from geohazard.models.inrush.published import Pipeline, Recipe, fit_published
 from geohazard.terms.folds import deal_folds
@@ -72,26 +69,11 @@ class Predictor:
         probability = in_blocks(self.learner, inputs).clip(self.lowest, HIGHEST)
         return expit(logit(probability) + self.shift) if self.shift else probability
 
-    def to_dict(self) -> dict[str, Any]:
-        learner = self.learner
-        return vars(self) | {"learner": learner.to_dict() if isinstance(learner, Pipeline) else learner}
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
-        return cls(
-            FloorFeatures(**saved["features"]),
-            revive(Gaps, saved["gaps"]),
-            (Blend if "members" in saved["learner"] else Pipeline).from_dict(saved["learner"]),
-            revive(Spread, saved["spread"]),
-            saved["lowest"],
-            saved["shift"],
-        )
-
 
 def inner_folds(target: Floats, groups: Integers, random_state: int | None) -> Integers:
     """The folds on which a fit tunes itself. With too few groups for that, rows are dealt singly."""
-    groups = np.unique(groups, return_inverse=True)[1]
-    if groups.max() < 2 or len(groups) - np.bincount(groups).max() < 4:
+    sizes = np.unique(groups, return_counts=True)[1]
+    if len(sizes) < 3 or len(groups) - sizes.max() < 4:
         groups = np.arange(len(groups))
     return deal_folds(groups, target, 5 if len(target) <= 200 else 3, random_state)
 
@@ -111,7 +93,6 @@ def fit_predictor(
     groups: Integers,
     keys: Keys,
     recipe: Recipe | None,
-    *,
     binary: bool,
     random_state: int | None,
     progress: Progress = silent,
@@ -126,13 +107,7 @@ def fit_predictor(
         learner, held_out = fit_published(filled, target, keys, recipe, folds, progress)
     else:
         learner, held_out = fit_blend(
-            features(filled),
-            target,
-            features.rising(),
-            folds,
-            binary=binary,
-            random_state=random_state,
-            progress=progress,
+            features(filled), target, features.rising(), folds, binary, random_state, progress
         )
     spread = Spread.of_outcomes(filled, held_out) if binary else Spread.of_errors(filled, target, held_out)
     return Predictor(features, gaps, learner, spread, lowest_probability(target))

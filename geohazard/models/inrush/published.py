@@ -4,22 +4,21 @@ From "Cross-Scenario Interpretable Prediction of Coal Mine Water Inrush Probabil
 Approach Driven by Gaussian Mixture Modeling with Manifold Learning and Metaheuristic Optimization".
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from geohazard.errors import InputError, LimitError
-from geohazard.learning.arrays import revive
+from geohazard.learning.arrays import Floats, Integers
 from geohazard.learning.augmentation import generate_rows
 from geohazard.learning.isomap import Isomap, best_size, reconstruction_table
 from geohazard.learning.screening import MinMax, grey_grades, grubbs_outliers, uncollinear
 from geohazard.learning.search import METHODS
 from geohazard.learning.trees import Trees, grow, training_matrix
 from geohazard.learning.tuning import Axis, BoostingTuner, Fold
-from geohazard.learning.validation import Floats, Integers
 from geohazard.models.inrush.physics import SHARE_KEYS, Keys
+from geohazard.terms.folds import out_of_fold, splits
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, suggestion
 
@@ -44,9 +43,9 @@ MOST_ROWS = 25_000
 _GREY_FACTORS = 9
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Recipe:
-    """Which stages run, and how. The fields are documented on ``InrushModel``."""
+    """Which stages run, and how. ``InrushModel`` inherits these settings, and documents them."""
 
     scale: bool = True
     remove_outliers: bool = False
@@ -60,7 +59,8 @@ class Recipe:
     iterations: int = 100
     random_state: int | None = 0
 
-    def __post_init__(self) -> None:
+    def checked_recipe(self, **changes: Any) -> "Recipe":
+        """A copy of these settings alone, with ``changes``. Raises InputError for an impossible one."""
         for name, choices in (("reduction", REDUCTIONS), ("search", SEARCHES)):
             if (value := getattr(self, name)) not in choices:
                 unknown = _("There is no {setting} '{value}'.").format(setting=name, value=value)
@@ -70,11 +70,7 @@ class Recipe:
                 raise InputError(
                     _("{setting} must be 1 or more, not {value}.").format(setting=name, value=value)
                 )
-
-    @classmethod
-    def of(cls, settings: Any) -> Self:
-        """From any object that has the same fields."""
-        return cls(**{item.name: getattr(settings, item.name) for item in fields(cls)})
+        return Recipe(**{item.name: getattr(self, item.name) for item in fields(Recipe)} | changes)
 
 
 @dataclass(frozen=True)
@@ -108,19 +104,7 @@ class Pipeline:
     convergence: list[float]
 
     def __call__(self, matrix: Floats) -> Floats:
-        return self.trees.margins(self.reducer(matrix))[:, 0]
-
-    def to_dict(self) -> dict[str, Any]:
-        isomap = self.reducer.isomap
-        stored = isomap and {item.name: getattr(isomap, item.name) for item in fields(isomap)}
-        return vars(self) | {"reducer": vars(self.reducer) | {"isomap": stored}}
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
-        parts = saved["reducer"]
-        isomap = parts["isomap"] and revive(Isomap, parts["isomap"])
-        reducer = Reducer(revive(MinMax, parts["scaling"]), np.array(parts["columns"]), isomap)
-        return cls(reducer, Trees.from_dict(saved["trees"]), saved["params"], saved["convergence"])
+        return self.trees(self.reducer(matrix))
 
 
 def prepare(matrix: Floats, target: Floats, keys: Keys, recipe: Recipe) -> Prepared:
@@ -153,11 +137,10 @@ def search_folds(
     matrix: Floats, target: Floats, keys: Keys, recipe: Recipe, folds: Integers, progress: Progress = silent
 ) -> list[Fold]:
     """Folds whose generated rows and embedding know nothing of the real rows that they are scored on."""
-    built = []
-    for number in range(folds.max() + 1):
-        progress(_("Preparing the folds"), number, folds.max() + 1)
-        held = folds == number
-        part = prepare(matrix[~held], target[~held], keys, recipe)
+    built, pairs = [], splits(folds)
+    for done, (train, held) in enumerate(pairs):
+        progress(_("Preparing the folds"), done, len(pairs))
+        part = prepare(matrix[train], target[train], keys, recipe)
         built.append(Fold(part.reducer(part.matrix), part.target, part.reducer(matrix[held]), target[held]))
     return built
 
@@ -187,9 +170,10 @@ def fit_published(
             progress=progress,
         )
         params, convergence = tuning.params, tuning.curve.tolist()
-    held_out = np.empty(len(target))
-    for number, part in enumerate(parts):
-        trees = grow(training_matrix(part.train_factors, part.train_target), params)
-        held_out[folds == number] = trees.margins(part.test_factors)[:, 0]
+
+    def predict(_train: Integers, held: Integers) -> Floats:
+        part = parts[folds[held[0]]]
+        return grow(training_matrix(part.train_factors, part.train_target), params)(part.test_factors)
+
     trees = grow(training_matrix(whole.reducer(whole.matrix), whole.target), params)
-    return Pipeline(whole.reducer, trees, dict(params), convergence), held_out
+    return Pipeline(whole.reducer, trees, dict(params), convergence), out_of_fold(predict, folds)

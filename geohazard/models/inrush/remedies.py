@@ -8,7 +8,8 @@ import pandas as pd
 
 from geohazard.errors import InputError
 from geohazard.geology.floor import MPA_PER_METRE
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats
+from geohazard.models.factors import Factors
 from geohazard.models.inrush.model import LEVEL, InrushModel
 from geohazard.terms.text import _
 
@@ -16,13 +17,31 @@ _STEPS = 24
 _HALVINGS = 12
 
 
-def remedies(model: InrushModel, X: Any, limit: float = 0.2) -> pd.DataFrame:
+def remedies(model: InrushModel, X: Factors, limit: float = 0.2) -> pd.DataFrame:
     """For each row, the drawdown alone and the thickening alone that bring it to ``limit`` or under.
 
     An amount is 0 where the row is there already, and NaN where no amount will do or the factor is
     missing; ``*_status`` says which. ``*_upper`` is the interval's upper bound after the change.
     Thickening is tried up to the thickest aquiclude of the training table or the row's own.
     A model without pressure or thickness gives no columns for it.
+
+    Parameters
+    ----------
+    model
+        A fitted inrush model.
+    X
+        The factors of the holes or faces.
+    limit
+        The probability to get under.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> from geohazard import InrushModel, remedies
+    >>> cases = pd.DataFrame({"water_pressure": np.linspace(1, 5, 20)})
+    >>> model = InrushModel(cv=0).fit(cases, np.linspace(0.1, 0.9, 20))
+    >>> remedies(model, cases[-1:], limit=0.5)["drawdown_needed_mpa"].round(1).tolist()
+    [2.0]
     """
     if not 0 < limit < 1:
         raise InputError(_("The probability to get under lies between 0 and 1, as in 0.2."))

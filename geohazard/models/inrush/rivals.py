@@ -15,10 +15,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVR
 
+from geohazard.learning.arrays import Floats, Integers
 from geohazard.learning.search import each, minimise
 from geohazard.learning.trees import grow, training_matrix
-from geohazard.learning.validation import Floats, Integers
 from geohazard.models.inrush.published import Recipe
+from geohazard.terms.folds import splits
 from geohazard.terms.progress import Progress
 
 Learned = Callable[[Floats], Floats]
@@ -42,8 +43,7 @@ def _svr(matrix: Floats, target: Floats, *_unused: Any) -> Learned:
 
 
 def _xgboost(matrix: Floats, target: Floats, *_unused: Any) -> Learned:
-    trees = grow(training_matrix(matrix, target), {})
-    return lambda rows: trees.margins(rows)[:, 0]
+    return grow(training_matrix(matrix, target), {})
 
 
 def _kpca_dbo_svr(
@@ -58,13 +58,13 @@ def _kpca_dbo_svr(
     def machine(log_cost: float, log_gamma: float) -> SVR:
         return SVR(C=2**log_cost, gamma=2**log_gamma, epsilon=0.1 * target.std())
 
-    parts = [(folds == fold, components(matrix[folds != fold])(matrix)) for fold in np.unique(folds)]
+    parts = [(train, held, components(matrix[train])(matrix)) for train, held in splits(folds)]
 
     @cache
     def loss(*setting: float) -> float:
         errors = [
-            machine(*setting).fit(rows[~held], target[~held]).predict(rows[held]) - target[held]
-            for held, rows in parts
+            machine(*setting).fit(rows[train], target[train]).predict(rows[held]) - target[held]
+            for train, held, rows in parts
         ]
         return float(np.mean(np.concatenate(errors) ** 2))
 

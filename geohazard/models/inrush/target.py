@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from geohazard.errors import InputError
-from geohazard.learning.validation import Floats
+from geohazard.learning.arrays import Floats
 from geohazard.terms.text import _
 
 _YES = ("yes", "y", "true", "inrush", "是", "有", "突水", "已突水", "发生", "发生突水")

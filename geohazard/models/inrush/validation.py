@@ -1,19 +1,14 @@
 """Held-out scores of a predicted probability, by k-fold, leave-one-out or hold-out."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from geohazard.errors import InputError
-from geohazard.learning.validation import (
-    Floats,
-    Integers,
-    Validation,
-    class_shares,
-    log_losses,
-    regression_scores,
-)
+from geohazard.learning.arrays import Floats, Integers
+from geohazard.learning.validation import Validation, log_losses, regression_scores, validate
 from geohazard.models.inrush.target import is_binary
-from geohazard.terms.folds import ALWAYS_TRAINING, deal_folds, out_of_fold, splits
-from geohazard.terms.skill import beats_baseline
+from geohazard.terms.folds import ALWAYS_TRAINING, deal_folds, splits
 from geohazard.terms.text import _
 
 LEAST_TRAINING_ROWS = 6
@@ -38,42 +33,19 @@ def validation_folds(cv: int | str, target: Floats, groups: Integers, random_sta
     return folds
 
 
-def guesses(target: Floats, folds: Integers) -> Floats:
-    """For each held-out row, the mean or the share of inrushes in its training rows."""
-
-    def guess(train: Integers, held: Integers) -> Floats:
-        share = class_shares(target[train].astype(int), 2)[1] if is_binary(target) else target[train].mean()
-        return np.full(len(held), share)
-
-    return out_of_fold(guess, folds)
-
-
 def score_held_out(predicted: Floats, target: Floats, groups: Integers, folds: Integers) -> Validation:
-    """Score out-of-fold probabilities against ``guesses``."""
-    binary, scored = is_binary(target), ~np.isnan(predicted)
-    observed, predicted, guessed = target[scored], predicted[scored], guesses(target, folds)[scored]
-    loss, baseline_loss = (_losses(observed, chance, binary) for chance in (predicted, guessed))
+    """Score out-of-fold probabilities: outcomes as two classes, and any other target as a quantity."""
+    if is_binary(target):
+        target, predicted = target.astype(int), np.column_stack([1 - predicted, predicted])
+    validation = validate(target, predicted, folds, groups, probability_scores)
     # With an inrush or two, a model could pass the test by calling everything safe.
-    varied = len(observed) - np.unique(observed, return_counts=True)[1].max() >= LEAST_EVENTS
-    return Validation(
-        rows=len(observed),
-        folds=len(splits(folds)),
-        main="log_loss" if binary else "rmse",
-        scores=probability_scores(observed, predicted, binary),
-        baseline=probability_scores(observed, guessed, binary),
-        skilful=bool(varied)
-        and beats_baseline(loss, baseline_loss, np.unique(groups[scored], return_inverse=True)[1]),
-        observed=(observed.astype(int) if binary else observed).tolist(),
-        predicted=(np.column_stack([1 - predicted, predicted]) if binary else predicted).tolist(),
-    )
+    events = validation.rows - np.unique(validation.observed, return_counts=True)[1].max()
+    return validation if events >= LEAST_EVENTS else replace(validation, skilful=False)
 
 
-def probability_scores(observed: Floats, predicted: Floats, binary: bool) -> dict[str, float]:
-    scores = regression_scores(observed, predicted)
-    return {"log_loss": float(_losses(observed, predicted, binary).mean()), **scores} if binary else scores
-
-
-def _losses(observed: Floats, chance: Floats, binary: bool) -> Floats:
-    if binary:
-        return log_losses(observed.astype(int), np.column_stack([1 - chance, chance]))
-    return (chance - observed) ** 2
+def probability_scores(observed: np.ndarray, predicted: Floats) -> dict[str, float]:
+    """The scores of a regression, after the log loss where ``predicted`` has a column for each outcome."""
+    if predicted.ndim == 1:
+        return regression_scores(observed, predicted)
+    log_loss = float(log_losses(observed, predicted).mean())
+    return {"log_loss": log_loss} | regression_scores(observed, predicted[:, 1])

@@ -6,17 +6,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from geohazard.errors import InputError
+from geohazard.learning.arrays import Floats, Integers
 from geohazard.learning.search.trials import TRIALS, run_trial
-from geohazard.learning.validation import Floats, Integers, class_scores, class_shares
+from geohazard.learning.validation import class_scores, class_shares
+from geohazard.models.base import chosen_methods
+from geohazard.models.factors import Factors
 from geohazard.models.source.model import SourceModel
 from geohazard.models.source.published import FIXED, boost, tuner
 from geohazard.models.source.training import Filler
-from geohazard.terms.folds import deal_folds
+from geohazard.terms.folds import NestedProgress, deal_folds, splits
 from geohazard.terms.progress import Progress, silent
-from geohazard.terms.text import _, suggestion
+from geohazard.terms.text import _
 from geohazard.terms.threads import one_blas_thread
 
 GUESS = "guessing"
@@ -47,9 +51,9 @@ class SourceComparison:
 
 @one_blas_thread()
 def compare_searches(
-    X: Any,
-    y: Any,
-    groups: Any = None,
+    X: Factors,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
     *,
     methods: Sequence[str] | None = None,
     repeats: int = 20,
@@ -60,29 +64,28 @@ def compare_searches(
 
     Each search sees only the training part. The searches of one split share their XGBoost trainings.
     """
-    chosen, trainer = _known_methods(methods), SourceModel(**settings).trainer(X, y, groups)
+    chosen = chosen_methods(methods, METHODS, {"auto": "default", "published": "CLSSA"})
+    trainer, steps = SourceModel(**settings).trainer(X, y, groups), NestedProgress(progress)
     matrix, classes, count = trainer.matrix, trainer.classes, trainer.count
     if trainer.groups.max() == 0:
         raise InputError(_("All samples are in one group, so none can be held out."))
     rng, rows = np.random.default_rng(trainer.seed), []
     curves: dict[str, list[Floats]] = {}
-    for repeat, held in enumerate(_held_out_parts(trainer.groups, classes, repeats, rng)):
-        train, seed = np.flatnonzero(~held), int(rng.integers(2**31))
+    for repeat, (train, held) in enumerate(_repeated_splits(trainer.groups, classes, repeats, rng)):
+        seed = int(rng.integers(2**31))
         filled = Filler.fit(matrix[train], trainer.keys).fill(matrix)
         searcher = tuner(filled[train], classes[train], count, trainer.inner_folds(train))
-        answers = {GUESS: np.tile(class_shares(classes[train], count), (held.sum(), 1))}
+        answers = {GUESS: np.tile(class_shares(classes[train], count), (len(held), 1))}
         for done, name in enumerate(chosen, start=repeat * len(chosen)):
-
-            def report(*_step: object, done: int = done) -> None:
-                progress(_("Comparing methods"), done, repeats * len(chosen))
-
-            report()
+            steps(_("Comparing methods"), done, repeats * len(chosen))
             if name == "default":
                 answers[name] = trainer.fit(train).probabilities(matrix[held])
                 continue
             found = FIXED["untuned"]
             if name in SEARCHES:
-                tuning = searcher.tune(name.lower(), random_state=seed, progress=report, **trainer.budget)
+                tuning = searcher.tune(
+                    name.lower(), random_state=seed, progress=steps.inner, **trainer.budget
+                )
                 found = tuning.params
                 curves.setdefault(name, []).append(tuning.curve)
             answers[name] = softmax(
@@ -114,21 +117,11 @@ def function_trials(random_state: int = 0, **budget: int) -> dict[tuple[str, boo
     }
 
 
-def _held_out_parts(
+def _repeated_splits(
     groups: Integers, classes: Integers, count: int, rng: np.random.Generator
-) -> list[np.ndarray]:
-    """Masks of stratified fifths. Each run of five holds out every sample once."""
-    parts: list[np.ndarray] = []
+) -> list[tuple[Integers, Integers]]:
+    """Splits that hold out stratified fifths. Each run of five holds out every sample once."""
+    parts: list[tuple[Integers, Integers]] = []
     while len(parts) < count:
-        folds = deal_folds(groups, classes, _PARTS, int(rng.integers(2**31)))
-        parts += [folds == fold for fold in np.unique(folds)]
+        parts += splits(deal_folds(groups, classes, _PARTS, int(rng.integers(2**31))))
     return parts[:count]
-
-
-def _known_methods(methods: Sequence[str] | None) -> list[str]:
-    by_folded = {name.casefold(): name for name in METHODS} | {"auto": "default", "published": "CLSSA"}
-    for name in methods or ():
-        if name.casefold() not in by_folded:
-            unknown = _("There is no method '{name}'.").format(name=name)
-            raise InputError(f"{unknown} {suggestion(name, METHODS)}")
-    return list(dict.fromkeys(by_folded[name.casefold()] for name in methods or METHODS))

@@ -1,17 +1,16 @@
 """The default source classifier: kernel, mixture and linear discriminants, pooled by held-out evidence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from geohazard.learning.arrays import in_blocks, revive, safe_std
+from geohazard.learning.arrays import Floats, Integers, in_blocks, safe_std
 from geohazard.learning.discriminants import LinearDiscriminant, MixtureDiscriminant
 from geohazard.learning.kernel_logistic import KernelLogistic
 from geohazard.learning.open_set import plausible_limits
 from geohazard.learning.pooling import pool, pooling_weights
-from geohazard.learning.validation import Floats, Integers
 from geohazard.models.source.views import Views
 
 Learner = KernelLogistic | MixtureDiscriminant | LinearDiscriminant
@@ -25,7 +24,6 @@ _MEMBERS: tuple[tuple[type[Learner], str, float, float], ...] = (
     (LinearDiscriminant, "ratios", 0.0, 0.05),
     (LinearDiscriminant, "steep_logs", 0.0, 0.0),
 )
-_LEARNERS = {learner.__name__: learner for learner, *_rest in _MEMBERS}
 _SMALL_TABLE = 70
 # Held-out rows often share a sampling place with training rows, and a new inrush does not.
 _CAUTION = 0.91
@@ -39,6 +37,7 @@ class Member:
     centre: Floats
     std: Floats
     learner: Learner
+    kind: str
 
     def probabilities(self, views: dict[str, Floats]) -> Floats:
         return in_blocks(self.learner.probabilities, (views[self.view] - self.centre) / self.std, _BLOCK)
@@ -55,14 +54,15 @@ class Committee:
     @classmethod
     def fit(
         cls, matrix: Floats, classes: Integers, count: int, keys: Sequence[str], seed: int | None
-    ) -> Self:
+    ) -> "Committee":
         views, rng = Views.fit(matrix, keys), np.random.default_rng(seed)
         codes, looks, members = np.unique(classes, return_inverse=True)[1], views.all(matrix), []
         for learner, view, *_weights in _MEMBERS:
             centre = looks[view].mean(axis=0)
             std = np.where(np.ptp(looks[view], axis=0) > 0, safe_std(looks[view]), _IGNORED)
-            members.append(Member(view, centre, std, learner.fit((looks[view] - centre) / std, codes, rng)))
-        return cls(views, members, np.bincount(classes, minlength=count) > 0)
+            fitted = learner.fit((looks[view] - centre) / std, codes, rng)
+            members.append(Member(view, centre, std, fitted, learner.__name__))
+        return Committee(views, members, np.bincount(classes, minlength=count) > 0)
 
     def opinions(self, matrix: Floats) -> Floats:
         """Probabilities shaped (members, rows, sources)."""
@@ -73,8 +73,7 @@ class Committee:
 
 
 @dataclass(frozen=True)
-class PooledClassifier:
-    committee: Committee
+class PooledClassifier(Committee):
     weights: Floats
     limits: Floats
     """The probability below which each source is ruled out."""
@@ -91,30 +90,9 @@ class PooledClassifier:
         views = np.array([member[1] for member in _MEMBERS])
         trade = 0.3 * expected[views == "plain"] * ((views == "steep_logs") * 1.0 - (views == "plain"))
         weights = _CAUTION * pooling_weights(opinions, classes, expected, trade)
-        return cls(committee, weights, plausible_limits(classes, pool(opinions, weights)))
+        return cls(
+            **vars(committee), weights=weights, limits=plausible_limits(classes, pool(opinions, weights))
+        )
 
     def probabilities(self, matrix: Floats) -> Floats:
-        return pool(self.committee.opinions(matrix), self.weights)
-
-    def to_dict(self) -> dict[str, Any]:
-        members = [
-            vars(member)
-            | {"learner": {item.name: getattr(member.learner, item.name) for item in fields(member.learner)}}
-            | {"kind": type(member.learner).__name__}
-            for member in self.committee.members
-        ]
-        return vars(self.committee) | {"members": members, "weights": self.weights, "limits": self.limits}
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Self:
-        members = [
-            Member(
-                member["view"],
-                np.array(member["centre"]),
-                np.array(member["std"]),
-                revive(_LEARNERS[member["kind"]], member["learner"]),
-            )
-            for member in saved["members"]
-        ]
-        committee = Committee(revive(Views, saved["views"]), members, np.array(saved["seen"]))
-        return cls(committee, np.array(saved["weights"]), np.array(saved["limits"]))
+        return pool(self.opinions(matrix), self.weights)

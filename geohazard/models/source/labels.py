@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geohazard.errors import DataWarning, InputError
-from geohazard.learning.validation import Integers
+from geohazard.learning.arrays import Integers
 from geohazard.terms.text import _, listing
 
 UNKNOWN = "unknown"

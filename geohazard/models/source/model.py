@@ -1,7 +1,7 @@
 """The source of a water sample, from its chemistry."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from geohazard.errors import DataWarning, ExtrapolationWarning, InputError
 from geohazard.geology.mixing import Mixtures
-from geohazard.learning.open_set import patterns, plausible
-from geohazard.learning.validation import Floats, validate_classes
+from geohazard.learning.arrays import Floats, Integers, patterns
+from geohazard.learning.open_set import plausible
+from geohazard.learning.validation import validate
 from geohazard.models.base import FactorModel
-from geohazard.models.factors import as_frame
+from geohazard.models.factors import Factors, as_frame
 from geohazard.models.source.labels import UNKNOWN, source_codes, source_labels
 from geohazard.models.source.published import SEARCHES
 from geohazard.models.source.sheet import Chemistry, analyte, chemistry_columns, read_chemistry, supply
@@ -28,6 +29,7 @@ from geohazard.terms.threads import one_blas_thread
 _FEWEST_IONS_TO_UNMIX = 3
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class SourceModel(ClassifierMixin, FactorModel):
     """Tells which known source a water sample came from, or that it is like none of them.
 
@@ -44,51 +46,58 @@ class SourceModel(ClassifierMixin, FactorModel):
     search, population, iterations
         For the published method: ``"clssa"`` or another search, ``"none"`` for the paper's optimum, or
         ``"untuned"`` for XGBoost's defaults; and the search's budget.
+    random_state
+        Seeds the folds, the mixtures and the search.
 
     Attributes
     ----------
     units_ : the unit in which the training table's ions were read.
     checks_ : on held-out rows, how often the plausible set held the true source (``set_coverage``), its
         mean size (``set_size``), and the share called unknown (``called_unknown``).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from geohazard import SourceModel
+    >>> ions = {"Na (mg/L)": [20, 24, 28, 400, 450, 500], "Ca (mg/L)": [90, 99, 85, 9, 12, 8]}
+    >>> model = SourceModel(cv=0).fit(pd.DataFrame(ions), ["limestone"] * 3 + ["sandstone"] * 3)
+    >>> model.predict(pd.DataFrame({"Na (mg/L)": [430], "Ca (mg/L)": [10]})).tolist()
+    ['sandstone']
     """
 
     kind = "source"
     methods = ("auto", "published")
 
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        units: str | None = None,
-        cv: int = 5,
-        search: str = "clssa",
-        population: int = 60,
-        iterations: int = 100,
-        random_state: int | None = 0,
-    ) -> None:
-        self.method = method
-        self.units = units
-        self.cv = cv
-        self.search = search
-        self.population = population
-        self.iterations = iterations
-        self.random_state = random_state
+    units: str | None = None
+    cv: int = 5
+    search: str = "clssa"
+    population: int = 60
+    iterations: int = 100
+    random_state: int | None = 0
+    classes_: np.ndarray = field(init=False)
+    codes_: Integers = field(init=False)
+    groups_: Integers = field(init=False)
+    units_: str = field(init=False)
+    checks_: dict[str, float] = field(init=False)
+    predictor_: Predictor = field(init=False)
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent) -> Self:
+    def fit(
+        self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent
+    ) -> Self:
         """Rows without a source are left out. Repeats, and rows of one group, are held out together."""
         trainer = self.trainer(X, y, groups)
         self.codes_, self.groups_ = trainer.classes, trainer.groups
-        self.checks_: dict[str, float] = {}
+        self.checks_ = {}
         with one_blas_thread():
             self.predictor_ = trainer.fit(np.arange(len(self.codes_)), progress)
             if not self.cv or self.groups_.max() == 0:
                 self._keep_validation(None)
                 return self
             held_out, self.checks_ = trainer.held_out(progress)
-        self._keep_validation(validate_classes(self.codes_, held_out, trainer.folds, self.groups_))
+        self._keep_validation(validate(self.codes_, held_out, trainer.folds, self.groups_))
         return self
 
-    def trainer(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Trainer:
+    def trainer(self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None) -> Trainer:
         """The first step of ``fit``: learn the factors, their units and the sources."""
         if self.search not in SEARCHES:
             unknown = _("There is no search '{name}'.").format(name=self.search)
@@ -100,7 +109,8 @@ class SourceModel(ClassifierMixin, FactorModel):
             for header in frame
             if (heading := analyte(header))
         }
-        matrix, target, known = self._training_rows(frame.assign(**converted), source_labels(y), least=6)
+        frame = frame.assign(**converted)
+        matrix, target, groups, _known = self._training_rows(frame, source_labels(y), groups, least=6)
         self.factors_ = [replace(f, scale=sheet.scales.get(f.key or "", f.scale)) for f in self.factors_]
         self.units_ = sheet.unit
         self.classes_, codes = source_codes(target)
@@ -108,7 +118,7 @@ class SourceModel(ClassifierMixin, FactorModel):
             matrix,
             codes,
             [factor.key or "" for factor in self.factors_],
-            None if groups is None else np.asarray(groups)[known],
+            groups,
             folds=max(self.cv, 2) if self.cv else INNER_FOLDS,
             seed=self.random_state,
             search=self.search if self.method == "published" else None,
@@ -116,11 +126,11 @@ class SourceModel(ClassifierMixin, FactorModel):
             iterations=self.iterations,
         )
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Factors) -> Floats:
         """The probability of each source, given that the sample comes from one of them."""
         return self.outputs(self.matrix(X))
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Factors) -> NDArray[Any]:
         """The likeliest source, or ``"unknown"`` (-1 among numbered sources) for a sample like none."""
         matrix = self.matrix(X)
         stranger = -1 if self.classes_.dtype.kind in "if" else UNKNOWN
@@ -128,7 +138,7 @@ class SourceModel(ClassifierMixin, FactorModel):
             self.novelty(matrix) <= 1, self.classes_[self.outputs(matrix).argmax(axis=1)], stranger
         )
 
-    def prediction_table(self, X: Any, units: str | None = None) -> pd.DataFrame:
+    def prediction_table(self, X: Factors, units: str | None = None) -> pd.DataFrame:
         """A row with no factor at all gets no answer. ``units`` overrules the headers of the ions."""
         table = self.answers(*self.read(X, units))
         if count := table["unknown_source"].sum():
@@ -159,7 +169,7 @@ class SourceModel(ClassifierMixin, FactorModel):
         table.loc[np.isnan(novelty)] = None
         return table.assign(unknown_source=unknown, **chemistry_columns(sheet.analyses), **self.flags(matrix))
 
-    def mixing_shares(self, X: Any, units: str | None = None) -> pd.DataFrame:
+    def mixing_shares(self, X: Factors, units: str | None = None) -> pd.DataFrame:
         """Each source's share with its 90 % interval; empty where no mixture of them explains the sample."""
         return self.shares(self.read(X, units)[0])
 
@@ -169,7 +179,7 @@ class SourceModel(ClassifierMixin, FactorModel):
         is_ion = np.array([factor.key in IONS for factor in self.factors_])
         estimates = np.full((len(matrix), len(self.classes_), 3), np.nan)
         if is_ion.sum() >= _FEWEST_IONS_TO_UNMIX:
-            mixtures = Mixtures(self.predictor_.filler.fill(self.training_matrix_)[:, is_ion], self.codes_)
+            mixtures = Mixtures(self.predictor_.fill(self.training_matrix_)[:, is_ion], self.codes_)
             familiar = self.novelty(matrix) <= 1
             for rows, measured in patterns(matrix[:, is_ion]):
                 if measured.sum() >= _FEWEST_IONS_TO_UNMIX:
@@ -203,10 +213,10 @@ class SourceModel(ClassifierMixin, FactorModel):
         others = super().columns_in([header for header in headers if not analyte(header)])
         return [header for header in headers if analyte(header) or header in others]
 
-    def matrix(self, X: Any) -> Floats:
+    def matrix(self, X: Factors) -> Floats:
         return self.read(X)[0]
 
-    def read(self, X: Any, units: str | None = None) -> tuple[Floats, Chemistry]:
+    def read(self, X: Factors, units: str | None = None) -> tuple[Floats, Chemistry]:
         """The model's factors in standard units, and all the chemistry of ``X``."""
         check_is_fitted(self, "predictor_")
         frame, known = as_frame(X, list(self.feature_names_in_)), self.training_chemistry()
@@ -226,20 +236,3 @@ class SourceModel(ClassifierMixin, FactorModel):
             {key: self.factors_[index].scale for key, index in columns.items()},
             self.units_,
         )
-
-    def _state(self) -> dict[str, Any]:
-        return {
-            "classes": self.classes_,
-            "codes": self.codes_,
-            "groups": self.groups_,
-            "units": self.units_,
-            "checks": self.checks_,
-            "predictor": self.predictor_.to_dict(),
-        }
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self.classes_, self.codes_, self.groups_ = (
-            np.array(state[key]) for key in ("classes", "codes", "groups")
-        )
-        self.units_, self.checks_ = state["units"], state["checks"]
-        self.predictor_ = Predictor.from_dict(state["predictor"])

@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 
+from geohazard.learning.arrays import Floats, Integers
 from geohazard.learning.open_set import plausible_limits
 from geohazard.learning.search import METHODS
 from geohazard.learning.trees import Trees, grow, training_matrix
 from geohazard.learning.tuning import Axis, BoostingTuner, Tuning, split_folds
-from geohazard.learning.validation import Floats, Integers
 from geohazard.terms.folds import out_of_fold, splits
 
 SPACE = (Axis("n_estimators", 2, 50), Axis("max_depth", 1, 10), Axis("learning_rate", 0.01, 1, 0.01))
@@ -54,11 +54,3 @@ class BoostedClassifier:
 
     def probabilities(self, matrix: Floats) -> Floats:
         return softmax(self.trees.margins(matrix), axis=1)
-
-    def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"trees": self.trees.to_dict()}
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Self:
-        trees = Trees.from_dict(saved["trees"])
-        return cls(trees, saved["settings"], np.array(saved["curve"]), np.array(saved["limits"]))

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from geohazard.learning.arrays import in_blocks, revive
+from geohazard.learning.arrays import Floats, Integers, in_blocks
 from geohazard.learning.gaps import Gaps
 from geohazard.learning.open_set import novelty, plausible
 from geohazard.learning.tuning import Tuning
-from geohazard.learning.validation import Floats, Integers
 from geohazard.models.source.default import Committee, PooledClassifier
 from geohazard.models.source.published import FIXED, BoostedClassifier, tuner
 from geohazard.models.source.views import Views
@@ -46,9 +46,10 @@ class Filler:
 
 
 @dataclass(frozen=True)
-class Predictor:
+class Predictor(Filler):
+    """A classifier of whole rows, made to answer rows with gaps."""
+
     classifier: PooledClassifier | BoostedClassifier
-    filler: Filler
 
     def probabilities(self, matrix: Floats) -> Floats:
         """A row with gaps gets the mean over its plausible completions, and so a less sure answer."""
@@ -61,30 +62,17 @@ class Predictor:
         return answers
 
     def novelty(self, training: Floats, classes: Integers, groups: Integers, matrix: Floats) -> Floats:
-        known, new = (
-            self.filler.views.logs(rows, _NOVELTY_OFFSET) for rows in (self.filler.fill(training), matrix)
-        )
+        known, new = (self.views.logs(rows, _NOVELTY_OFFSET) for rows in (self.fill(training), matrix))
         return novelty(known, classes, groups, new)
 
     def _over_completions(self, matrix: Floats) -> Floats:
-        draws = self.filler.draws(matrix)
+        draws = self.draws(matrix)
         answers = self.classifier.probabilities(draws.reshape(-1, matrix.shape[1]))
         return answers.reshape(*draws.shape[:2], -1).mean(axis=1)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"classifier": self.classifier.to_dict(), **vars(self.filler)}
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Self:
-        kind = BoostedClassifier if "trees" in saved["classifier"] else PooledClassifier
-        filler = Filler(revive(Views, saved["views"]), revive(Gaps, saved["gaps"]))
-        return cls(kind.from_dict(saved["classifier"]), filler)
 
 
 def repeats(matrix: Floats, keys: Sequence[str]) -> Integers:
     """One number per analysis: rows with the same ions, up to rounding, share it."""
-    from scipy.spatial import KDTree
-
     is_ion = np.isin(keys, list(IONS))
     if is_ion.sum() < 4:
         return group_rows(matrix)
@@ -102,17 +90,16 @@ class Trainer:
         matrix: Floats,
         classes: Integers,
         keys: Sequence[str],
-        groups: Any,
-        *,
-        folds: int = INNER_FOLDS,
-        seed: int | None = 0,
-        search: str | None = None,
+        groups: Integers,
+        folds: int,
+        seed: int | None,
+        search: str | None,
         **budget: int,
     ) -> None:
         self.matrix, self.classes, self.keys, self.count = matrix, classes, keys, int(classes.max()) + 1
         self.seed, self.search, self.budget = seed, search, budget
         self.repeats = repeats(matrix, keys)
-        self.groups = group_rows(matrix, self.repeats, groups)
+        self.groups = group_rows(self.repeats, groups)
         self.folds = deal_folds(self.groups, classes, folds, seed)
         self._committees: dict[bytes, tuple[Committee, Filler]] = {}
 
@@ -131,14 +118,18 @@ class Trainer:
                 lambda train, held: self._opinions(rows[train], rows[held]), folds, progress
             )
             committee, filler = self._committee(rows)
-            return Predictor(PooledClassifier.calibrate(committee, opinions, classes), filler)
+            return Predictor(
+                filler.views, filler.gaps, PooledClassifier.calibrate(committee, opinions, classes)
+            )
         filler = Filler.fit(self.matrix[rows], self.keys)
         matrix = filler.fill(self.matrix[rows])
         found: Tuning | str = self.search
         if self.search not in FIXED:
             searcher = tuner(matrix, classes, self.count, folds)
             found = searcher.tune(self.search, random_state=self.seed, progress=progress, **self.budget)
-        return Predictor(BoostedClassifier.fit(matrix, classes, self.count, folds, found), filler)
+        return Predictor(
+            filler.views, filler.gaps, BoostedClassifier.fit(matrix, classes, self.count, folds, found)
+        )
 
     def held_out(self, progress: Progress = silent) -> tuple[Floats, dict[str, float]]:
         """Each row's probabilities from a model that never saw its group, and the other checks."""
@@ -164,8 +155,6 @@ class Trainer:
         if (key := rows.tobytes()) not in self._committees:
             filler = Filler.fit(self.matrix[rows], self.keys)
             matrix = filler.fill(self.matrix[rows])
-            self._committees[key] = (
-                Committee.fit(matrix, self.classes[rows], self.count, self.keys, self.seed),
-                filler,
-            )
+            committee = Committee.fit(matrix, self.classes[rows], self.count, self.keys, self.seed)
+            self._committees[key] = committee, filler
         return self._committees[key]

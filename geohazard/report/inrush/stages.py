@@ -11,7 +11,7 @@ from geohazard.learning.isomap import Isomap, reconstruction_table
 from geohazard.learning.reductions import compare_reductions
 from geohazard.learning.screening import MinMax, grey_grades
 from geohazard.models.inrush.model import InrushModel
-from geohazard.models.inrush.published import Pipeline, Prepared, Recipe, prepare
+from geohazard.models.inrush.published import Pipeline, Prepared, prepare
 from geohazard.report.chapter import Chapter, Listing, Plot
 from geohazard.report.convergence import add_convergence
 from geohazard.terms.progress import Progress
@@ -26,7 +26,7 @@ SEARCH_LOSS = N_("Best cross-validated RMSE so far")
 def add_stages(chapter: Chapter, model: InrushModel, pipeline: Pipeline, progress: Progress) -> None:
     """A model file holds no generated rows, so they are drawn again from its seed."""
     filled = model.predictor_.gaps.fill(model.training_matrix_)
-    rows = prepare(filled, model.training_target_, model.keys_, Recipe.of(model))
+    rows = prepare(filled, model.training_target_, model.keys_, model.checked_recipe())
     names = model.feature_names_in_
     method = _("The published method was trained on {factors}, with XGBoost set to {settings}.")
     settings = listing(f"{name} = {value:g}" for name, value in pipeline.params.items())
