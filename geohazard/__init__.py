@@ -1,7 +1,8 @@
 """Mine water hazard zoning from boreholes.
 
-Every task of the command line is a function here too: ``geohazard.krige("holes.csv", field="q",
-output="q.tif")``. Names are imported on first use, so that importing the package costs nothing.
+Every task of the command line is a function here too: ``geohazard.krige(holes, field="q").surface``.
+Names are imported on first use, so that importing the package costs nothing. Type checkers read
+``__init__.pyi``, which ``python -m tools.reference`` writes.
 """
 
 from importlib import import_module
@@ -14,6 +15,7 @@ _HOMES = {
     "GeohazardWarning": "errors",
     "InputError": "errors",
     "Cancelled": "errors",
+    "Result": "results.result",
     "Grid": "spatial.grid",
     "Kriging": "spatial.kriging.estimator",
     "Variogram": "spatial.variogram.model",

@@ -48,8 +48,8 @@ def test_the_commands_in_the_docs_parse():
 
 def test_the_reference_is_current():
     """``python -m tools.reference`` writes it again."""
-    for name, text in pages().items():
-        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == text
+    for path, text in pages().items():
+        assert path.read_text(encoding="utf-8") == text
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""Writes the reference pages from the task declarations: ``python -m tools.reference``."""
+"""Writes the reference pages and the type stub: ``python -m tools.reference``."""
 
 from pathlib import Path
 
@@ -8,6 +8,8 @@ from geohazard.declarations.mine import MineOptions, MineTask
 from geohazard.declarations.options import Kind, Option, Task
 from geohazard.study.file import section_kinds, top_options
 from geohazard.tasks.registry import GROUP_TITLES, all_tasks
+from tools.python_reference import python_reference
+from tools.stub import stub
 
 DOCS = Path(__file__).parents[1] / "docs"
 _GENERATED = "<!-- Written by `python -m tools.reference` from the task declarations. -->\n"
@@ -24,7 +26,8 @@ double quotes stays whole.
 | `--events` | Progress, warnings and the result as lines of JSON. |
 | Exit code | 0 on success, 2 for a mistake in the input, 130 when stopped, 1 for a bug. |
 
-A function also takes `progress`, and returns a result in which `result["name"]` is a score or a file.
+A function also takes `progress`, and [objects in place of files](scripting.md). It needs no `output`, and
+returns a [result](reference.md#result) in which `result["name"]` is a score or a file.
 """
 _SETTINGS = """# Settings of a study file
 
@@ -32,8 +35,13 @@ _SETTINGS = """# Settings of a study file
 """
 
 
-def pages() -> dict[str, str]:
-    return {"commands.md": _commands(), "study-settings.md": _settings()}
+def pages() -> dict[Path, str]:
+    return {
+        DOCS / "commands.md": _commands(),
+        DOCS / "study-settings.md": _settings(),
+        DOCS / "reference.md": python_reference(),
+        DOCS.parent / "geohazard" / "__init__.pyi": stub(),
+    }
 
 
 def _commands() -> str:
@@ -108,5 +116,5 @@ def _default(declared: Option) -> str:
 
 
 if __name__ == "__main__":
-    for name, text in pages().items():
-        (DOCS / name).write_text(text, encoding="utf-8")
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

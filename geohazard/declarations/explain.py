@@ -3,7 +3,7 @@
 from geohazard.declarations.common import SeedOptions
 from geohazard.declarations.kinds import Kind, OutFolder
 from geohazard.declarations.options import Group, Output, Task, advanced, option
-from geohazard.declarations.predict import ModelOptions
+from geohazard.declarations.predict import ModelOptions, Predict
 
 
 class Explain(Task, ModelOptions, SeedOptions):
@@ -16,6 +16,7 @@ class Explain(Task, ModelOptions, SeedOptions):
         "main driver. Draws importance, beeswarm, dependence, interaction and waterfall plots. For an inrush "
         "model it also gives the drawdown, or the thickening of the aquiclude, that each hole needs."
     )
+    example = Predict.example | {"waterfalls": 1}
     outputs = (
         Output("rows", Kind.INTEGER, "Rows explained"),
         Output("main_factor", Kind.TEXT, "The most important factor"),

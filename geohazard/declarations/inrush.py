@@ -96,6 +96,7 @@ class TrainInrush(TrainTask, InrushOptions):
         "Learns the probability of a floor water inrush from 15 or more past cases, and scores it on cases "
         "that it has not seen. Extreme rows are reported and kept."
     )
+    example = {"input": "inrush_cases.csv", "target": "inrush_probability", "folds": 3}
 
     target: Column = changed(help=TARGET_HELP)
 
@@ -109,6 +110,7 @@ class CompareInrush(Task, FeatureOptions, ValidationOptions, RecipeOptions, Tabl
         "Scores the published method, its ablations, its rivals and the default on the same held-out cases "
         "of your table. Every search is repeated inside each fold, so this takes a few minutes."
     )
+    example = TrainInrush.example | {"methods": ["default", "SVR"]}
     outputs = (
         Output("best", Kind.TEXT, "The method with the best held-out score"),
         Output("comparison", Kind.FILE, "Comparison table"),

@@ -85,6 +85,10 @@ class Option:
         return self.required and (self.kind not in OUTPUT_KINDS or self.positional)
 
     @property
+    def is_model(self) -> bool:
+        return self.kind == Kind.FILE and self.name == "model"
+
+    @property
     def usual(self) -> Any:
         """The value where none is given."""
         return None if self.required else self.default

@@ -82,6 +82,7 @@ class Krige(KrigingTask, GridOptions):
         "standard deviation, both in the column's units. The variogram is fitted automatically, and the "
         "surface is validated on held-out boreholes beside the mean and inverse distance weighting."
     )
+    example = {"input": "boreholes.csv", "field": "unit_inflow", "crs": "EPSG:4525", "cell_size": 100}
 
     bounds: tuple[float, ...] | None = advanced(
         "Grid bounds", "West, south, east and north in metres, so that several surfaces share a grid."
@@ -101,6 +102,7 @@ class KrigePoints(KrigingTask):
         "Estimates one column of the boreholes at other positions, such as planned holes. Every row and "
         "column of those is kept, and the estimate is added with its standard deviation and 90 % interval."
     )
+    example = {"input": "boreholes.csv", "field": "water_level", "at": "drainage_holes.csv"}
 
     at: Points = option("Positions to estimate", "A point layer, or a table with coordinates.")
     output: OutVector = option("Estimates")

@@ -105,6 +105,8 @@ class Task(Options):
     and the QGIS id the same without separators, unless ``function`` says otherwise.
     ``body`` names the ``module:function`` under ``geohazard`` that takes (task, job) and
     returns a :class:`~geohazard.results.result.Result`.
+    ``example`` gives options by name, with files of the sample mine. A task among its values stands for
+    the result of that task's own example. It goes into the docstring and the manual, and a test runs it.
     """
 
     command: ClassVar[str]
@@ -113,6 +115,7 @@ class Task(Options):
     group: ClassVar[Group]
     title: ClassVar[str]
     help: ClassVar[str]
+    example: ClassVar[dict[str, Any]] = {}
     outputs: ClassVar[tuple[Output, ...]] = ()
 
     @classmethod

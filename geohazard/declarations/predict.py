@@ -1,6 +1,7 @@
 """Declares ``predict``."""
 
 from geohazard.declarations.common import PointOptions
+from geohazard.declarations.inrush import TrainInrush
 from geohazard.declarations.kinds import Kind, Model, OutVector, Table
 from geohazard.declarations.options import Group, Output, Task, argument, option
 
@@ -20,6 +21,7 @@ class Predict(Task, ModelOptions):
         "prediction is added with its probabilities or interval. Rows outside the range that the model was "
         "trained on are flagged."
     )
+    example = {"model": TrainInrush, "input": "boreholes_with_factors.gpkg"}
     outputs = (
         Output("rows", Kind.INTEGER, "Rows predicted"),
         Output("outside_range", Kind.INTEGER, "Rows outside the training range"),

@@ -45,6 +45,7 @@ class TrainSource(TrainTask, SourceOptions):
         "itself on samples that it has not seen. Train it before it is needed: identifying then takes a "
         "second."
     )
+    example = {"input": "water_samples.csv", "target": "source", "folds": 3}
 
     target: Column = changed(help=_TARGET_HELP)
     method: Literal["auto", "published"] = option(
@@ -70,6 +71,14 @@ class CompareSource(Task, FeatureOptions, SourceOptions, TableOptions):
         "Scores XGBoost untuned and under six swarm searches, and the default method, on the same held-out "
         "samples of your table. Every search is run anew in each repeat, so this can take half an hour."
     )
+    example = {
+        "input": "water_samples.csv",
+        "target": "source",
+        "repeats": 2,
+        "methods": ["untuned", "default"],
+        "population": 4,
+        "iterations": 2,
+    }
     outputs = (
         Output("best", Kind.TEXT, "The method with the best held-out score"),
         Output("comparison", Kind.FILE, "Comparison table"),
@@ -95,6 +104,7 @@ class Identify(Task, UnitOptions, PointOptions):
         "Says which source a water sample came from, which others cannot be ruled out, and in what shares "
         "they may be mixed. A sample unlike every known source is called unknown."
     )
+    example = {"model": TrainSource, "input": "unknown_samples.csv"}
     outputs = (
         Output("source", Kind.TEXT, "Source of the first sample"),
         Output("unknown", Kind.INTEGER, "Samples unlike every known source"),

@@ -119,7 +119,7 @@ def _input(declared: Option, value: Any) -> Any:
     """A path, or what a script holds in its place, which is checked as it is read."""
     if hasattr(type(value), "input_for"):
         value = value.input_for(declared)
-    is_model = declared.name == "model" and hasattr(type(value), "prediction_table")
+    is_model = declared.is_model and hasattr(type(value), "prediction_table")
     if isinstance(value, str | os.PathLike | int | float) or (declared.kind == Kind.FILE and not is_model):
         return _path(declared, value)
     if hasattr(value, "attrs") and declared.name != "input":

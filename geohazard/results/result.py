@@ -116,7 +116,8 @@ class Result(_Parts):
     >>> kriged = geohazard.krige("boreholes.csv", field="water_level", cell_size=100)
     >>> kriged.surface.estimate.ndim, kriged.files
     (2, {})
-    >>> axes = geohazard.zone(kriged, breaks=[0]).plot()
+    >>> geohazard.zone(kriged, breaks=[1000]).polygons.geom_type.unique().tolist()
+    ['Polygon']
     """
 
     values: dict[str, Any] = field(default_factory=dict)

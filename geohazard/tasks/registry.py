@@ -11,6 +11,7 @@ from typing import Any
 from geohazard import declarations
 from geohazard.declarations.options import Group, Option, Task
 from geohazard.results.result import Result
+from geohazard.tasks.docstring import docstring
 from geohazard.tasks.job import run_task
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import N_, _
@@ -97,6 +98,5 @@ def _as_function(task: type[Task]) -> Callable[..., Result]:
     vars(call)["__signature__"] = inspect.Signature(parameters, return_annotation=Result)
     call.__name__ = call.__qualname__ = task.function_name()
     call.__module__ = "geohazard"
-    lines = [f"{declared.name}\n    {declared.label}. {declared.help}".rstrip() for declared in options]
-    call.__doc__ = "\n".join([f"{task.title}.", "", task.help, "", "Parameters", "----------", *lines])
+    call.__doc__ = docstring(task)
     return call

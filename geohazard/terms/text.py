@@ -31,7 +31,21 @@ def current_language() -> str:
 
 @contextmanager
 def use_language(language: str) -> Iterator[None]:
-    """Write labels, maps, reports and messages in ``"en"`` or ``"zh"`` within this block."""
+    """Write labels, maps, reports and messages in this language within the block.
+
+    Parameters
+    ----------
+    language : {"en", "zh"}
+        English or Simplified Chinese.
+
+    Examples
+    --------
+    >>> import geohazard
+    >>> with geohazard.use_language("zh"):
+    ...     result = geohazard.inspect("boreholes.csv")
+    >>> "坐标" in str(result)
+    True
+    """
     if language not in LANGUAGES:
         raise InputError(f"There is no language {language!r}. {suggestion(language, LANGUAGES)}")
     token = _language.set(language)
