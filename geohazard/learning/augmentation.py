@@ -9,8 +9,8 @@ from scipy.special import rel_entr
 from geohazard.learning.arrays import Floats, safe_std
 
 _RIDGE = 0.01  # on standardised columns: keeps collinear columns and small clusters invertible
-_MOST_COMPONENTS = 4
-_MOST_LEVELS = 5
+_MAX_COMPONENTS = 4
+_MAX_LEVELS = 5
 
 
 def generate_rows(
@@ -27,7 +27,7 @@ def generate_rows(
 
     centre, scale = rows.mean(axis=0), safe_std(rows)
     standard = (rows - centre) / scale
-    most = int(np.clip(len(rows) // 8, 1, _MOST_COMPONENTS))
+    most = int(np.clip(len(rows) // 8, 1, _MAX_COMPONENTS))
     shapes = [(size, "tied") for size in range(1, most + 1)]
     shapes += [(size, "full") for size in range(2, most + 1) if len(rows) >= 4 * size * rows.shape[1]]
     with warnings.catch_warnings():
@@ -45,7 +45,7 @@ def generate_rows(
 def _possible(drawn: Floats, rows: Floats, shares: list[int]) -> Floats:
     drawn = drawn.clip(rows.min(axis=0), rows.max(axis=0))
     for index, column in enumerate(rows.T):
-        if len(levels := np.unique(column)) <= _MOST_LEVELS:
+        if len(levels := np.unique(column)) <= _MAX_LEVELS:
             drawn[:, index] = levels[np.abs(drawn[:, [index]] - levels).argmin(axis=1)]
     if shares:
         total = drawn[:, shares].sum(axis=1, keepdims=True)

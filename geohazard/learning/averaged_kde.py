@@ -104,7 +104,7 @@ class AveragedKde:
         return self
 
     def predict_proba(self, queries: Floats) -> Floats:
-        """A query that lacks a factor is answered by the members that do without it."""
+        """Class probabilities. A query that lacks a factor is answered by the members that do without it."""
         scores, answer = self._normal_scores(queries), np.empty((len(queries), self.count))
         batch = max(_ROWS_AT_ONCE // len(self.classes), 1)
         for rows, filled in patterns(scores):
@@ -210,7 +210,7 @@ class AveragedKde:
 
 
 def _kernels(exponents: np.ndarray) -> np.ndarray:
-    """In place, and in single precision, which is ample for a weight and several times faster."""
+    """The exponential, in place. Single precision is ample for a weight, and several times faster."""
     return np.exp(np.maximum(exponents, -60, out=exponents), out=exponents)
 
 

@@ -7,15 +7,15 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-_FREEDOM = 4  # of Student's t: one stray analysis must not drag a component
+_DEGREES_OF_FREEDOM = 4  # of Student's t: one stray analysis must not drag a component
 _ROWS_PER_COMPONENT = 6
-_MOST_COMPONENTS = 12
+_MAX_COMPONENTS = 12
 _PRIOR_ROWS = 6.0
 _RESTARTS = 21
-_STEPS = 6
-_MOST_FACTORS = 8
-_FARTHEST = 1e6  # standard deviations; no density underflows within them
-_TEMPER = 0.6  # densities fitted in several dimensions are overconfident
+_EM_STEPS = 6
+_MAX_FACTORS = 8
+_MAX_DEVIATIONS = 1e6  # standard deviations; no density underflows within them
+_TEMPERING = 0.6  # densities fitted in several dimensions are overconfident
 
 
 def within_covariance(rows: np.ndarray, classes: np.ndarray, shrinkage: float) -> np.ndarray:
@@ -80,7 +80,7 @@ class MixtureDiscriminant:
     @classmethod
     def fit(cls, rows: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> Self:
         counts, width = np.bincount(classes), rows.shape[1]
-        kept = min(width - (width > 4), _MOST_FACTORS)
+        kept = min(width - (width > 4), _MAX_FACTORS)
         # Taking the factors in turn gives each the same say.
         factors = rng.permutation(width)[np.arange(_RESTARTS * kept).reshape(_RESTARTS, kept) % width]
         pooled = within_covariance(rows, classes, shrinkage=0.1)[factors[:, :, None], factors[:, None]]
@@ -92,9 +92,9 @@ class MixtureDiscriminant:
         return cls(factors, means, precisions[(..., *np.triu_indices(kept))], log_weights, owner, counts)
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        columns = rows.T.clip(-_FARTHEST, _FARTHEST)[self.factors]
+        columns = rows.T.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)[self.factors]
         kernel = _student_kernel(self._coefficients @ _monomials(columns), self.factors.shape[1])
-        scores = (self._class_weights @ kernel) ** _TEMPER
+        scores = (self._class_weights @ kernel) ** _TEMPERING
         return (scores / scores.sum(axis=1, keepdims=True)).mean(axis=0).T
 
     @cached_property
@@ -115,7 +115,7 @@ def _fit_mixtures(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Expectation-maximisation for all restarts at once, each on its own random weighting of the rows."""
     restarts, count, width = rows.shape
-    components = int(np.clip(count // _ROWS_PER_COMPONENT, 1, _MOST_COMPONENTS))
+    components = int(np.clip(count // _ROWS_PER_COMPONENT, 1, _MAX_COMPONENTS))
     centred = rows - rows.mean(axis=1, keepdims=True)
     spread = (centred.swapaxes(1, 2) @ centred + _PRIOR_ROWS * pooled) / (count - 1 + _PRIOR_ROWS)
     prior = 0.5 * _PRIOR_ROWS * spread[:, None]
@@ -124,17 +124,17 @@ def _fit_mixtures(
     seeds = np.take_along_axis(rows, rng.random((restarts, count)).argsort(axis=1)[:, :components, None], 1)
     nearest = (_quadratic(seeds, np.tile(np.eye(width), (*seeds.shape[:2], 1, 1))) @ monomials).argmin(axis=1)
     membership = (nearest[:, None] == np.arange(components)[:, None]) + 1e-3
-    emphasis, pull = rng.gamma(5, 1 / 5, (restarts, 1, count)), np.ones(1)
-    for _step in range(_STEPS):
-        sizes = (membership * emphasis).sum(axis=2) + 1e-9
-        weights = membership * emphasis * pull + 1e-12
+    bootstrap, robustness = rng.gamma(5, 1 / 5, (restarts, 1, count)), np.ones(1)
+    for _step in range(_EM_STEPS):
+        sizes = (membership * bootstrap).sum(axis=2) + 1e-9
+        weights = membership * bootstrap * robustness + 1e-12
         sums = weights @ rows
         means = sums / weights.sum(axis=2, keepdims=True)
         scatter = (weights @ products).reshape(*means.shape, width) - sums[..., None] * means[:, :, None]
         precisions = np.linalg.inv((scatter + prior) / (sizes + _PRIOR_ROWS)[..., None, None])
         log_weights = np.log(sizes / sizes.sum(axis=1, keepdims=True)) + np.linalg.slogdet(precisions)[1] / 2
         squares = _quadratic(means, precisions) @ monomials
-        pull = (_FREEDOM + width) / (_FREEDOM + squares)
+        robustness = (_DEGREES_OF_FREEDOM + width) / (_DEGREES_OF_FREEDOM + squares)
         membership = np.exp(log_weights)[..., None] * _student_kernel(squares, width)
         membership /= membership.sum(axis=1, keepdims=True)
     return means, precisions, log_weights
@@ -157,9 +157,9 @@ def _quadratic(means: np.ndarray, precisions: np.ndarray) -> np.ndarray:
 
 def _student_kernel(squares: np.ndarray, width: int) -> np.ndarray:
     """Student's density, up to a constant. It overwrites ``squares``, and multiplies: powers are slow."""
-    squares += _FREEDOM
+    squares += _DEGREES_OF_FREEDOM
     base = np.reciprocal(squares, out=squares)
-    whole, half = divmod(_FREEDOM + width, 2)
+    whole, half = divmod(_DEGREES_OF_FREEDOM + width, 2)
     kernel = base * (np.sqrt(base) * base if half else base)
     for _power in range(whole - 2):
         kernel *= base

@@ -12,7 +12,7 @@ DRAWS = 32
 
 
 @dataclass(frozen=True)
-class Gaps:
+class Imputer:
     """A multivariate normal model of the training rows, with shrunk correlations.
 
     Only factors marked ``informs`` steer the guess at others. Draws stay within the training range.

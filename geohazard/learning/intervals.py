@@ -10,13 +10,13 @@ from geohazard.learning.arrays import Floats, safe_std
 from geohazard.learning.link import STRAIGHT, padded_logit, rarity
 
 _LEVELS = np.linspace(0, 1, 201)
-_CHOICES = 2  # weights and scale were chosen on the same errors, which flatters them by about so many rows
+_FITTED_PARAMETERS = 2  # weights and scale were chosen on the same errors, which flatters them
 _SLOPE_VARIANCE = 0.5  # the prior of a standardised factor's effect on the log odds of an outcome
 _MODEL_ERROR = 0.5  # in log odds: what a logistic model misses of the truth however many rows it has
 
 
 @dataclass(frozen=True)
-class Spread:
+class Intervals:
     """Half-widths of intervals on a padded logit scale, growing with a row's leverage.
 
     For a probability target they are conformal: quantiles of held-out errors, on the scale on which
@@ -51,7 +51,9 @@ class Spread:
 
         padding = float(min(paddings, key=misfit))
         # Weibull's positions leave a new error below the quantile with just the stated chance.
-        quantiles = np.quantile(errors(padding), _LEVELS, method="weibull") * (1 + _CHOICES / len(target))
+        quantiles = np.quantile(errors(padding), _LEVELS, method="weibull") * (
+            1 + _FITTED_PARAMETERS / len(target)
+        )
         return cls(padding, centre, scale, covariance, 1.0, quantiles)
 
     @classmethod

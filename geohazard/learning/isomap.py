@@ -16,7 +16,7 @@ from geohazard.learning.arrays import Floats, in_blocks, spaced
 
 SIZES = range(2, 11)
 """The dimensions, and the numbers of neighbours, that are tried."""
-MOST_LANDMARKS = 400
+MAX_LANDMARKS = 400
 _TINY = 1e-12
 
 
@@ -31,7 +31,7 @@ class Isomap:
 
     @classmethod
     def fit(cls, rows: Floats, dimensions: int, neighbors: int) -> Self:
-        landmarks = rows[spaced(len(rows), MOST_LANDMARKS)]
+        landmarks = rows[spaced(len(rows), MAX_LANDMARKS)]
         count = len(landmarks)
         neighbors = min(neighbors, count - 1)
         kernel = -0.5 * _geodesics(landmarks, neighbors) ** 2
@@ -73,7 +73,7 @@ def reconstruction_table(
     rows: Floats, dimensions: int | None = None, neighbors: int | None = None
 ) -> pd.DataFrame:
     """The error for each number of neighbours (index) and of dimensions (columns), or just those given."""
-    rows = rows[spaced(len(rows), MOST_LANDMARKS)]
+    rows = rows[spaced(len(rows), MAX_LANDMARKS)]
     sizes = [dimensions] if dimensions else sorted({min(size, rows.shape[1]) for size in SIZES})
     errors = {}
     for count in [neighbors] if neighbors else sorted({min(size, len(rows) - 1) for size in SIZES}):

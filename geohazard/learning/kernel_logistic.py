@@ -9,9 +9,9 @@ from scipy.special import log_softmax, softmax
 
 from geohazard.learning.discriminants import squared_distances, whitening, within_covariance
 
-_MOST_CENTRES = 500
+_MAX_CENTRES = 500
 _PRIOR_VARIANCE = 12.0
-_REACH = 0.3
+_SQUARED_LENGTH_SCALE = 0.3
 _SHRINKAGE = 0.6
 
 
@@ -32,7 +32,7 @@ class KernelLogistic:
         whiten = whitening(within_covariance(rows, classes, _SHRINKAGE))
         whiten /= np.sqrt(max((rows @ whiten).var(axis=0).sum(), 1e-12))
         points = rows @ whiten
-        centres = points[np.sort(rng.permutation(len(rows))[:_MOST_CENTRES])]
+        centres = points[np.sort(rng.permutation(len(rows))[:_MAX_CENTRES])]
         values, vectors = np.linalg.eigh(_kernel(centres, centres))
         basis = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
         design = np.column_stack([_kernel(points, centres) @ basis, np.ones(len(rows))])
@@ -58,5 +58,5 @@ class KernelLogistic:
 
 def _kernel(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     squares = squared_distances(rows, others)
-    squares += _REACH
-    return np.sqrt(np.divide(_REACH, squares, out=squares), out=squares)
+    squares += _SQUARED_LENGTH_SCALE
+    return np.sqrt(np.divide(_SQUARED_LENGTH_SCALE, squares, out=squares), out=squares)

@@ -18,11 +18,11 @@ def plausible_limits(classes: Integers, held_out: Floats) -> Floats:
     which would otherwise bear most of the misses, and never above 1 - ``CONFIDENCE``.
     """
     count = held_out.shape[1]
-    leniency = np.sqrt(count * class_shares(classes, count))
-    scores = np.sort((held_out / leniency)[np.arange(len(classes)), classes])
+    class_scale = np.sqrt(count * class_shares(classes, count))
+    scores = np.sort((held_out / class_scale)[np.arange(len(classes)), classes])
     allowed_misses = int((1 - CONFIDENCE) * (len(scores) + 1))
     limit = scores[allowed_misses - 1] if allowed_misses else scores.min(initial=0.02) / 2
-    return np.minimum(limit * leniency, 1 - CONFIDENCE)
+    return np.minimum(limit * class_scale, 1 - CONFIDENCE)
 
 
 def plausible(probabilities: Floats, limits: Floats) -> np.ndarray:
@@ -50,11 +50,11 @@ def _novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats
     whiten = whitening(within_covariance(training / std, codes, np.clip(2 * crowding, 0.3, 1))) / std[:, None]
     points, block = (training - centre) @ whiten, max(_BLOCK_CELLS // len(training), 1)
 
-    def to_strangers(indices: np.ndarray) -> Floats:
+    def to_other_groups(indices: np.ndarray) -> Floats:
         squares = squared_distances(points[indices], points)
         return np.where(groups[indices, None] == groups, np.inf, squares).min(axis=1)
 
-    reached = np.sqrt(in_blocks(to_strangers, spaced(len(points), _REFERENCE_ROWS), block))
+    reached = np.sqrt(in_blocks(to_other_groups, spaced(len(points), _REFERENCE_ROWS), block))
     # The bounds keep one mistyped row from widening the limit, and a small table from narrowing it.
     usual, rare = np.quantile(np.minimum(reached, 1e6), [0.9, 0.98])
     limit = max(np.clip(1.15 * rare, 1.4 * usual, 2 * usual) * (1 + crowding**2), 1.0)

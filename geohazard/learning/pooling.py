@@ -12,7 +12,7 @@ _ENOUGH_ROWS = 200  # on far fewer, the best member by held-out loss is mostly t
 
 
 def pool(members: Floats, weights: Floats) -> Floats:
-    """``members`` holds probabilities shaped (members, rows, classes)."""
+    """The logarithmic pool of probabilities shaped (members, rows, classes)."""
     return np.exp(log_softmax(np.tensordot(weights, np.log(members + _FLOOR), 1), axis=1))
 
 
@@ -30,8 +30,11 @@ def pooling_weights(
     precision = np.linalg.inv(covariance + np.outer(trade, trade))
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        pooled, pull = log_softmax(np.tensordot(weights, logs, 1), axis=1), precision @ (weights - expected)
-        slope = np.tensordot(logs, np.exp(pooled) - truth, 2) + pull
-        return (weights - expected) @ pull / 2 - (truth * pooled).sum(), slope
+        pooled, penalty = (
+            log_softmax(np.tensordot(weights, logs, 1), axis=1),
+            precision @ (weights - expected),
+        )
+        slope = np.tensordot(logs, np.exp(pooled) - truth, 2) + penalty
+        return (weights - expected) @ penalty / 2 - (truth * pooled).sum(), slope
 
     return minimize(loss, expected, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(expected)).x

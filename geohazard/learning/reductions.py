@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geohazard.learning.arrays import Floats, spaced
-from geohazard.learning.isomap import MOST_LANDMARKS, Isomap, reconstruction_error
+from geohazard.learning.isomap import MAX_LANDMARKS, Isomap, reconstruction_error
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
 
@@ -19,7 +19,7 @@ def compare_reductions(
     from sklearn.manifold import TSNE, LocallyLinearEmbedding, smacof
     from sklearn.metrics import pairwise_distances
 
-    rows = rows[spaced(len(rows), MOST_LANDMARKS)]
+    rows = rows[spaced(len(rows), MAX_LANDMARKS)]
     size, seed = min(dimensions, rows.shape[1], len(rows) - 2), random_state
     methods = {
         "ISOMAP": lambda: Isomap.fit(rows, size, neighbors)(rows),

@@ -61,11 +61,11 @@ def variance_inflation(matrix: Floats) -> Floats:
     return inflation
 
 
-def uncollinear(matrix: Floats, target: Floats, most_inflation: float) -> np.ndarray:
+def uncollinear(matrix: Floats, target: Floats, max_vif: float) -> np.ndarray:
     """The columns left by dropping, while any is too inflated, the one of those least tied to the target."""
     tie = np.abs((target - target.mean()) @ (matrix - matrix.mean(axis=0)) / safe_std(matrix))
     kept = np.arange(matrix.shape[1])
-    while len(kept) > 1 and len(inflated := kept[variance_inflation(matrix[:, kept]) > most_inflation]):
+    while len(kept) > 1 and len(inflated := kept[variance_inflation(matrix[:, kept]) > max_vif]):
         kept = kept[kept != inflated[tie[inflated].argmin()]]
     return kept
 
@@ -86,7 +86,7 @@ def screening_table(factors: pd.DataFrame, target: Floats) -> pd.DataFrame:
     """A row per factor: range, extreme values, variance inflation, normality and grey relational grade.
 
     The Kolmogorov-Smirnov test is against a normal with the column's own mean and deviation, which
-    makes its p-value lenient. Gaps count as the column's mean in the inflation and the grade.
+    makes its p-value lenient. Imputer count as the column's mean in the inflation and the grade.
     """
     filled = factors.fillna(factors.mean()).to_numpy(float)
     columns = [column.dropna() for _name, column in factors.items()]

@@ -22,7 +22,7 @@ from geohazard.models.model_file import model_text, restore, write_model_text
 from geohazard.terms.folds import group_rows
 from geohazard.terms.text import _, listing, suggestion
 
-MOST_FACTORS = 100
+MAX_FACTORS = 100
 
 
 def chosen_methods(
@@ -63,7 +63,7 @@ class FactorModel(BaseEstimator):
 
     kind: ClassVar[str]
     methods: ClassVar[tuple[str, ...]]
-    most_rows: ClassVar[int] = 20_000
+    max_rows: ClassVar[int] = 20_000
     method: str = "auto"
     synthetic_: bool = field(init=False)
     factors_: list[Factor] = field(init=False)
@@ -176,12 +176,12 @@ class FactorModel(BaseEstimator):
                 )
             )
         known = target.notna().to_numpy()
-        if not least <= known.sum() <= self.most_rows or frame.shape[1] > MOST_FACTORS:
+        if not least <= known.sum() <= self.max_rows or frame.shape[1] > MAX_FACTORS:
             message = _(
                 "This model takes {least} to {most} rows with a target and up to {factors} factors; "
                 "there are {rows} rows and {columns} factors."
             )
-            limits = {"least": least, "most": self.most_rows, "factors": MOST_FACTORS}
+            limits = {"least": least, "most": self.max_rows, "factors": MAX_FACTORS}
             raise InputError(message.format(rows=known.sum(), columns=frame.shape[1], **limits))
         if not known.all():
             message = _("{count} rows have no target and are left out of training.")

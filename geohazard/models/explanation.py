@@ -16,7 +16,7 @@ from geohazard.models.factors import Factors, as_frame, match_columns
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
 
-MOST_ROWS = 5000
+MAX_ROWS = 5000
 _BACKGROUND_ROWS = 48
 _PAIRED_FACTORS = 6
 _PAIRED_ROWS = 48
@@ -154,9 +154,9 @@ def explain_model(
     'sand_ratio'
     """
     matrix = model.matrix(X)
-    if len(matrix) > MOST_ROWS:
+    if len(matrix) > MAX_ROWS:
         message = _("Up to {most} rows can be explained at once, and there are {rows}. Split the table.")
-        raise LimitError(message.format(most=MOST_ROWS, rows=len(matrix)))
+        raise LimitError(message.format(most=MAX_ROWS, rows=len(matrix)))
     usable = ~np.isnan(matrix).all(axis=1)
     if not usable.any():
         raise InputError(_("No row has a value for any of the model's factors, so none can be explained."))

@@ -82,7 +82,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
     def fit(
         self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent
     ) -> Self:
-        """Rows without a target are left out. Equal rows, and rows of one group, are held out together."""
+        """Fit and validate on the rows with a target. Equal rows, and those of a group, share a fold."""
         matrix, target, self.groups_, _known = self._training_rows(X, y, groups, LEAST_ROWS)
         self._learn_classes(target)
         self.candidates_ = self._fit_candidates(np.arange(len(matrix)))
@@ -102,9 +102,11 @@ class WaterClassModel(ClassifierMixin, FactorModel):
         return self
 
     def predict_proba(self, X: Factors) -> Floats:
+        """The probability of each of ``classes_``."""
         return self.outputs(self.matrix(X))
 
     def predict(self, X: Factors) -> NDArray[Any]:
+        """The likeliest class of each row."""
         return self._likeliest(self.predict_proba(X))
 
     def unseen_outputs(self, matrix: Floats, withheld: NDArray[np.bool_] | None = None) -> Floats:
@@ -126,10 +128,6 @@ class WaterClassModel(ClassifierMixin, FactorModel):
             if len(train := kept[self.groups_[kept] % _INNER_FOLDS != folds[rows[0]]]):
                 outputs[rows] = self._predict(train, candidates, matrix[rows])
         return outputs
-
-    def in_order(self, probabilities: Floats) -> Floats:
-        """The columns of ``predict_proba`` from the driest class to the wettest."""
-        return probabilities[:, np.argsort(self.rank_of_class_)]
 
     def normality(self) -> pd.DataFrame:
         """The Shapiro-Wilk test of each factor over the training rows."""
@@ -154,7 +152,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
         return [self.scheme_.name(code) if self.scheme_ else str(code) for code in self.classes_.tolist()]
 
     def prediction_table(self, X: Factors) -> pd.DataFrame:
-        """A row with no factor at all gets no class: the class shares are not a prediction."""
+        """Each row's class, probabilities and flags. A row with no factor at all gets no class."""
         matrix = self.matrix(X)
         probabilities = self.outputs(matrix)
         table = pd.DataFrame({"predicted_water_class": self._likeliest(probabilities)}).convert_dtypes()
@@ -168,7 +166,7 @@ class WaterClassModel(ClassifierMixin, FactorModel):
         return table.assign(**self.flags(matrix))
 
     def _likeliest(self, probabilities: Floats) -> NDArray[Any]:
-        """A tie goes to the wetter class."""
+        """The most probable class of each row; a tie goes to the wetter."""
         wettest_first = np.argsort(-self.rank_of_class_)
         return self.classes_[wettest_first[probabilities[:, wettest_first].argmax(axis=1)]]
 

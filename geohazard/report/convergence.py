@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_LINE_STYLES = ("-", "--", "-.", ":")
+LINE_STYLES = ("-", "--", "-.", ":")
 
 
 def add_convergence(chapter: Chapter, curves: pd.DataFrame, loss: str) -> None:
-    """``curves`` has a column per search and a row per iteration; ``loss`` labels their axis."""
+    """Add a table and plot of ``curves``, a column per search, if any; ``loss`` labels their axis."""
+    if curves.empty:
+        return
 
     def draw(figure: "Figure") -> None:
         draw_curves(figure.add_subplot(), curves, loss)
@@ -28,5 +30,5 @@ def add_convergence(chapter: Chapter, curves: pd.DataFrame, loss: str) -> None:
 
 def draw_curves(axes: "Axes", curves: pd.DataFrame, loss: str) -> None:
     for number, (name, curve) in enumerate(curves.items()):
-        axes.plot(curve.to_numpy(), _LINE_STYLES[number % len(_LINE_STYLES)], label=name)
+        axes.plot(curve.to_numpy(), LINE_STYLES[number % len(LINE_STYLES)], label=name)
     axes.set(xlabel=_("Iteration"), ylabel=loss)

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import cycle
 from math import ceil
 
 import numpy as np
@@ -16,19 +17,20 @@ from matplotlib.figure import FigureBase
 from geohazard.models.explanation import Explanation
 from geohazard.report.chapter import Chapter, Listing, Plot
 from geohazard.report.figures import MARKERS, SERIES
+from geohazard.report.panels import panels
 from geohazard.terms.text import _, listing
 
 _LOWERS, _RAISES = SERIES[:2]
-_MOST_BARS = 15
-_MOST_SWARMED = 10
-_MOST_PANELS = 6
-_MOST_STEPS = 9
+_MAX_BARS = 15
+_MAX_SWARMED = 10
+_MAX_PANELS = 6
+_MAX_STEPS = 9
 
 
 def explanation_chapter(
     explanation: Explanation, names: Sequence[str], waterfalls: int = 1, brief: bool = False
 ) -> Chapter:
-    """With waterfalls for so many of the ``leading_rows``. ``brief`` omits the beeswarm and interactions."""
+    """An explanation's plots, with so many ``waterfalls``. ``brief`` omits beeswarm and interactions."""
     factors, outputs = len(explanation.factors), len(explanation.outputs)
     importance = explanation.importance()
     chapter = Chapter(key="explanation", title=_("Explanation"))
@@ -45,21 +47,23 @@ def explanation_chapter(
     chapter.plots["importance"] = Plot(
         _("What the model relies on"),
         partial(plot_importance, explanation=explanation),
-        (7.2, 1.2 + 0.25 * min(factors, _MOST_BARS)),
+        (7.2, 1.2 + 0.25 * min(factors, _MAX_BARS)),
     )
-    chapter.plots["beeswarm"] = Plot(
-        _("Contributions of the factors, a dot for each row"),
-        partial(plot_beeswarm, explanation=explanation),
-        (9.0 if outputs > 1 else 7.2, 0.4 + ceil(outputs / 2) * (0.9 + 0.28 * min(factors, _MOST_SWARMED))),
-    )
+    if not brief:
+        chapter.plots["beeswarm"] = Plot(
+            _("Contributions of the factors, a dot for each row"),
+            partial(plot_beeswarm, explanation=explanation),
+            (
+                9.0 if outputs > 1 else 7.2,
+                0.4 + ceil(outputs / 2) * (0.9 + 0.28 * min(factors, _MAX_SWARMED)),
+            ),
+        )
     chapter.plots["dependence"] = Plot(
         _("How the contributions follow the factors"),
         partial(plot_dependence, explanation=explanation),
-        (7.2, 0.6 + 2.1 * ceil(min(factors, _MOST_PANELS) / 3)),
+        (7.2, 0.6 + 2.1 * ceil(min(factors, _MAX_PANELS) / 3)),
     )
-    if brief:
-        del chapter.plots["beeswarm"]
-    elif len(interactions := explanation.interactions()):
+    if not brief and len(interactions := explanation.interactions()):
         chapter.listings["interactions"] = Listing(_("Factors that act together"), interactions)
         chapter.plots["interactions"] = Plot(
             _("Factors that act together"), partial(plot_interactions, interactions=interactions)
@@ -73,12 +77,12 @@ def waterfall(explanation: Explanation, row: int, name: str) -> Plot:
     return Plot(
         _("How the prediction for {name} comes about").format(name=name),
         partial(plot_waterfall, explanation=explanation, row=row, name=name),
-        (7.2, 1.4 + 0.28 * min(len(explanation.factors), _MOST_STEPS + 1)),
+        (7.2, 1.4 + 0.28 * min(len(explanation.factors), _MAX_STEPS + 1)),
     )
 
 
 def plot_importance(figure: FigureBase, explanation: Explanation) -> None:
-    axes, table = figure.subplots(), explanation.importance().iloc[:_MOST_BARS]
+    axes, table = figure.subplots(), explanation.importance().iloc[:_MAX_BARS]
     starts = table.cumsum(axis=1) - table
     bars = [
         axes.barh(range(len(table)), table.iloc[:, output], left=starts.iloc[:, output])[0]
@@ -95,13 +99,13 @@ def plot_beeswarm(figure: FigureBase, explanation: Explanation) -> None:
     import shap
 
     colours = colormaps["viridis"]
-    panels = _panels(figure, len(explanation.outputs), across=2)
-    for output, axes in enumerate(panels):
+    grid = panels(figure, len(explanation.outputs), across=2)
+    for output, axes in enumerate(grid):
         with _seeded(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "All-NaN")  # a factor that the table lacks
             shap.plots.beeswarm(
                 explanation.to_shap(output),
-                max_display=_MOST_SWARMED,
+                max_display=_MAX_SWARMED,
                 color=colours,
                 ax=axes,
                 s=11,
@@ -112,10 +116,9 @@ def plot_beeswarm(figure: FigureBase, explanation: Explanation) -> None:
             )
         axes.tick_params(labelsize=8)
         axes.tick_params("y", length=0)
-        axes.locator_params("x", nbins=5)
         axes.set_xlabel(_("Contribution to the probability"), fontsize=9)
         axes.set_title(_titles(explanation)[output])
-    scale = figure.colorbar(ScalarMappable(cmap=colours), ax=panels, ticks=[0, 1], aspect=40)
+    scale = figure.colorbar(ScalarMappable(cmap=colours), ax=grid, ticks=[0, 1], aspect=40)
     scale.set_ticklabels([_("low"), _("high")])
     scale.set_label(_("Value of the factor"), labelpad=-12)
 
@@ -123,12 +126,12 @@ def plot_beeswarm(figure: FigureBase, explanation: Explanation) -> None:
 def plot_dependence(figure: FigureBase, explanation: Explanation) -> None:
     """The contributions of the leading factors against their values."""
     leading = [index for index in explanation.ranking() if not np.isnan(explanation.data[:, index]).all()]
-    panels = _panels(figure, min(len(leading), _MOST_PANELS), across=3, sharey=True)
-    for axes, index in zip(panels, leading, strict=False):
+    grid = panels(figure, min(len(leading), _MAX_PANELS), across=3, sharey=True)
+    for axes, index in zip(grid, leading, strict=False):
         axes.axhline(0, color="0.7", linewidth=0.8, zorder=0)
         dots = [
-            axes.scatter(explanation.data[:, index], values, s=12, marker=MARKERS[output % len(MARKERS)])
-            for output, values in enumerate(explanation.values[:, index].T)
+            axes.plot(explanation.data[:, index], values, marker, markersize=3.5)[0]
+            for values, marker in zip(explanation.values[:, index].T, cycle(MARKERS))
         ]
         axes.set_xlabel(explanation.factors[index])
     figure.supylabel(_("Contribution to the probability"), fontsize=9)
@@ -151,7 +154,7 @@ def plot_waterfall(
     output = int(explanation.likeliest[row]) if output is None else output
     values = explanation.values[row, :, output]
     order = np.argsort(-np.abs(values), kind="stable")
-    shown, rest = np.split(order, [_MOST_STEPS if len(order) > _MOST_STEPS + 1 else len(order)])
+    shown, rest = np.split(order, [_MAX_STEPS if len(order) > _MAX_STEPS + 1 else len(order)])
     labels = [_with_value(explanation.factors[index], explanation.data[row, index]) for index in shown]
     steps = values[shown]
     if len(rest):
@@ -199,10 +202,3 @@ def _with_value(factor: str, value: float) -> str:
 def _label_rows(axes: Axes, labels: list[str]) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.invert_yaxis()
-
-
-def _panels(figure: FigureBase, count: int, across: int, sharey: bool = False) -> list[Axes]:
-    grid = figure.subplots(ceil(count / across), min(count, across), squeeze=False, sharey=sharey).ravel()
-    for spare in grid[count:]:
-        spare.remove()
-    return list(grid[:count])

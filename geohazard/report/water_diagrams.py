@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _HEIGHT = np.sqrt(3) / 2
 _GAP = 0.24
-_MOST_NAMED = 12
+_MAX_LABELS = 12
 _LOWEST_MEQ = 0.01
 _SCHOELLER_ORDER = [1, 2, 0, 5, 4, 3]
 _SAMPLE_LINES = ("-", "--", ":", "-.")
@@ -58,7 +58,7 @@ def draw_piper(axes: "Axes", known: Waters, samples: Waters | None = None) -> No
         handles += axes.plot(*points.reshape(-1, 2).T, "*", ms=13, color="black", mec="white", mew=0.6)
         labels.append(_("Samples to identify"))
         backing = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.75}
-        for field in points if len(samples.names) <= _MOST_NAMED else ():
+        for field in points if len(samples.names) <= _MAX_LABELS else ():
             for name, point in zip(samples.names, field, strict=True):
                 axes.annotate(name[:16], point, (6, 4), textcoords="offset points", fontsize=8, bbox=backing)
     axes.legend(handles, labels, loc="upper left", handletextpad=0.2, borderaxespad=0)

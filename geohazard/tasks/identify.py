@@ -30,8 +30,8 @@ from geohazard.terms.plain import plain
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import load_vocabulary
 
-MOST_SAMPLES = 20_000
-_MOST_TOLD = 20
+MAX_SAMPLES = 20_000
+_MAX_SUMMARISED = 20
 
 
 def run(task: Identify, job: Job) -> Result:
@@ -51,11 +51,11 @@ def run(task: Identify, job: Job) -> Result:
     names = table.names().tolist()
     records = [{"sample": name} | row for name, row in zip(names, answers.to_dict("records"), strict=True)]
     summary = [_(SYNTHETIC)] * model.synthetic_
-    for record in records[:_MOST_TOLD]:
+    for record in records[:_MAX_SUMMARISED]:
         summary += answer_lines(record, model.output_names())
-    if len(records) > _MOST_TOLD:
+    if len(records) > _MAX_SUMMARISED:
         more = _("{count} more samples are not shown here; an output file holds them all.")
-        summary.append(more.format(count=len(records) - _MOST_TOLD))
+        summary.append(more.format(count=len(records) - _MAX_SUMMARISED))
     summary.append(model_summary(model)[-1])
     if not model.skilful_:
         warnings.warn(summary[-1], NoSkillWarning, stacklevel=2)
@@ -86,11 +86,11 @@ def _lab_sheet(task: Identify, factors: list[str]) -> Table:
     if task.sample or task.input is None:
         raise InputError(_("Give either a lab sheet or one typed sample, as in sample: Na=52,Ca=165,Mg=33."))
     table = row_per_sample(read_table(task.input, **task.table_settings()))
-    if len(table) > MOST_SAMPLES:
+    if len(table) > MAX_SAMPLES:
         message = _(
             "{source} has {count:,} samples; the limit is {limit:,}. Use 'predict', which leaves out mixing."
         )
-        raise LimitError(message.format(source=table.source, count=len(table), limit=MOST_SAMPLES))
+        raise LimitError(message.format(source=table.source, count=len(table), limit=MAX_SAMPLES))
     return table
 
 

@@ -21,7 +21,7 @@ _NOT_A_RESULT = re.compile(
     r"%|％|limit|\b(?:lod|loq|mdl|rl|standard|guideline|uncertainty|method)\b|检出限|限值|标准|方法|百分",
     re.IGNORECASE,
 )
-_FEWEST_ITEMS = 2
+_MIN_ITEMS = 2
 
 
 def typed_sample(values: Mapping[str, str], vocabulary: Vocabulary) -> Table:
@@ -77,7 +77,7 @@ def row_per_sample(table: Table) -> Table:
 
 def _lists_analytes(table: Table, header: str) -> bool:
     headings = (table.vocabulary.recognise(cell_text(cell)) for cell in table.frame[header].iloc[:200])
-    return len({heading.term.key for heading in headings if heading} & set(ANALYTES)) >= _FEWEST_ITEMS
+    return len({heading.term.key for heading in headings if heading} & set(ANALYTES)) >= _MIN_ITEMS
 
 
 def _turned(table: Table, headers: list[str]) -> pd.DataFrame:

@@ -143,7 +143,7 @@ def test_smooth_learners_never_fall_with_a_rising_feature(seed):
     probes = 2 * normal(200, 3, seed=seed + 1)
     for fitted in (
         fit_effects(features, response, rising, None),
-        fit_process(features, response, rising, None, unevenness=1),
+        fit_process(features, response, rising, None, relevance_std=1),
     ):
         for step in np.eye(3)[rising]:
             assert (fitted(probes + 0.3 * step) >= fitted(probes) - 1e-9).all()

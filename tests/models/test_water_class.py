@@ -146,7 +146,8 @@ def test_class_names_keep_their_order_and_come_back_as_given():
     X, y = planted(4, 40)
     names = np.array(["弱", "中等", "强", "极强"])
     by_name, by_number = WaterClassModel(cv=0).fit(X, names[y - 1]), WaterClassModel(cv=0).fit(X, y)
-    np.testing.assert_allclose(by_name.in_order(by_name.predict_proba(X)), by_number.predict_proba(X))
+    in_order = by_name.predict_proba(X)[:, np.argsort(by_name.rank_of_class_)]
+    np.testing.assert_allclose(in_order, by_number.predict_proba(X))
     assert list(by_name.predict(X)) == list(names[by_number.predict(X) - 1])
 
 

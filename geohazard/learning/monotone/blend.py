@@ -17,16 +17,16 @@ from geohazard.terms.folds import out_of_fold
 from geohazard.terms.progress import Progress, silent
 
 _SMOOTH: dict[str, Callable[..., Process | Effects]] = {
-    "ridge": partial(fit_process, unevenness=0, straight=True),
-    "even_process": partial(fit_process, unevenness=0),
-    "selective_process": partial(fit_process, unevenness=1.5),
+    "ridge": partial(fit_process, relevance_std=0, straight=True),
+    "even_process": partial(fit_process, relevance_std=0),
+    "selective_process": partial(fit_process, relevance_std=1.5),
     "effects": fit_effects,
 }
 _PRIOR_SHARES = {"mean": 4.0, "ridge": 2.0, "xgboost": 2.0}  # the other members have 1
 _LOGIT_PADDING = 0.03
 _OUTCOME_LOGITS = 2.0  # the spread of log odds that the learners' priors take as one unit
 _NEWTON_STEPS = 4
-_EVENNESS = 25.0
+_STACKING_PENALTY = 25.0
 
 
 @dataclass(frozen=True)
@@ -167,8 +167,8 @@ def _stack(errors: Floats, prior: list[float]) -> Floats:
     """
     losses = (errors**2).mean(axis=0) + 1e-24
     shares = prior * (losses.min() / losses) ** 4 + 1e-12
-    pull = np.sqrt(_EVENNESS * shares.mean() / shares)
-    system = np.vstack([errors / np.sqrt(losses.min()), np.diag(pull), np.ones(len(prior))])
+    penalty = np.sqrt(_STACKING_PENALTY * shares.mean() / shares)
+    system = np.vstack([errors / np.sqrt(losses.min()), np.diag(penalty), np.ones(len(prior))])
     # The loss is homogeneous in the weights, so a loose row for their sum gives the exact direction.
     weights = nnls(system, np.r_[np.zeros(len(system) - 1), 1.0])[0]
     weights[weights < 0.01 * weights.sum()] = 0

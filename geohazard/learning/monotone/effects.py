@@ -14,12 +14,12 @@ from geohazard.learning.arrays import Floats, spaced
 
 _KNOTS = np.array([-1.0, -0.5, 0.0, 0.5, 1.0])
 _ANCHORS = np.array([0.0, 0.5, 1.0])
-_MOST_PAIRED = 20
-_MOST_ROWS = 2000
+_MAX_PAIRED = 20
+_MAX_ROWS = 2000
 _PRIOR_LINES, _PRIOR_BENDS, _PRIOR_PAIRS = 0.6, 0.25, 0.15
 _EFFECT_VARIANCES = np.array([0.01, 0.08, 0.6])[:, None]
 _PRIOR_NO_EFFECT = 0.5
-_FAVOUR_RISING = 2  # a feature with a known direction is likelier to matter
+_MONOTONE_PRIOR_FACTOR = 2  # a feature with a known direction is likelier to matter
 
 
 @dataclass(frozen=True)
@@ -38,19 +38,19 @@ class Effects:
 
 def fit_effects(features: Floats, response: Floats, rising: np.ndarray, noise: Floats | None) -> Effects:
     """Fit standardised features. ``noise`` is each row's variance, or None to estimate one."""
-    every = spaced(len(features), _MOST_ROWS)
+    every = spaced(len(features), _MAX_ROWS)
     features, response = features[every], response[every]
     weights = np.ones(len(features)) if noise is None else 1 / noise[every]
     count = features.shape[1]
     strength = np.abs((response - response.mean()) @ features)
-    paired = np.sort(np.argsort(-strength, kind="stable")[:_MOST_PAIRED])
+    paired = np.sort(np.argsort(-strength, kind="stable")[:_MAX_PAIRED])
     first, second, pair_signs = _pair_terms(rising[paired])
     shapes, sides = _shapes(features), _sides(features[:, paired])
     terms = np.hstack([shapes, sides[:, first] * sides[:, second]])
     signs = np.r_[np.tile(rising, shapes.shape[1] // count), pair_signs]
     sizes = np.array([count, shapes.shape[1] - count, len(first)])
     prior = np.repeat(np.array([_PRIOR_LINES, _PRIOR_BENDS, _PRIOR_PAIRS]) / np.maximum(sizes, 1), sizes)
-    prior[:count] *= np.where(rising, _FAVOUR_RISING, 1)
+    prior[:count] *= np.where(rising, _MONOTONE_PRIOR_FACTOR, 1)
 
     centre, spread = np.average(terms, 0, weights), terms.std(axis=0)
     # A term that hardly varies among the rows could explain one of them away, and then run wild.
@@ -98,7 +98,7 @@ def _single_effects(
     design = design * np.where(signs < 0, -1, 1)
     signed, energy = np.flatnonzero(signs), (design**2).sum(axis=0)
     log_prior = np.log(prior * (1 - _PRIOR_NO_EFFECT) / len(_EFFECT_VARIANCES) / _PRIOR_NO_EFFECT)
-    means, fits, doubts = np.zeros((count, len(signs))), np.zeros((count, rows)), np.zeros(count)
+    means, fits, fit_variances = np.zeros((count, len(signs))), np.zeros((count, rows)), np.zeros(count)
     noise, residual = 0.3 if learn_noise else 1.0, response.copy()
     for _sweep in range(12):
         before = residual.copy()
@@ -118,10 +118,10 @@ def _single_effects(
             means[effect] = (chance * mean * std).sum(axis=0)
             fits[effect] = design @ means[effect]
             square = (chance * variance * (1 + score * mean)).sum(axis=0)
-            doubts[effect] = square @ energy - fits[effect] @ fits[effect]
+            fit_variances[effect] = square @ energy - fits[effect] @ fits[effect]
             residual -= fits[effect]
         if learn_noise:
-            noise = max((residual @ residual + doubts.sum()) / rows, 1e-4)
+            noise = max((residual @ residual + fit_variances.sum()) / rows, 1e-4)
         if np.mean((residual - before) ** 2) < 1e-3 * noise:
             break
     return means.sum(axis=0) * np.where(signs < 0, -1, 1)

@@ -13,7 +13,7 @@ from geohazard.learning.arrays import Floats, spaced
 _TUNING_ROWS = 150
 _KERNEL_ROWS = 1200
 _LEVEL_VARIANCE = 4.0
-_FAVOUR_RISING = 2  # a feature with a known direction is likelier to matter
+_MONOTONE_PRIOR_FACTOR = 2  # a feature with a known direction is likelier to matter
 # Normal priors on the logarithms of: trend variance, curve variance, inverse squared length, noise.
 _PRIOR_MEAN = np.array([-0.7, -1.0, -1.0, -1.5])
 _PRIOR_STD = np.array([1.5, 2.0, 1.5, 2.5])
@@ -30,7 +30,11 @@ class Process:
     dual: Floats
 
     def __call__(self, features: Floats) -> Floats:
-        return self.level + features @ self.slopes + _bumps(features, self.centres, self.stretch) @ self.dual
+        return (
+            self.level
+            + features @ self.slopes
+            + _rbf_kernel(features, self.centres, self.stretch) @ self.dual
+        )
 
     @classmethod
     def flat(cls, features: int) -> Self:
@@ -44,13 +48,13 @@ def fit_process(
     rising: np.ndarray,
     noise: Floats | None,
     *,
-    unevenness: float,
+    relevance_std: float,
     straight: bool = False,
 ) -> Process:
     """Fit standardised features, with the kernel at the peak of its posterior.
 
     ``noise`` is each row's variance, or None to estimate one for a standardised response.
-    ``unevenness`` is the prior spread of the features' log relevance: at 0 all count alike, as in
+    ``relevance_std`` is the prior spread of the features' log relevance: at 0 all count alike, as in
     ridge regression; at 2 a few may dominate. No ``rising`` feature gets a negative slope.
     If ``straight``, the trend is all there is.
     """
@@ -61,9 +65,9 @@ def fit_process(
         rising,
         ~rising & (not straight),
         None if noise is None else noise[tuning],
-        unevenness,
+        relevance_std,
     )
-    start = np.zeros(4 + (features.shape[1] if unevenness else 0))
+    start = np.zeros(4 + (features.shape[1] if relevance_std else 0))
     best = minimize(
         evidence, start, jac=True, method="L-BFGS-B", bounds=[(-4, 4)] * len(start), options={"ftol": 1e-4}
     )
@@ -71,7 +75,7 @@ def fit_process(
 
     kept = spaced(len(features), _KERNEL_ROWS)
     features, response = features[kept], response[kept]
-    covariance = curve_variance * _bumps(features, features, stretch)
+    covariance = curve_variance * _rbf_kernel(features, features, stretch)
     covariance += np.diag(np.full(len(kept), estimated_noise) if noise is None else noise[kept])
     root = cholesky(covariance, lower=True)
     design = np.column_stack([np.ones(len(kept)), features])
@@ -83,7 +87,7 @@ def fit_process(
         method="bvls",
     ).x
     dual = curve_variance * cho_solve((root, True), response - design @ trend)
-    if not stretch.any():  # every bump is then the same constant
+    if not stretch.any():  # every kernel is then the same constant
         features, dual = features[:1], dual.sum(keepdims=True)
     return Process(float(trend[0]), np.where(rising, trend[1:].clip(0), trend[1:]), stretch, features, dual)
 
@@ -97,19 +101,19 @@ class _Evidence:
     rising: np.ndarray
     curved: np.ndarray
     noise: Floats | None
-    unevenness: float
+    relevance_std: float
 
     def settings(self, point: Floats) -> tuple[Floats, float, Floats, float]:
         trend, curve, sharpness, noise = np.exp(_PRIOR_MEAN + _PRIOR_STD * point[:4])
         count = self.features.shape[1]
-        relevance = (np.exp(self.unevenness * point[4:]) if self.unevenness else np.ones(count)) / count
-        slope_variance = trend * relevance * np.where(self.rising, _FAVOUR_RISING, 1)
+        relevance = (np.exp(self.relevance_std * point[4:]) if self.relevance_std else np.ones(count)) / count
+        slope_variance = trend * relevance * np.where(self.rising, _MONOTONE_PRIOR_FACTOR, 1)
         return slope_variance, curve, np.sqrt(sharpness * relevance) * self.curved, noise
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
         x = self.features
         slope_variance, curve_variance, stretch, noise = self.settings(point)
-        curve = curve_variance * _bumps(x, x, stretch)
+        curve = curve_variance * _rbf_kernel(x, x, stretch)
         covariance = (x * slope_variance) @ x.T + curve + _LEVEL_VARIANCE
         covariance.flat[:: len(x) + 1] += noise if self.noise is None else self.noise
         root, _lower = cho_factor(covariance, lower=True, check_finite=False)
@@ -117,16 +121,16 @@ class _Evidence:
         dual = inverse @ self.response
         loss = 0.5 * self.response @ dual + np.log(root.diagonal()).sum() + 0.5 * point @ point
 
-        pull = 0.5 * (inverse - np.outer(dual, dual))  # the derivative by each covariance
-        by_slope = slope_variance * (x * (pull @ x)).sum(axis=0)
-        pull_on_curve = pull * curve
-        by_stretch = stretch**2 * ((x * (pull_on_curve @ x)).sum(axis=0) - pull_on_curve.sum(axis=0) @ x**2)
-        by_noise = noise * np.trace(pull) if self.noise is None else 0.0
-        gradient = _PRIOR_STD * [by_slope.sum(), pull_on_curve.sum(), by_stretch.sum(), by_noise]
-        if self.unevenness:
-            gradient = np.r_[gradient, self.unevenness * (by_slope + by_stretch)]
+        by_covariance = 0.5 * (inverse - np.outer(dual, dual))
+        by_slope = slope_variance * (x * (by_covariance @ x)).sum(axis=0)
+        by_curve = by_covariance * curve
+        by_stretch = stretch**2 * ((x * (by_curve @ x)).sum(axis=0) - by_curve.sum(axis=0) @ x**2)
+        by_noise = noise * np.trace(by_covariance) if self.noise is None else 0.0
+        gradient = _PRIOR_STD * [by_slope.sum(), by_curve.sum(), by_stretch.sum(), by_noise]
+        if self.relevance_std:
+            gradient = np.r_[gradient, self.relevance_std * (by_slope + by_stretch)]
         return loss, gradient + point
 
 
-def _bumps(features: Floats, centres: Floats, stretch: Floats) -> Floats:
+def _rbf_kernel(features: Floats, centres: Floats, stretch: Floats) -> Floats:
     return np.exp(-0.5 * cdist(features * stretch, centres * stretch, "sqeuclidean"))

@@ -19,7 +19,7 @@ from geohazard.models.inrush.model import InrushModel
 from geohazard.models.inrush.physics import breached
 from geohazard.models.inrush.predictor import (
     HIGHEST,
-    fit_gaps,
+    fit_imputer,
     fit_predictor,
     inner_folds,
     lowest_probability,
@@ -97,24 +97,24 @@ def compare_methods(
     """
     chosen = chosen_methods(methods, METHODS, {"auto": "default", "published": "GMM-ISOMAP-WOA-XGBoost"})
     model = InrushModel(**settings)
-    matrix, target, twins, known = model.training_data(X, y, groups)
+    matrix, target, groups, known = model.training_data(X, y, groups)
     recipe, keys, binary, seed = model.checked_recipe(), model.keys_, is_binary(target), model.random_state
     if model.cv == 0:
         raise InputError(_("A comparison needs held-out rows, so the validation cannot be switched off."))
-    folds, steps = validation_folds(model.cv, target, twins, seed), NestedProgress(progress)
+    folds, steps = validation_folds(model.cv, target, groups, seed), NestedProgress(progress)
     within = NestedProgress(steps.inner)
     curves: dict[str, list[list[float]]] = {}
 
     def fit_and_predict(name: str, train: Integers, held: Integers) -> Floats:
         if name in RIVALS:
-            filled = fit_gaps(matrix[train], keys).fill(matrix)
-            inner = inner_folds(target[train], twins[train], seed)
+            filled = fit_imputer(matrix[train], keys).fill(matrix)
+            inner = inner_folds(target[train], groups[train], seed)
             learned = RIVALS[name](filled[train], target[train], inner, recipe, within.inner)(filled[held])
             ruled = np.where(breached(matrix[held], keys), HIGHEST, learned)
             return ruled.clip(lowest_probability(target[train]), HIGHEST)
         stages = model.checked_recipe(**_STAGES[name]) if name in _STAGES else None
         predictor = fit_predictor(
-            matrix[train], target[train], twins[train], keys, stages, binary, seed, within.inner
+            matrix[train], target[train], groups[train], keys, stages, binary, seed, within.inner
         )
         if isinstance(predictor.learner, Pipeline) and predictor.learner.convergence:
             curves.setdefault(name, []).append(predictor.learner.convergence)
@@ -126,8 +126,8 @@ def compare_methods(
         for done, name in enumerate(chosen):
             steps(_("Comparing methods"), done, len(chosen))
             predicted[name] = out_of_fold(partial(fit_and_predict, name), folds, within)
-    validations = {name: score_held_out(each, target, twins, folds) for name, each in predicted.items()}
-    scored = twins[folds != ALWAYS_TRAINING]
+    validations = {name: score_held_out(each, target, groups, folds) for name, each in predicted.items()}
+    scored = groups[folds != ALWAYS_TRAINING]
     rows = {name: _scores_with_spreads(each, scored, seed) for name, each in validations.items()}
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("method")
     if _REFERENCE in table.index:

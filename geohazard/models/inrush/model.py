@@ -97,14 +97,14 @@ class InrushModel(RegressorMixin, Recipe, FactorModel):
         self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent
     ) -> Self:
         """Validate, then fit on all rows. Equal rows, and rows of one group, are held out together."""
-        matrix, target, twins, _known = self.training_data(X, y, groups)
+        matrix, target, groups, _known = self.training_data(X, y, groups)
         keys, binary = self.keys_, is_binary(target)
         shift = self._base_rate_shift(target)
         recipe = self.checked_recipe() if self.method == "published" else None
 
         def fit(rows: Integers, report: Progress) -> Predictor:
             return fit_predictor(
-                matrix[rows], target[rows], twins[rows], keys, recipe, binary, self.random_state, report
+                matrix[rows], target[rows], groups[rows], keys, recipe, binary, self.random_state, report
             )
 
         def estimate(train: Integers, held: Integers) -> Floats:
@@ -113,9 +113,9 @@ class InrushModel(RegressorMixin, Recipe, FactorModel):
         validation, steps = None, NestedProgress(progress)
         with threadpool_limits(1):  # on matrices this small, threads only wait for each other
             if self.cv != 0:
-                folds = validation_folds(self.cv, target, twins, self.random_state)
+                folds = validation_folds(self.cv, target, groups, self.random_state)
                 predicted, lower, upper = out_of_fold(estimate, folds, steps).T
-                validation = score_held_out(predicted, target, twins, folds)
+                validation = score_held_out(predicted, target, groups, folds)
                 if not binary:
                     inside = (lower <= target) & (target <= upper)
                     validation.scores["coverage"] = float(inside.sum() / validation.rows)
@@ -134,7 +134,7 @@ class InrushModel(RegressorMixin, Recipe, FactorModel):
     def training_data(
         self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None
     ) -> tuple[Floats, Floats, Integers, np.ndarray]:
-        """Learn the factors. Returns the rows that have a target, their targets, twins and mask."""
+        """Learn the factors. Returns the rows that have a target, their targets, groups and mask."""
         target = probabilities(np.ravel(y), lambda row: _("Row {row}").format(row=row))
         matrix, _target, groups, known = self._training_rows(X, target, groups, LEAST_ROWS)
         if np.ptp(target[known]) == 0:

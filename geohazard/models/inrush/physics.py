@@ -33,7 +33,7 @@ _DIRECTIONS = {
     "aquiclude_thickness": -1,
     "inrush_coefficient": 1,
 }
-_CUSHION = 0.03  # of a typical value: keeps the ratios finite at no pressure and at no intact rock
+_RATIO_OFFSET = 0.03  # of a typical value: keeps the ratios finite at no pressure and at no intact rock
 
 Keys = Sequence[str | None]
 """The vocabulary's key for each column, or None."""
@@ -68,7 +68,7 @@ class FloorFeatures:
 
     @classmethod
     def fit(cls, matrix: Floats, keys: Keys) -> Self:
-        return cls(list(keys), np.maximum(_CUSHION * np.abs(matrix).mean(axis=0), 1e-6).tolist())
+        return cls(list(keys), np.maximum(_RATIO_OFFSET * np.abs(matrix).mean(axis=0), 1e-6).tolist())
 
     def __call__(self, matrix: Floats) -> Floats:
         keys = self.keys

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from geohazard.learning.arrays import Floats, Integers, in_blocks
-from geohazard.learning.gaps import Gaps
-from geohazard.learning.intervals import Spread
+from geohazard.learning.gaps import Imputer
+from geohazard.learning.intervals import Intervals
 from geohazard.learning.link import padded_expit, padded_logit, rarity
 from geohazard.learning.monotone.blend import Blend, fit_blend
 from geohazard.models.inrush.physics import FloorFeatures, Keys, breached, directions
@@ -22,25 +22,25 @@ HIGHEST = 0.999
 @dataclass(frozen=True)
 class Predictor:
     features: FloorFeatures
-    gaps: Gaps
+    gaps: Imputer
     learner: Blend | Pipeline
-    spread: Spread
+    spread: Intervals
     lowest: float
     """No prediction is below this: the data cannot show that an inrush is impossible."""
     shift: float = 0.0
     """Added to the log odds, to move from the table's share of inrushes to the base rate."""
 
     def probability(self, matrix: Floats) -> Floats:
-        """Where factors are missing, the mean over their plausible values; NaN where all are."""
-        return in_blocks(self._mean_and_doubt, matrix)[:, 0]
+        """The inrush probability, averaged over imputations where factors are missing; NaN if all are."""
+        return in_blocks(self._mean_and_variance, matrix)[:, 0]
 
     def estimate(self, matrix: Floats, level: float) -> tuple[Floats, Floats, Floats]:
         """The probability, and lower and upper bounds that hold it with chance ``level``."""
-        probability, doubt = in_blocks(self._mean_and_doubt, matrix).T
+        probability, imputation_variance = in_blocks(self._mean_and_variance, matrix).T
         padding, filled = self.spread.padding, self.gaps.fill(matrix)
         # A small table may hide what an absent factor does, so each absent one widens the interval.
         variance = self.spread.half_width(filled, level) ** 2 * (1 + np.isnan(matrix).mean(axis=1))
-        half_width = np.sqrt(variance + doubt * ndtri(0.5 + level / 2) ** 2)
+        half_width = np.sqrt(variance + imputation_variance * ndtri(0.5 + level / 2) ** 2)
         # A breach is a rule and no finding, so its interval reaches down to what the cases suggest.
         through, learned = breached(matrix, self.features.keys), probability.copy()
         learned[through] = self._learned(filled[through])
@@ -48,20 +48,20 @@ class Predictor:
         upper = padded_expit(padded_logit(probability, padding) + half_width, padding)
         return probability, np.minimum(lower, probability), np.maximum(upper, probability)
 
-    def _mean_and_doubt(self, matrix: Floats) -> Floats:
+    def _mean_and_variance(self, matrix: Floats) -> Floats:
         """Two columns: the probability, and the variance that gaps add on the scale of the intervals."""
         missing = np.isnan(matrix)
         whole, partial = ~missing.any(axis=1), missing.any(axis=1) & ~missing.all(axis=1)
-        mean, doubt = np.full(len(matrix), np.nan), np.zeros(len(matrix))
-        mean[whole] = self._ruled(matrix[whole])
+        mean, imputation_variance = np.full(len(matrix), np.nan), np.zeros(len(matrix))
+        mean[whole] = self._with_breach_rule(matrix[whole])
         if partial.any():
             draws = self.gaps.draws(matrix[partial])
-            drawn = self._ruled(draws.reshape(-1, draws.shape[2])).reshape(draws.shape[:2])
+            drawn = self._with_breach_rule(draws.reshape(-1, draws.shape[2])).reshape(draws.shape[:2])
             mean[partial] = drawn.mean(axis=1)
-            doubt[partial] = padded_logit(drawn, self.spread.padding).var(axis=1)
-        return np.column_stack([mean.clip(self.lowest, HIGHEST), doubt])
+            imputation_variance[partial] = padded_logit(drawn, self.spread.padding).var(axis=1)
+        return np.column_stack([mean.clip(self.lowest, HIGHEST), imputation_variance])
 
-    def _ruled(self, matrix: Floats) -> Floats:
+    def _with_breach_rule(self, matrix: Floats) -> Floats:
         return np.where(breached(matrix, self.features.keys), HIGHEST, self._learned(matrix))
 
     def _learned(self, matrix: Floats) -> Floats:
@@ -82,9 +82,9 @@ def lowest_probability(target: Floats) -> float:
     return (1 - HIGHEST) * rarity(target)
 
 
-def fit_gaps(matrix: Floats, keys: Keys) -> Gaps:
+def fit_imputer(matrix: Floats, keys: Keys) -> Imputer:
     # If pressure steered the guess at another factor, risk could fall through it as pressure rose.
-    return Gaps.fit(matrix, informs=directions(keys) == 0)
+    return Imputer.fit(matrix, informs=directions(keys) == 0)
 
 
 def fit_predictor(
@@ -98,7 +98,7 @@ def fit_predictor(
     progress: Progress = silent,
 ) -> Predictor:
     """Fit the published ``recipe``, or the default blend if there is none."""
-    gaps = fit_gaps(matrix, keys)
+    gaps = fit_imputer(matrix, keys)
     filled = gaps.fill(matrix)
     features = FloorFeatures.fit(filled, keys)
     folds = inner_folds(target, groups, random_state)
@@ -109,5 +109,7 @@ def fit_predictor(
         learner, held_out = fit_blend(
             features(filled), target, features.rising(), folds, binary, random_state, progress
         )
-    spread = Spread.of_outcomes(filled, held_out) if binary else Spread.of_errors(filled, target, held_out)
+    spread = (
+        Intervals.of_outcomes(filled, held_out) if binary else Intervals.of_errors(filled, target, held_out)
+    )
     return Predictor(features, gaps, learner, spread, lowest_probability(target))

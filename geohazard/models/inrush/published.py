@@ -39,7 +39,7 @@ PAPER_PARAMS = {
 """The paper's optimum, used where the search is switched off. It prints no tree count."""
 REDUCTIONS = ("isomap", "grey", "none")
 SEARCHES = (*METHODS, "none")
-MOST_ROWS = 25_000
+MAX_ROWS = 25_000
 _GREY_FACTORS = 9
 
 
@@ -149,12 +149,12 @@ def fit_published(
     matrix: Floats, target: Floats, keys: Keys, recipe: Recipe, folds: Integers, progress: Progress = silent
 ) -> tuple[Pipeline, Floats]:
     """The pipeline, and what its hyperparameters predict for each row when that row's fold is held out."""
-    if len(matrix) * recipe.augment > MOST_ROWS:
+    if len(matrix) * recipe.augment > MAX_ROWS:
         message = _(
             "The published method takes up to {most} rows after augmentation, and here are {rows}. "
             "Lower the augmentation, or use the default method."
         )
-        raise LimitError(message.format(most=MOST_ROWS, rows=len(matrix) * recipe.augment))
+        raise LimitError(message.format(most=MAX_ROWS, rows=len(matrix) * recipe.augment))
     whole = prepare(matrix, target, keys, recipe)
     if isomap := whole.reducer.isomap:
         recipe = replace(recipe, dimensions=isomap.projection.shape[1], neighbors=isomap.neighbors)

@@ -11,8 +11,8 @@ from geohazard.models.inrush.target import is_binary
 from geohazard.terms.folds import ALWAYS_TRAINING, deal_folds, splits
 from geohazard.terms.text import _
 
-LEAST_TRAINING_ROWS = 6
-LEAST_EVENTS = 3
+MIN_TRAINING_ROWS = 6
+MIN_EVENTS = 3
 
 
 def validation_folds(cv: int | str, target: Floats, groups: Integers, random_state: int | None) -> Integers:
@@ -23,7 +23,7 @@ def validation_folds(cv: int | str, target: Floats, groups: Integers, random_sta
     folds = deal_folds(groups, target, count, random_state)
     if cv == "holdout":
         folds[folds > 0] = ALWAYS_TRAINING
-    if min(len(train) for train, _held in splits(folds)) < LEAST_TRAINING_ROWS:
+    if min(len(train) for train, _held in splits(folds)) < MIN_TRAINING_ROWS:
         raise InputError(
             _(
                 "Nearly all rows are equal or belong to one group, which leaves too few to train on "
@@ -40,7 +40,7 @@ def score_held_out(predicted: Floats, target: Floats, groups: Integers, folds: I
     validation = validate(target, predicted, folds, groups, probability_scores)
     # With an inrush or two, a model could pass the test by calling everything safe.
     events = validation.rows - np.unique(validation.observed, return_counts=True)[1].max()
-    return validation if events >= LEAST_EVENTS else replace(validation, skilful=False)
+    return validation if events >= MIN_EVENTS else replace(validation, skilful=False)
 
 
 def probability_scores(observed: np.ndarray, predicted: Floats) -> dict[str, float]:

@@ -17,7 +17,7 @@ from geohazard.models.base import chosen_methods
 from geohazard.models.factors import Factors
 from geohazard.models.source.model import SourceModel
 from geohazard.models.source.published import FIXED, boost, tuner
-from geohazard.models.source.training import Filler
+from geohazard.models.source.training import LogImputer
 from geohazard.terms.folds import NestedProgress, deal_folds, splits
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
@@ -73,7 +73,7 @@ def compare_searches(
     curves: dict[str, list[Floats]] = {}
     for repeat, (train, held) in enumerate(_repeated_splits(trainer.groups, classes, repeats, rng)):
         seed = int(rng.integers(2**31))
-        filled = Filler.fit(matrix[train], trainer.keys).fill(matrix)
+        filled = LogImputer.fit(matrix[train], trainer.keys).fill(matrix)
         searcher = tuner(filled[train], classes[train], count, trainer.inner_folds(train))
         answers = {GUESS: np.tile(class_shares(classes[train], count), (len(held), 1))}
         for done, name in enumerate(chosen, start=repeat * len(chosen)):

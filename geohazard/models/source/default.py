@@ -26,8 +26,8 @@ _MEMBERS: tuple[tuple[type[Learner], str, float, float], ...] = (
 )
 _SMALL_TABLE = 70
 # Held-out rows often share a sampling place with training rows, and a new inrush does not.
-_CAUTION = 0.91
-_IGNORED = 1e30  # the spread given to a factor that never varied
+_TEMPERING = 0.91
+_CONSTANT_FACTOR_STD = 1e30  # the spread given to a factor that never varied
 _BLOCK = 64  # rows at once: the mixtures' arrays stay in cache
 
 
@@ -44,7 +44,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Committee:
+class Ensemble:
     """The members, fitted on one set of rows. ``seen`` marks the sources that those rows hold."""
 
     views: Views
@@ -54,45 +54,45 @@ class Committee:
     @classmethod
     def fit(
         cls, matrix: Floats, classes: Integers, count: int, keys: Sequence[str], seed: int | None
-    ) -> "Committee":
+    ) -> "Ensemble":
         views, rng = Views.fit(matrix, keys), np.random.default_rng(seed)
-        codes, looks, members = np.unique(classes, return_inverse=True)[1], views.all(matrix), []
+        codes, features, members = np.unique(classes, return_inverse=True)[1], views.all(matrix), []
         for learner, view, *_weights in _MEMBERS:
-            centre = looks[view].mean(axis=0)
-            std = np.where(np.ptp(looks[view], axis=0) > 0, safe_std(looks[view]), _IGNORED)
-            fitted = learner.fit((looks[view] - centre) / std, codes, rng)
+            centre = features[view].mean(axis=0)
+            std = np.where(np.ptp(features[view], axis=0) > 0, safe_std(features[view]), _CONSTANT_FACTOR_STD)
+            fitted = learner.fit((features[view] - centre) / std, codes, rng)
             members.append(Member(view, centre, std, fitted, learner.__name__))
-        return Committee(views, members, np.bincount(classes, minlength=count) > 0)
+        return Ensemble(views, members, np.bincount(classes, minlength=count) > 0)
 
-    def opinions(self, matrix: Floats) -> Floats:
+    def member_probabilities(self, matrix: Floats) -> Floats:
         """Probabilities shaped (members, rows, sources)."""
-        looks = self.views.all(matrix)
-        opinions = np.zeros((len(self.members), len(matrix), len(self.seen)))
-        opinions[:, :, self.seen] = [member.probabilities(looks) for member in self.members]
-        return opinions
+        features = self.views.all(matrix)
+        by_member = np.zeros((len(self.members), len(matrix), len(self.seen)))
+        by_member[:, :, self.seen] = [member.probabilities(features) for member in self.members]
+        return by_member
 
 
 @dataclass(frozen=True)
-class PooledClassifier(Committee):
+class PooledClassifier(Ensemble):
     weights: Floats
     limits: Floats
     """The probability below which each source is ruled out."""
 
     @classmethod
-    def calibrate(cls, committee: Committee, opinions: Floats, classes: Integers) -> Self:
-        """Weigh the members by their ``opinions`` of held-out rows, shaped (rows, members, sources)."""
+    def calibrate(cls, ensemble: Ensemble, by_member: Floats, classes: Integers) -> Self:
+        """Weigh the members by their ``by_member`` of held-out rows, shaped (rows, members, sources)."""
         large, small = np.array([member[2:] for member in _MEMBERS]).T
         expected = large + (small - large) / (1 + (len(classes) / _SMALL_TABLE) ** 3)
         # A source that its fold did not hold says nothing about the members.
-        usable = opinions[np.arange(len(classes)), :, classes].any(axis=1)
-        opinions, classes = opinions[usable].swapaxes(0, 1), classes[usable]
+        usable = by_member[np.arange(len(classes)), :, classes].any(axis=1)
+        by_member, classes = by_member[usable].swapaxes(0, 1), classes[usable]
         # Whether the ions scatter by amounts or by factors shows even in a few rows.
         views = np.array([member[1] for member in _MEMBERS])
         trade = 0.3 * expected[views == "plain"] * ((views == "steep_logs") * 1.0 - (views == "plain"))
-        weights = _CAUTION * pooling_weights(opinions, classes, expected, trade)
+        weights = _TEMPERING * pooling_weights(by_member, classes, expected, trade)
         return cls(
-            **vars(committee), weights=weights, limits=plausible_limits(classes, pool(opinions, weights))
+            **vars(ensemble), weights=weights, limits=plausible_limits(classes, pool(by_member, weights))
         )
 
     def probabilities(self, matrix: Floats) -> Floats:
-        return pool(self.opinions(matrix), self.weights)
+        return pool(self.member_probabilities(matrix), self.weights)

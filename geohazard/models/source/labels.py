@@ -12,12 +12,12 @@ from geohazard.learning.arrays import Integers
 from geohazard.terms.text import _, listing
 
 UNKNOWN = "unknown"
-MOST_SOURCES = 20
+MAX_SOURCES = 20
 _UNLABELLED = {"", "?", "？", UNKNOWN, "未知", "待判", "待测", "待定"}
 
 
 def source_labels(y: Any) -> pd.Series:
-    """None for a sample still to be identified. Names that differ only in case or spaces become one."""
+    """The source of each sample, or None. Names that differ only in case or spaces become one."""
     labels = pd.Series(np.ravel(np.asarray(y, dtype=object))).infer_objects()
     if pd.api.types.is_numeric_dtype(labels):
         return labels
@@ -42,10 +42,10 @@ def source_codes(labels: pd.Series) -> tuple[NDArray[Any], Integers]:
     sources, codes = np.unique(
         np.array((labels.astype(int) if whole else labels).tolist()), return_inverse=True
     )
-    if not 2 <= len(sources) <= MOST_SOURCES:
+    if not 2 <= len(sources) <= MAX_SOURCES:
         raise InputError(
             _("The target must name 2 to {most} sources, and holds: {labels}.").format(
-                most=MOST_SOURCES, labels=listing(sources)
+                most=MAX_SOURCES, labels=listing(sources)
             )
         )
     if (rare := sources[np.bincount(codes) < 3]).size:

@@ -26,7 +26,7 @@ from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, suggestion
 from geohazard.terms.threads import one_blas_thread
 
-_FEWEST_IONS_TO_UNMIX = 3
+_MIN_IONS_TO_UNMIX = 3
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -84,7 +84,7 @@ class SourceModel(ClassifierMixin, FactorModel):
     def fit(
         self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent
     ) -> Self:
-        """Rows without a source are left out. Repeats, and rows of one group, are held out together."""
+        """Fit and validate on the rows with a source. Duplicates, and rows of one group, share a fold."""
         trainer = self.trainer(X, y, groups)
         self.codes_, self.groups_ = trainer.classes, trainer.groups
         self.checks_ = {}
@@ -133,13 +133,13 @@ class SourceModel(ClassifierMixin, FactorModel):
     def predict(self, X: Factors) -> NDArray[Any]:
         """The likeliest source, or ``"unknown"`` (-1 among numbered sources) for a sample like none."""
         matrix = self.matrix(X)
-        stranger = -1 if self.classes_.dtype.kind in "if" else UNKNOWN
+        unknown = -1 if self.classes_.dtype.kind in "if" else UNKNOWN
         return np.where(
-            self.novelty(matrix) <= 1, self.classes_[self.outputs(matrix).argmax(axis=1)], stranger
+            self.novelty(matrix) <= 1, self.classes_[self.outputs(matrix).argmax(axis=1)], unknown
         )
 
     def prediction_table(self, X: Factors, units: str | None = None) -> pd.DataFrame:
-        """A row with no factor at all gets no answer. ``units`` overrules the headers of the ions."""
+        """Each sample's source, probabilities and checks. ``units`` overrules the headers of the ions."""
         table = self.answers(*self.read(X, units))
         if count := table["unknown_source"].sum():
             message = _("Samples that are unlike every known source, and are called unknown: {count}.")
@@ -178,11 +178,11 @@ class SourceModel(ClassifierMixin, FactorModel):
         """``mixing_shares`` for rows in standard units."""
         is_ion = np.array([factor.key in IONS for factor in self.factors_])
         estimates = np.full((len(matrix), len(self.classes_), 3), np.nan)
-        if is_ion.sum() >= _FEWEST_IONS_TO_UNMIX:
+        if is_ion.sum() >= _MIN_IONS_TO_UNMIX:
             mixtures = Mixtures(self.predictor_.fill(self.training_matrix_)[:, is_ion], self.codes_)
             familiar = self.novelty(matrix) <= 1
             for rows, measured in patterns(matrix[:, is_ion]):
-                if measured.sum() >= _FEWEST_IONS_TO_UNMIX:
+                if measured.sum() >= _MIN_IONS_TO_UNMIX:
                     found = mixtures.shares(matrix[rows][:, is_ion], measured)
                     explained = (found.fits | familiar[rows])[:, None, None]
                     estimates[rows] = np.where(
@@ -209,7 +209,7 @@ class SourceModel(ClassifierMixin, FactorModel):
         return [str(label) for label in self.classes_.tolist()]
 
     def columns_in(self, headers: list[str]) -> list[str]:
-        """Every analyte counts: the ion balance needs them all, and one can stand in for another."""
+        """The headers of the factors and of every analyte, since the ion balance needs them all."""
         others = super().columns_in([header for header in headers if not analyte(header)])
         return [header for header in headers if analyte(header) or header in others]
 

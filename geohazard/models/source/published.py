@@ -22,7 +22,7 @@ SEARCHES = (*METHODS, *FIXED)
 
 
 def tuner(matrix: Floats, classes: Integers, count: int, folds: Integers) -> BoostingTuner:
-    """Its fitness is the cross-validated log loss."""
+    """A tuner of XGBoost that minimises the cross-validated log loss."""
     return BoostingTuner(split_folds(matrix, classes, splits(folds)), SPACE, classes=count)
 
 
@@ -41,7 +41,7 @@ class BoostedClassifier:
 
     @classmethod
     def fit(cls, matrix: Floats, classes: Integers, count: int, folds: Integers, found: Tuning | str) -> Self:
-        """``found`` is the outcome of a search, or a key of ``FIXED``."""
+        """Train and calibrate with the settings ``found``: the outcome of a search, or a key of ``FIXED``."""
         settings, curve = (
             (FIXED[found], np.empty(0)) if isinstance(found, str) else (found.params, found.curve)
         )

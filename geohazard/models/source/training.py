@@ -8,10 +8,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from geohazard.learning.arrays import Floats, Integers, in_blocks
-from geohazard.learning.gaps import Gaps
+from geohazard.learning.gaps import Imputer
 from geohazard.learning.open_set import novelty, plausible
 from geohazard.learning.tuning import Tuning
-from geohazard.models.source.default import Committee, PooledClassifier
+from geohazard.models.source.default import Ensemble, PooledClassifier
 from geohazard.models.source.published import FIXED, BoostedClassifier, tuner
 from geohazard.models.source.views import Views
 from geohazard.terms.folds import deal_folds, group_rows, linked, out_of_fold
@@ -19,21 +19,21 @@ from geohazard.terms.ions import IONS
 from geohazard.terms.progress import Progress, silent
 
 INNER_FOLDS = 5
-_RETYPED = 0.003  # two analyses this close in every ion are one, rounded twice
+_DUPLICATE_TOLERANCE = 0.003  # two analyses this close in every ion are one, rounded twice
 _NOVELTY_OFFSET = 0.2
 
 
 @dataclass(frozen=True)
-class Filler:
+class LogImputer:
     """Plausible values for what a sheet lacks, drawn on a logarithmic scale."""
 
     views: Views
-    gaps: Gaps
+    gaps: Imputer
 
     @classmethod
     def fit(cls, matrix: Floats, keys: Sequence[str]) -> Self:
         views = Views.fit(matrix, keys)
-        return cls(views, Gaps.fit(views.logs(matrix), np.full(len(keys), True)))
+        return cls(views, Imputer.fit(views.logs(matrix), np.full(len(keys), True)))
 
     def fill(self, matrix: Floats) -> Floats:
         return np.where(
@@ -46,13 +46,13 @@ class Filler:
 
 
 @dataclass(frozen=True)
-class Predictor(Filler):
+class Predictor(LogImputer):
     """A classifier of whole rows, made to answer rows with gaps."""
 
     classifier: PooledClassifier | BoostedClassifier
 
     def probabilities(self, matrix: Floats) -> Floats:
-        """A row with gaps gets the mean over its plausible completions, and so a less sure answer."""
+        """The probability of each source. A row with gaps gets the mean over its imputations."""
         gapped = np.isnan(matrix).any(axis=1)
         answers = np.empty((len(matrix), len(self.classifier.limits)))
         if not gapped.all():
@@ -78,7 +78,7 @@ def repeats(matrix: Floats, keys: Sequence[str]) -> Integers:
         return group_rows(matrix)
     logs = np.nan_to_num(np.log(matrix[:, is_ion] + 1), nan=-1)
     distinct, kind = np.unique(logs.round(3), axis=0, return_inverse=True)
-    close = KDTree(distinct).query_pairs(_RETYPED, p=np.inf, output_type="ndarray")
+    close = KDTree(distinct).query_pairs(_DUPLICATE_TOLERANCE, p=np.inf, output_type="ndarray")
     return linked(len(distinct), *close.T)[kind.ravel()]
 
 
@@ -101,10 +101,10 @@ class Trainer:
         self.repeats = repeats(matrix, keys)
         self.groups = group_rows(self.repeats, groups)
         self.folds = deal_folds(self.groups, classes, folds, seed)
-        self._committees: dict[bytes, tuple[Committee, Filler]] = {}
+        self._ensembles: dict[bytes, tuple[Ensemble, LogImputer]] = {}
 
     def inner_folds(self, rows: Integers) -> Integers:
-        """Where it can, calibration reuses the folds of the validation: each pair of them costs one fit."""
+        """The folds that calibrate a fit. Where they are the validation's, each pair costs one fit."""
         if 4 <= len(np.unique(self.folds[rows])) <= INNER_FOLDS:
             return self.folds[rows]
         groups = self.groups if len(np.unique(self.groups[rows])) >= 3 else self.repeats
@@ -114,21 +114,21 @@ class Trainer:
     def fit(self, rows: Integers, progress: Progress = silent) -> Predictor:
         classes, folds = self.classes[rows], self.inner_folds(rows)
         if self.search is None:
-            opinions = out_of_fold(
-                lambda train, held: self._opinions(rows[train], rows[held]), folds, progress
+            by_member = out_of_fold(
+                lambda train, held: self._by_member(rows[train], rows[held]), folds, progress
             )
-            committee, filler = self._committee(rows)
+            ensemble, imputer = self._ensemble(rows)
             return Predictor(
-                filler.views, filler.gaps, PooledClassifier.calibrate(committee, opinions, classes)
+                imputer.views, imputer.gaps, PooledClassifier.calibrate(ensemble, by_member, classes)
             )
-        filler = Filler.fit(self.matrix[rows], self.keys)
-        matrix = filler.fill(self.matrix[rows])
+        imputer = LogImputer.fit(self.matrix[rows], self.keys)
+        matrix = imputer.fill(self.matrix[rows])
         found: Tuning | str = self.search
         if self.search not in FIXED:
             searcher = tuner(matrix, classes, self.count, folds)
             found = searcher.tune(self.search, random_state=self.seed, progress=progress, **self.budget)
         return Predictor(
-            filler.views, filler.gaps, BoostedClassifier.fit(matrix, classes, self.count, folds, found)
+            imputer.views, imputer.gaps, BoostedClassifier.fit(matrix, classes, self.count, folds, found)
         )
 
     def held_out(self, progress: Progress = silent) -> tuple[Floats, dict[str, float]]:
@@ -147,14 +147,14 @@ class Trainer:
         names = ("set_coverage", "set_size", "called_unknown")
         return answers[:, 3:], dict(zip(names, answers[:, :3].mean(axis=0).tolist(), strict=True))
 
-    def _opinions(self, train: Integers, held: Integers) -> Floats:
-        committee, filler = self._committee(train)
-        return committee.opinions(filler.fill(self.matrix[held])).swapaxes(0, 1)
+    def _by_member(self, train: Integers, held: Integers) -> Floats:
+        ensemble, imputer = self._ensemble(train)
+        return ensemble.member_probabilities(imputer.fill(self.matrix[held])).swapaxes(0, 1)
 
-    def _committee(self, rows: Integers) -> tuple[Committee, Filler]:
-        if (key := rows.tobytes()) not in self._committees:
-            filler = Filler.fit(self.matrix[rows], self.keys)
-            matrix = filler.fill(self.matrix[rows])
-            committee = Committee.fit(matrix, self.classes[rows], self.count, self.keys, self.seed)
-            self._committees[key] = committee, filler
-        return self._committees[key]
+    def _ensemble(self, rows: Integers) -> tuple[Ensemble, LogImputer]:
+        if (key := rows.tobytes()) not in self._ensembles:
+            imputer = LogImputer.fit(self.matrix[rows], self.keys)
+            matrix = imputer.fill(self.matrix[rows])
+            ensemble = Ensemble.fit(matrix, self.classes[rows], self.count, self.keys, self.seed)
+            self._ensembles[key] = ensemble, imputer
+        return self._ensembles[key]

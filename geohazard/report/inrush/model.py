@@ -79,12 +79,9 @@ def draw_against_observed(axes: "Axes", observed: np.ndarray, predicted: np.ndar
 
 
 def _draw_held_out(figure: "Figure", validation: Validation) -> None:
-    """For outcomes, a line joins the share of inrushes in groups of like predictions."""
-    axes, observed, predicted = (
-        figure.subplots(),
-        np.array(validation.observed),
-        np.array(validation.predicted),
-    )
+    """Observed against predicted and, for outcomes, the calibration curve."""
+    axes = figure.subplots()
+    observed, predicted = np.array(validation.observed), np.array(validation.predicted)
     if outcomes := predicted.ndim == 2:
         predicted = predicted[:, 1]
     draw_against_observed(axes, observed, predicted)

@@ -24,7 +24,7 @@ SEARCH_LOSS = N_("Best cross-validated RMSE so far")
 
 
 def add_stages(chapter: Chapter, model: InrushModel, pipeline: Pipeline, progress: Progress) -> None:
-    """A model file holds no generated rows, so they are drawn again from its seed."""
+    """Add each stage's tables and plots. Generated rows are not saved, so they are drawn again."""
     filled = model.predictor_.gaps.fill(model.training_matrix_)
     rows = prepare(filled, model.training_target_, model.keys_, model.checked_recipe())
     names = model.feature_names_in_
@@ -39,8 +39,7 @@ def add_stages(chapter: Chapter, model: InrushModel, pipeline: Pipeline, progres
         _add_augmentation(chapter, rows, [*names, *model.output_names()])
     if isomap := pipeline.reducer.isomap:
         _add_isomap(chapter, rows, isomap, model, progress)
-    if pipeline.convergence:
-        add_convergence(chapter, pd.DataFrame({model.search.upper(): pipeline.convergence}), _(SEARCH_LOSS))
+    add_convergence(chapter, pd.DataFrame({model.search.upper(): pipeline.convergence}), _(SEARCH_LOSS))
 
 
 def _add_augmentation(chapter: Chapter, rows: Prepared, names: list[str]) -> None:

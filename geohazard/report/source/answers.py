@@ -20,7 +20,7 @@ _BALANCE = {
 
 
 def answer_lines(answer: Mapping[str, Any], sources: Sequence[str]) -> list[str]:
-    """``answer`` holds a row of the prediction table and of the mixing shares, and the ``sample``'s name."""
+    """Put into words a row of the prediction table and mixing shares, with its ``sample``'s name."""
     name, source = answer["sample"], answer["predicted_source"]
     if pd.isna(source):
         return [_("Sample {name}: no answer, as none of the model's factors was measured.").format(name=name)]
@@ -52,7 +52,7 @@ def answer_lines(answer: Mapping[str, Any], sources: Sequence[str]) -> list[str]
 
 
 def _with_chance(answer: Mapping[str, Any], source: str) -> str:
-    """Never 0 % or 100 %: a few dozen samples cannot show either."""
+    """The source with its probability: never 0 % or 100 %, which a few dozen samples cannot show."""
     percent = round(100 * answer[f"probability_{source}"])
     return f"{source} ({'>99' if percent > 99 else '<1' if percent < 1 else percent} %)"
 

@@ -28,7 +28,7 @@ def source_chapter(model: SourceModel) -> Chapter:
         usual = [Counter(types[model.codes_ == code]).most_common(1)[0][0] for code in range(len(names))]
         sources["usual_water_type"] = usual
     if model.validation_:
-        counts, side = confusion_counts(model.validation_), 3.2 + 0.35 * len(names)
+        counts, side = confusion_counts(model.validation_, np.arange(len(names))), 3.2 + 0.35 * len(names)
         named = np.where(counts.any(axis=0), counts.sum(axis=0), np.nan)
         sources = sources.assign(
             precision=counts.diagonal() / named, recall=counts.diagonal() / counts.sum(axis=1)
@@ -40,7 +40,7 @@ def source_chapter(model: SourceModel) -> Chapter:
         )
         chapter.listings["confusion"] = Listing(title, table.reset_index())
         chapter.plots["confusion"] = Plot(
-            title, lambda figure: draw_confusion(figure.add_subplot(), model), (side + 0.6, side)
+            title, lambda figure: draw_confusion(figure, counts, names), (side + 0.6, side)
         )
         held_out = _(
             "On held-out samples, accuracy is {accuracy:.0%} and macro F1 {macro_f1:.2f}. The plausible set, "
