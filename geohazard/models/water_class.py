@@ -18,6 +18,7 @@ from geohazard.learning.shapley import Additive
 from geohazard.learning.validation import validate
 from geohazard.models.base import FactorModel
 from geohazard.models.factors import Factors
+from geohazard.terms.defaults import LEAST_TESTED_HOLES as LEAST_ROWS
 from geohazard.terms.folds import ALWAYS_TRAINING, deal_folds, out_of_fold, splits
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.schemes import MOST_CLASSES, Scheme, water_scheme
@@ -25,7 +26,6 @@ from geohazard.terms.skill import SIGNIFICANCE
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import recognise
 
-LEAST_ROWS = 4
 _LEAVE_ONE_OUT_UP_TO = 30
 _INNER_FOLDS = 10
 

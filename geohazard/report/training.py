@@ -1,12 +1,12 @@
 """What is said of a trained model wherever it is used."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from geohazard.hazards.training import read_target
-from geohazard.io.table import Table
-from geohazard.terms.notices import SYNTHETIC
+from geohazard.models.inrush.physics import breached
+from geohazard.terms.notices import RELATIVE, SYNTHETIC
 from geohazard.terms.text import _, listing
 
 if TYPE_CHECKING:
@@ -24,13 +24,11 @@ def model_summary(model: "FactorModel") -> list[str]:
     return [_(SYNTHETIC), *lines] if model.synthetic_ else lines
 
 
-def inrush_notes(model: "InrushModel", table: Table, target: str) -> list[str]:
-    """What a reader of the scores should also know."""
-    from geohazard.models.inrush.model import RELATIVE
-    from geohazard.models.inrush.physics import breached
-
+def inrush_notes(model: "InrushModel", names: Any, target: str | None = None) -> list[str]:
+    """What a reader of the scores should also know. ``names`` are those of the rows that have a target."""
+    if target:
+        names = names.names()[~np.isnan(read_target(names, target))]
     notes = [_(RELATIVE)] if model.relative_ else []
-    names = table.names()[~np.isnan(read_target(table, target))]
     if (through := breached(model.training_matrix_, model.keys_)).any():
         message = _("Damage reaches through the aquiclude, so the probability is the highest, in: {rows}.")
         notes.append(message.format(rows=listing(names[through])))

@@ -16,7 +16,7 @@ from geohazard.hazards.training import (
 from geohazard.io.points import has_positions
 from geohazard.io.table import Table, read_table
 from geohazard.models.explanation import explain_model
-from geohazard.models.inrush.model import RELATIVE, InrushModel
+from geohazard.models.inrush.model import InrushModel
 from geohazard.models.inrush.remedies import remedies
 from geohazard.report.chapter import Plot
 from geohazard.report.explanation_plots import explanation_chapter, waterfall
@@ -26,6 +26,7 @@ from geohazard.report.training import model_summary
 from geohazard.results.job import Job, within
 from geohazard.results.result import Result
 from geohazard.results.rows import add_rows
+from geohazard.terms.notices import RELATIVE
 from geohazard.terms.text import _, suggestion
 
 

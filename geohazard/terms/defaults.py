@@ -2,6 +2,9 @@
 
 RISK = 0.2
 GUARD_RADIUS = 50.0
+LEAST_CASES = 15
+LEAST_TESTED_HOLES = 4
+"""The fewest rows that an inrush model, and a water-bearing class model, are trained on."""
 
 MPA_PER_METRE = 0.00981
 DAMAGE_COEFFICIENTS = (0.0085, 0.1665, 0.1079, -4.3579)

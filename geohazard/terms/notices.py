@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from geohazard.terms.text import N_, _
 
 SYNTHETIC = N_("SYNTHETIC DATA: this says nothing about any real mine.")
+RELATIVE = N_(
+    "The model learned from yes/no cases without a base rate. Case tables hold too many inrushes, so its "
+    "output ranks the holes but is not their true probability. Give the base rate to correct it."
+)
 SURFACE_WITHOUT_SKILL = N_(
     "NO DEMONSTRATED SKILL: between the boreholes, this map does not beat guessing from the mine as a whole."
 )

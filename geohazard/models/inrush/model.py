@@ -21,16 +21,13 @@ from geohazard.models.inrush.predictor import HIGHEST, Predictor, fit_predictor
 from geohazard.models.inrush.published import Recipe
 from geohazard.models.inrush.target import is_binary, probabilities
 from geohazard.models.inrush.validation import score_held_out, validation_folds
+from geohazard.terms.defaults import LEAST_CASES as LEAST_ROWS
 from geohazard.terms.folds import NestedProgress, out_of_fold
+from geohazard.terms.notices import RELATIVE
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import N_, _
 
-LEAST_ROWS = 15
 LEVEL = 0.9
-RELATIVE = N_(
-    "The model learned from yes/no cases without a base rate. Case tables hold too many inrushes, so its "
-    "output ranks the holes but is not their true probability. Give the base rate to correct it."
-)
 _REVERSED = N_(
     "In this table the target falls as the water pressure on the floor rises, against the physics. "
     "Check that 1 means an inrush, and that the columns are not swapped."

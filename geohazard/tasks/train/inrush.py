@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from geohazard.declarations.inrush import CompareInrush, TrainInrush
-from geohazard.hazards.training import (
-    inrush_training,
-    read_cases,
-    row_groups,
-)
+from geohazard.hazards.training import inrush_training, read_cases, read_target, row_groups
 from geohazard.io.table import read_table
 from geohazard.models.inrush.comparison import compare_methods
 from geohazard.report.inrush.comparison import comparison_chapter
@@ -23,7 +21,8 @@ def run(task: TrainInrush, job: Job) -> Result:
     table = read_table(task.input, **task.table_settings())
     model = inrush_training(table, task.target, task, task.seed).fit(job.progress)
     chapter = replace(inrush_model_chapter(model, job.progress), key="") if task.plots else None
-    result = trained(model, inrush_notes(model, table, task.target), chapter, task, job)
+    names = table.names()[~np.isnan(read_target(table, task.target))]
+    result = trained(model, inrush_notes(model, names), chapter, task, job)
     result.values["relative"] = model.relative_
     return result
 
