@@ -86,14 +86,6 @@ class FactorModel(BaseEstimator):
         return None
 
     @property
-    def feature_names_in_(self) -> np.ndarray:
-        return np.array([factor.name for factor in self.factors_], dtype=object)
-
-    @property
-    def n_features_in_(self) -> int:
-        return len(self.factors_)
-
-    @property
     def skilful_(self) -> bool:
         """Whether validation showed that the model beats guessing."""
         return self.validation_ is not None and self.validation_.skilful
@@ -159,6 +151,7 @@ class FactorModel(BaseEstimator):
         model, saved = cls(**content["parameters"]), content | content["state"]
         for key, item in _learned(cls).items():
             setattr(model, item.name, restore(item.type, saved[key]))
+        model._name_features()
         return model
 
     def _training_rows(
@@ -187,9 +180,15 @@ class FactorModel(BaseEstimator):
             message = _("{count} rows have no target and are left out of training.")
             warnings.warn(message.format(count=(~known).sum()), DataWarning, stacklevel=3)
         self.factors_, self.training_matrix_ = learn_factors(frame[known])
+        self._name_features()
         self.synthetic_ = bool(getattr(X, "attrs", {}).get("synthetic", False))
         numbered = group_rows(self.training_matrix_, None if groups is None else np.asarray(groups)[known])
         return self.training_matrix_, target[known].reset_index(drop=True), numbered, known
+
+    def _name_features(self) -> None:
+        """Set scikit-learn's two attributes. They are no properties, because shap assigns to them."""
+        self.feature_names_in_ = np.array([factor.name for factor in self.factors_], dtype=object)
+        self.n_features_in_ = len(self.factors_)
 
     def _keep_validation(self, validation: Validation | None) -> None:
         self.validation_ = validation
