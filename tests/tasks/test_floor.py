@@ -223,3 +223,16 @@ def test_refusals(tmp_path, columns, settings, message):
     with pytest.raises(InputError, match=message):
         floor(tmp_path, columns, **settings)
     assert not (tmp_path / "out").exists()
+
+
+def test_errors_that_move_together_cancel_in_the_coefficient(tmp_path):
+    """Where P is always 0.05 M, T is known far better than either."""
+    rng = np.random.default_rng(0)
+    thickness = 50 + 0.02 * X + rng.normal(0, 4, 25)
+    pressure = 0.05 * thickness + rng.normal(0, 0.005, 25)
+    result = floor(tmp_path, {"aquiclude_thickness": thickness, "water_pressure": pressure})
+    surface, xy = read_surface(result["inrush_coefficient"]).surface, np.c_[X, Y]
+    (m, m_std), (p, p_std) = (Kriging().fit(xy, each).predict([[370, 630]]) for each in (thickness, pressure))
+    correlation = 25 / 28  # a perfect one, shrunk for 25 holes
+    expected = np.sqrt(p_std**2 + (p / m * m_std) ** 2 - 2 * correlation * p_std * p / m * m_std) / m
+    assert surface.std[18, 18] == pytest.approx(expected[0], rel=0.05)
