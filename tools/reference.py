@@ -4,9 +4,9 @@ from pathlib import Path
 
 from geohazard.cli.parser import flag
 from geohazard.declarations.common import PointOptions
-from geohazard.declarations.mine import MineOptions, MineTask
+from geohazard.declarations.mine import MineOptions, MineTask, Section
 from geohazard.declarations.options import Kind, Option, Task
-from geohazard.study.file import section_kinds, top_options
+from geohazard.study.file import top_options
 from geohazard.tasks.registry import GROUP_TITLES, all_tasks
 from tools.python_reference import python_reference
 from tools.stub import stub
@@ -61,7 +61,7 @@ def _commands() -> str:
 def _task(task: type[Task]) -> list[str]:
     shared, lines = set(PointOptions.options()), []
     if issubclass(task, MineTask):
-        sections = [kind for kind in section_kinds().values() if issubclass(task, kind)]
+        sections = [kind for kind in Section.kinds().values() if issubclass(task, kind)]
         shared |= {name for options in (MineOptions, *sections) for name in options.options()} - {"input"}
         names = ", ".join(f"[`[{kind.section}]`](study-settings.md#{kind.section})" for kind in sections)
         top = "[top](study-settings.md#top-of-the-file)"
@@ -79,7 +79,7 @@ def _task(task: type[Task]) -> list[str]:
 
 def _settings() -> str:
     lines = [_GENERATED, _SETTINGS, "## Top of the file", "", _table(top_options())]
-    for name, kind in section_kinds().items():
+    for name, kind in Section.kinds().items():
         lines += ["", f"## [{name}]", "", _table(kind.options())]
     return "\n".join(lines) + "\n"
 

@@ -7,12 +7,19 @@ from geohazard.declarations.kinds import Column, Kind, Polygons
 from geohazard.declarations.mine import LEVELS_HELP, SURFACE_OUTPUTS, ZONING_OUTPUTS, MineTask, Section
 from geohazard.declarations.options import Group, Output, advanced, option
 from geohazard.terms.defaults import DAMAGE_COEFFICIENTS, MPA_PER_METRE
+from geohazard.terms.text import N_
 
 
 class FloorSection(Section):
     section = "floor"
-    assess = "floor:assess"
-    step = 30
+    heading = N_("Floor check")
+    assessment = "floor.check:Floor"
+    aquifer_terms: ClassVar[tuple[str, ...]] = (
+        "aquiclude_thickness",
+        "water_pressure",
+        "water_level",
+        "water_depth",
+    )
     terms: ClassVar[tuple[str, ...]] = (
         *("aquiclude_thickness", "water_pressure", "water_level"),
         *("seam_floor_elevation", "mining_depth", "floor_damage_depth"),
@@ -56,7 +63,7 @@ class FloorSection(Section):
         "a,b,c,d in: damage depth = a × depth + b × dip + c × face width + d.",
         default=DAMAGE_COEFFICIENTS,
     )
-    floor_levels: tuple[float, ...] | None = advanced("Hazard levels of the floor zones", LEVELS_HELP)
+    levels: tuple[float, ...] | None = advanced("Hazard levels", LEVELS_HELP)
 
 
 class Floor(MineTask, FloorSection):
@@ -80,3 +87,5 @@ class Floor(MineTask, FloorSection):
         Output("holes_over_limit", Kind.INTEGER, "Boreholes over the limit"),
         *SURFACE_OUTPUTS,
     )
+
+    floor_levels: tuple[float, ...] | None = advanced("Hazard levels of the floor zones", LEVELS_HELP)

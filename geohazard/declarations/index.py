@@ -5,12 +5,14 @@ from typing import Literal
 from geohazard.declarations.kinds import Column, File, Kind, Table
 from geohazard.declarations.mine import SURFACE_OUTPUTS, ZONING_OUTPUTS, MineTask, Section
 from geohazard.declarations.options import Group, Output, advanced, option
+from geohazard.terms.text import N_
 
 
 class IndexSection(Section):
     section = "index"
-    assess = "index:assess"
-    step = 50
+    heading = N_("Index")
+    assessment = "index.zones:Index"
+    needs = ("floor", "inrush")
 
     kind: Literal["vulnerability", "abundance"] = option(
         "Index", "The vulnerability of the floor, or the water abundance of an aquifer."

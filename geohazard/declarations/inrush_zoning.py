@@ -4,12 +4,14 @@ from geohazard.declarations.inrush import InrushOptions
 from geohazard.declarations.kinds import Column, Model, Table
 from geohazard.declarations.mine import LEVELS_HELP, SKILL_OUTPUTS, ZONING_OUTPUTS, MineTask, Section
 from geohazard.declarations.options import advanced, changed, option
+from geohazard.terms.text import N_
 
 
 class InrushSection(Section, InrushOptions):
     section = "inrush"
-    assess = "inrush:assess"
-    step = 40
+    heading = N_("Inrush probability")
+    assessment = "inrush.zones:Inrush"
+    needs = ("floor",)
 
     cases: Table | None = option(
         "Inrush cases",

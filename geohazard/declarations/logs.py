@@ -2,9 +2,10 @@
 
 from geohazard.declarations.factors import LogOptions
 from geohazard.declarations.mine import Section
+from geohazard.terms.text import N_
 
 
 class LogSection(Section, LogOptions):
     section = "logs"
-    assess = "logs:assess"
-    step = 0
+    heading = N_("Factors from the logs")
+    assessment = "assessment:Assessment"

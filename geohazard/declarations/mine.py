@@ -1,12 +1,18 @@
 """What a study and the one-step tasks share: the mine's files, and the sections that assess it."""
 
-from typing import ClassVar, Literal
+import pkgutil
+from graphlib import TopologicalSorter
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar, Literal
 
 from geohazard.declarations.common import GridOptions, PointOptions, SeedOptions
 from geohazard.declarations.kinds import Kind, OutFolder, Points
+from geohazard.declarations.krige import VariogramOptions
 from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, option
 from geohazard.declarations.zoning import DrainageOptions, MapOptions, RuleOptions
 
+EVERY_HAZARD = ("*",)
 LEVELS_HELP = "For each class, its level in the combined hazard: 1 low, 2 moderate, 3 high, 4 very high."
 ZONING_OUTPUTS: tuple[Output, ...] = (
     Output("zoning", Kind.RASTER, "Zoning"),
@@ -45,31 +51,84 @@ class MineOptions(RuleOptions, GridOptions, MapOptions, DrainageOptions, PointOp
     )
 
 
-class Section(Options):
-    """A table of the study file. Sections run in the order of their ``step``.
+class FieldOptions(VariogramOptions):
+    """A table ``[fields.KEY]`` of the study file, which fixes how one quantity is kriged."""
 
-    ``assess`` names the ``module:function`` under ``geohazard.study`` that takes (mine, section)
-    and returns a :class:`~geohazard.report.chapter.Chapter`.
-    """
+    transform: Literal["auto", "none", "log", "logit"] = option(
+        "Transform", "The variogram is on this scale. auto is the quantity's usual one."
+    )
+    trend: Literal["auto", "none", "linear"] = option(
+        "Trend",
+        "none is ordinary kriging, linear is universal. auto takes a trend where the data support it.",
+    )
+    neighbors: int | None = option("Nearest points to use", minimum=1)
+
+
+class Scope(Options):
+    """What any section may say of its seam and aquifer, in a study of several."""
+
+    name: str | None = option(
+        "Name",
+        "Of the aquifer, say. It marks the section's maps and files. Sections of one name belong together.",
+    )
+    seam: tuple[str, ...] | None = option(
+        "Seam", "Its name, or all its names in the logs. A section without one holds for every seam."
+    )
+    aquifer: str | None = option("Aquifer in the logs", "In place of the one that [logs] names.")
+    columns: dict[str, str] | None = option("Column meanings", "For this section alone.")
+    constants: dict[str, str] | None = option("Constant factors", "For this section alone.")
+    only: dict[str, str] | None = option("Use only the rows where", "For this section alone.")
+
+
+class Section(Options):
+    """A table of the study file. Its chapter is the module of that name in ``geohazard.report.hazards``."""
 
     section: ClassVar[str]
-    assess: ClassVar[str]
-    step: ClassVar[int]
+    heading: ClassVar[str]
+    assessment: ClassVar[str]
+    """The ``module:class`` under ``geohazard.hazards``."""
+    needs: ClassVar[tuple[str, ...]] = ()
+    """The sections whose outcomes it uses, where the study has them. ``EVERY_HAZARD`` stands for all."""
     terms: ClassVar[tuple[str, ...]] = ()
-    """The options that name a term's column. They hold for the whole study."""
+    """The options that name a term's column. They hold for the other sections of the same aquifer too."""
+    aquifer_terms: ClassVar[tuple[str, ...]] = ()
+    """The terms that differ from one aquifer to the next."""
+    above_seam: ClassVar[bool] = False
+    """Whether its aquifer lies above the seam."""
 
     @classmethod
     def kinds(cls) -> dict[str, type["Section"]]:
-        """Every section among the declarations that are imported."""
-        found = sorted((kind for kind in Section.__subclasses__()), key=lambda kind: kind.step)
-        return {kind.section: kind for kind in found}
+        """Every section that a module of this package declares, each after those that it needs."""
+        for found in pkgutil.iter_modules([str(Path(__file__).parent)]):
+            import_module(f"{__package__}.{found.name}")
+        kinds = {kind.section: kind for kind in sorted(Section.__subclasses__(), key=lambda k: k.section)}
+        last = [name for name, kind in kinds.items() if kind.needs == EVERY_HAZARD]
+        graph = {name: kind.needs for name, kind in kinds.items() if name not in last}
+        return {
+            name: kinds[name]
+            for name in dict.fromkeys(["logs", *TopologicalSorter(graph).static_order(), *last])
+        }
 
 
 class MineTask(Task, MineOptions):
-    """A study without a file: it runs the sections that its subclass also inherits from."""
+    """A study without a file. It runs the first section that its subclass inherits from, and of the others
+    those that the data allow.
+    """
 
-    body = "study.run:run_sections"
+    body = "tasks.study:run_sections"
     group = Group.ZONE
     outputs = ZONING_OUTPUTS
 
     output: OutFolder = option("Output folder")
+
+    def sections(self) -> list[Section]:
+        """Each with its own settings. Where two share a name, ``roof_levels`` is the roof's ``levels``."""
+        kinds: list[Any] = [kind for kind in type(self).__mro__ if Section in kind.__bases__]
+
+        def value(kind: type[Section], name: str) -> Any:
+            if f"{kind.section}_{name}" in kind.options() or not hasattr(self, f"{kind.section}_{name}"):
+                return getattr(self, name)
+            shared = sum(name in other.options() for other in kinds) > 1
+            return getattr(self, f"{kind.section}_{name}") or (None if shared else getattr(self, name))
+
+        return [kind(**{name: value(kind, name) for name in kind.options()}) for kind in kinds]

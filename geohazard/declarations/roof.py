@@ -7,12 +7,16 @@ from geohazard.declarations.kinds import Column, Kind
 from geohazard.declarations.mine import LEVELS_HELP, SURFACE_OUTPUTS, ZONING_OUTPUTS, MineTask, Section
 from geohazard.declarations.options import Group, Output, advanced, option
 from geohazard.declarations.water_bearing import WaterBearingSection
+from geohazard.terms.text import N_
 
 
 class RoofSection(Section):
     section = "roof"
-    assess = "roof:assess"
-    step = 20
+    heading = N_("Roof check")
+    assessment = "roof.check:Roof"
+    needs = ("water_bearing",)
+    aquifer_terms: ClassVar[tuple[str, ...]] = ("roof_thickness",)
+    above_seam = True
     terms: ClassVar[tuple[str, ...]] = ("roof_thickness", "mining_height", "seam_thickness", "rock_strength")
 
     roof_thickness: Column | None = option("Column of the rock between seam and roof aquifer", FROM_HEADER)
@@ -45,12 +49,11 @@ class RoofSection(Section):
         "otherwise d t + e where that is more.",
         minimum=0,
     )
-    roof_levels: tuple[float, ...] | None = advanced("Hazard levels of the roof zones", LEVELS_HELP)
+    levels: tuple[float, ...] | None = advanced("Hazard levels", LEVELS_HELP)
 
 
 class Roof(MineTask, RoofSection, WaterBearingSection):
     command = "roof"
-    body = "study.supported:run_roof"
     group = Group.ASSESS
     title = "Roof check: fractures and aquifer"
     help = (
@@ -69,3 +72,5 @@ class Roof(MineTask, RoofSection, WaterBearingSection):
         Output("holes_reached", Kind.INTEGER, "Boreholes without clearance"),
         *SURFACE_OUTPUTS,
     )
+
+    roof_levels: tuple[float, ...] | None = advanced("Hazard levels of the roof zones", LEVELS_HELP)

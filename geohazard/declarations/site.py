@@ -4,16 +4,18 @@ from typing import Literal
 
 from geohazard.declarations.floor import FloorSection
 from geohazard.declarations.kinds import Kind, Polygons
-from geohazard.declarations.mine import ZONING_OUTPUTS, MineTask, Section
+from geohazard.declarations.mine import EVERY_HAZARD, LEVELS_HELP, ZONING_OUTPUTS, MineTask, Section
 from geohazard.declarations.options import Group, Output, advanced, changed, option
 from geohazard.declarations.roof import RoofSection
 from geohazard.declarations.water_bearing import WaterBearingSection
+from geohazard.terms.text import N_
 
 
 class SiteSection(Section):
     section = "site"
-    assess = "site:assess"
-    step = 60
+    heading = N_("Where to drill next")
+    assessment = "site:Siting"
+    needs = EVERY_HAZARD
 
     count: int = option("Number of new boreholes", default=5, minimum=1, maximum=50)
     serve: tuple[Literal["water_bearing", "roof", "floor", "inrush", "index"], ...] | None = option(
@@ -32,7 +34,6 @@ class SiteSection(Section):
 
 class Site(MineTask, SiteSection, FloorSection, RoofSection, WaterBearingSection):
     command = "site"
-    body = "study.supported:run_site"
     group = Group.ASSESS
     title = "Where to drill next"
     help = (
@@ -49,3 +50,5 @@ class Site(MineTask, SiteSection, FloorSection, RoofSection, WaterBearingSection
     )
 
     faces: Polygons = changed(advanced=False)
+    floor_levels: tuple[float, ...] | None = advanced("Hazard levels of the floor zones", LEVELS_HELP)
+    roof_levels: tuple[float, ...] | None = advanced("Hazard levels of the roof zones", LEVELS_HELP)

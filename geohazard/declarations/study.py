@@ -1,5 +1,8 @@
 """Declares ``run`` and ``sample``."""
 
+from pathlib import Path
+from typing import Annotated
+
 from geohazard.declarations.kinds import File, Kind, OutFolder
 from geohazard.declarations.mine import ZONING_OUTPUTS
 from geohazard.declarations.options import Group, Output, Task, advanced, argument, option
@@ -8,7 +11,7 @@ from geohazard.declarations.options import Group, Output, Task, advanced, argume
 class RunStudy(Task):
     command = "run"
     function = "run_study"
-    body = "study.run:run_file"
+    body = "tasks.study:run_file"
     group = Group.ASSESS
     title = "Run a study"
     help = (
@@ -41,7 +44,7 @@ class Sample(Task):
         Output("cases", Kind.TABLE, "Inrush cases"),
     )
 
-    output: OutFolder = argument("Output folder")
+    output: Annotated[Path, Kind.OUT_FOLDER] = argument("Output folder")
     holes: int = advanced(
         "Number of boreholes", "More holes give a larger mine.", default=80, minimum=40, maximum=5000
     )

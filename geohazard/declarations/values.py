@@ -120,6 +120,8 @@ def _input(declared: Option, value: Any) -> Any:
     if hasattr(type(value), "input_for"):
         value = value.input_for(declared)
     is_model = declared.is_model and hasattr(type(value), "prediction_table")
+    if declared.positional and declared.suffixes == (".toml",) and isinstance(value, Mapping):
+        return value
     if isinstance(value, str | os.PathLike | int | float) or (declared.kind == Kind.FILE and not is_model):
         return _path(declared, value)
     if hasattr(value, "attrs") and declared.name != "input":

@@ -6,6 +6,7 @@ from geohazard.declarations.kinds import Column, Model
 from geohazard.declarations.mine import LEVELS_HELP, SKILL_OUTPUTS, ZONING_OUTPUTS, MineTask, Section
 from geohazard.declarations.options import Options, advanced, changed, option
 from geohazard.declarations.training import FeatureOptions, TrainTask
+from geohazard.terms.text import N_
 
 
 class WaterClassOptions(Options):
@@ -40,8 +41,9 @@ class TrainWaterClass(TrainTask, WaterClassOptions):
 
 class WaterBearingSection(Section, FeatureOptions, WaterClassOptions):
     section = "water_bearing"
-    assess = "water_bearing:assess"
-    step = 10
+    heading = N_("Water-bearing zones")
+    assessment = "water_bearing.zones:WaterBearing"
+    above_seam = True
 
     inflow: Column | None = option(
         "Unit inflow column",

@@ -1,1 +1,1 @@
-"""The mine, and an assessment of each hazard: numbers and findings, without prose."""
+"""The mine, and an assessment for each hazard: numbers and findings, with no output file and no prose."""

@@ -21,7 +21,7 @@ from geohazard.io.frames import read_frame
 from geohazard.io.numbers import ColumnReader, share_of_numbers, to_standard
 from geohazard.io.source import Data, PathName, Sheet, Source, open_source
 from geohazard.terms.text import _, listing
-from geohazard.terms.vocabulary import Vocabulary, fold, load_vocabulary, recognise
+from geohazard.terms.vocabulary import Heading, Vocabulary, fold, load_vocabulary, recognise
 
 LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf")
 _TRUE = ("true", "1", "yes", "y", "t", "是")
@@ -67,6 +67,25 @@ class Table(Columns):
         shapes = None if shapes is None else shapes[positions]
         part.sheet = replace(self.sheet, frame=part.frame, rows=part.rows, geometry=shapes)
         return part
+
+    def having(self, frame: pd.DataFrame) -> "Table":
+        """A table like this one with other cells, whose columns can be given other meanings."""
+        table = copy.copy(self)
+        table._chosen, table._readings = dict(self._chosen), dict(self._readings)
+        table.frame, table.sheet = frame, replace(self.sheet, frame=frame)
+        return table
+
+    def with_numbers(self, name: str, values: np.ndarray) -> "Table":
+        """The same table with other values, in the standard unit, for a column or a term that it lacks."""
+        if name in self.vocabulary.terms and not self.find(name):
+            header = self.vocabulary.terms[name].column
+            header += "_used" * (header in self.frame)
+            table = self.having(self.frame.assign(**{header: values}))
+            table._chosen[name], table._readings[header] = header, [Heading(self.vocabulary.terms[name])]
+            return table
+        heading = self.heading(name)
+        written = to_standard(values, 1 / heading.scale) if heading else values
+        return self.having(self.frame.assign(**{self.column(name): written}))
 
     def note(self, message: str, where: str = "") -> None:
         text = f"{where or self.source}: {message}"

@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 
 from geohazard.learning.arrays import Floats, Integers
-from geohazard.terms.folds import ALWAYS_TRAINING, deal_folds, group_rows, out_of_fold, splits
+from geohazard.terms.folds import ALWAYS_TRAINING, out_of_fold, splits
 from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import N_, _
-
-__all__ = ["deal_folds", "out_of_fold"]
-twin_groups = group_rows
 
 SMALLEST_PROBABILITY = 1e-15
 SCORE_LABELS = {

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from geohazard.terms.cache import remembered
+
 
 @dataclass(frozen=True)
 class Plot:
@@ -28,6 +30,7 @@ class Plot:
     def _png(self) -> bytes:
         return self._render("png")
 
+    @remembered
     def _render(self, format: str) -> bytes:
         from geohazard.report.figures import new_figure, save_figure
 
@@ -70,5 +73,3 @@ class Chapter:
     """How it was made, with every coefficient used."""
     listings: dict[str, Listing] = field(default_factory=dict)
     plots: dict[str, Plot] = field(default_factory=dict)
-    explain: Callable[[], "Chapter"] | None = None
-    """Further findings and plots that cost time, and are made only for a report."""

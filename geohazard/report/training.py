@@ -2,9 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from geohazard.hazards.training import read_target
 from geohazard.models.inrush.physics import breached
 from geohazard.terms.notices import RELATIVE, SYNTHETIC
 from geohazard.terms.text import _, listing
@@ -24,10 +21,8 @@ def model_summary(model: "FactorModel") -> list[str]:
     return [_(SYNTHETIC), *lines] if model.synthetic_ else lines
 
 
-def inrush_notes(model: "InrushModel", names: Any, target: str | None = None) -> list[str]:
+def inrush_notes(model: "InrushModel", names: Any) -> list[str]:
     """What a reader of the scores should also know. ``names`` are those of the rows that have a target."""
-    if target:
-        names = names.names()[~np.isnan(read_target(names, target))]
     notes = [_(RELATIVE)] if model.relative_ else []
     if (through := breached(model.training_matrix_, model.keys_)).any():
         message = _("Damage reaches through the aquiclude, so the probability is the highest, in: {rows}.")

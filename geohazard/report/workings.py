@@ -1,33 +1,40 @@
-"""The verdict on each working face, and the records set beside the zones."""
+"""The words for the verdict on each working face, and for the records set beside the zones."""
 
-import numpy as np
 import pandas as pd
+import shapely
 
-from geohazard.geology.water_classes import with_levels
+from geohazard.hazards.assessment import Findings
+from geohazard.hazards.workings import Workings
 from geohazard.report.chapter import Listing
-from geohazard.spatial.zoning.checks import chance_placement, face_verdicts, rank_correlation
-from geohazard.spatial.zoning.rule import Zoning
-from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE
-from geohazard.terms.skill import SIGNIFICANCE
-from geohazard.terms.text import _, listing
+from geohazard.report.maps.overlays import Features, Overlays
+from geohazard.terms.text import N_, _, listing
 
-_AT_RISK_FROM_LEVEL = 3
+_RECORDS = {
+    "inrushes_agree": N_(
+        "The {count} known inrushes lie in worse zones than chance would put them (p = {p:.2g})."
+    ),
+    "inrushes_silent": N_(
+        "The {count} known inrushes do not confirm the zones: chance could put them there (p = {p:.2g})."
+    ),
+    "flows_agree": N_("Drainage flows rise with the zone (rank correlation {rho:.2f}, p = {p:.2g})."),
+    "flows_silent": N_("Drainage flows do not confirm the zones (rank correlation {rho:.2f}, p = {p:.2g})."),
+    "few_flows": N_("The drainage holes are too few, or lie in too few zones, to check the map."),
+}
 
 
-def face_listing(zoning: Zoning, faces: np.ndarray, names: np.ndarray) -> Listing:
-    """A face is at risk where its worst zone is of a high hazard level."""
-    scheme, frame = zoning.scheme, face_verdicts(zoning, faces)
-    levels = np.array([0, *with_levels(scheme, None).levels])
-    worst = frame["worst_zone"].to_numpy()
-    in_worst = np.array([row.get(f"zone_{row['worst_zone']}_m2", np.nan) for row in frame.to_dict("records")])
-    frame.insert(0, "face", names)
-    frame.insert(2, "verdict_name", [scheme.name(code) for code in frame["verdict"]])
-    frame.insert(3, "at_risk", levels[worst] >= _AT_RISK_FROM_LEVEL)
-    frame["worst_share"], frame["not_assessed_share"] = (
-        in_worst / frame["area_m2"],
-        frame["not_assessed_m2"] / frame["area_m2"],
+def overlays_of(workings: Workings) -> Overlays:
+    """What a map draws of the workings."""
+    faults, faces = (
+        Features(each.geometries, each.names) if each else Features()
+        for each in (workings.faults, workings.faces)
     )
-    frame.insert(5, "worst_zone_name", [scheme.name(code or NOT_ASSESSED) for code in worst])
+    points = workings.inrush_points
+    return Overlays(
+        faults, faces, Features(shapely.points(points.xy), points.table.names()) if points else Features()
+    )
+
+
+def face_listing(verdicts: pd.DataFrame) -> Listing:
     labels = {
         "face": _("Working face"),
         "worst_zone_name": _("Worst zone"),
@@ -38,7 +45,7 @@ def face_listing(zoning: Zoning, faces: np.ndarray, names: np.ndarray) -> Listin
         "nearest_hole": _("Nearest borehole"),
         "nearest_hole_m": _("Distance (m)"),
     }
-    return Listing(_("Verdict per working face"), frame, labels, whole=True)
+    return Listing(_("Verdict per working face"), verdicts, labels, whole=True)
 
 
 def face_sentences(faces: pd.DataFrame) -> list[str]:
@@ -69,46 +76,11 @@ def face_sentences(faces: pd.DataFrame) -> list[str]:
     return sentences
 
 
-def record_check(
-    zoning: Zoning, inrushes: np.ndarray | None, drains: np.ndarray | None, flows: np.ndarray | None
-) -> tuple[Listing, list[str]]:
-    """Known inrushes and drainage flows by zone, and whether they follow the zones beyond chance."""
-    areas = pd.Series(zoning.areas)
-    frame = pd.DataFrame(
-        {"zone": areas.index, "name": map(zoning.scheme.name, areas.index), "area_share": areas / areas.sum()}
-    )
-    sentences = []
-    if inrushes is not None:
-        zones = _zones_at(zoning, inrushes)
-        frame["inrushes"] = pd.Series(zones).value_counts().reindex(frame.index, fill_value=0)
-        frame["inrush_share"] = frame["inrushes"] / len(zones)
-        chance = chance_placement(zoning, zones)
-        agreeing = _(
-            "The {count} known inrushes lie in worse zones than chance would put them (p = {p:.2g})."
-        )
-        silent = _(
-            "The {count} known inrushes do not confirm the zones: chance could put them there (p = {p:.2g})."
-        )
-        if not np.isnan(chance):
-            sentences.append(
-                (agreeing if chance < SIGNIFICANCE else silent).format(
-                    count=(zones < NOT_ASSESSED).sum(), p=max(chance, 1e-9)
-                )
-            )
-    if drains is not None and flows is not None:
-        zones = _zones_at(zoning, drains)
-        by_zone = pd.Series(flows).groupby(zones.astype(int))
-        frame["drainage_holes"] = by_zone.count().reindex(frame.index, fill_value=0)
-        frame["median_flow"], frame["greatest_flow"] = by_zone.median(), by_zone.max()
-        rho, chance = rank_correlation(zones, flows)
-        agreeing = _("Drainage flows rise with the zone (rank correlation {rho:.2f}, p = {p:.2g}).")
-        silent = _("Drainage flows do not confirm the zones (rank correlation {rho:.2f}, p = {p:.2g}).")
-        too_few = _("The drainage holes are too few, or lie in too few zones, to check the map.")
-        sentences.append(
-            (too_few if np.isnan(rho) else agreeing if chance < SIGNIFICANCE else silent).format(
-                rho=rho, p=chance
-            )
-        )
+def record_sentences(found: Findings) -> list[str]:
+    return [_(_RECORDS[kind]).format(**figures) for kind, figures in found.items() if kind in _RECORDS]
+
+
+def record_listing(records: pd.DataFrame) -> Listing:
     labels = {
         "name": _("Zone"),
         "area_share": _("Share of the area"),
@@ -118,9 +90,4 @@ def record_check(
         "median_flow": _("Median flow"),
         "greatest_flow": _("Greatest flow"),
     }
-    return Listing(_("Records by zone"), frame.reset_index(drop=True), labels), sentences
-
-
-def _zones_at(zoning: Zoning, xy: np.ndarray) -> np.ndarray:
-    zones = zoning.at(xy)
-    return np.where(zones == OUTSIDE, NOT_ASSESSED, zones)
+    return Listing(_("Records by zone"), records, labels)

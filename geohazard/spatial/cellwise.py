@@ -45,6 +45,12 @@ def strips(shape: tuple[int, ...]) -> Iterator[Window]:
     return ((slice(top, min(top + step, rows)), slice(0, columns)) for top in range(0, rows, step))
 
 
+def thinned(array: Any) -> np.ndarray:
+    """The array itself or, of one too large for memory, an even sample of its cells."""
+    step = slice(None, None, math.ceil(math.sqrt(math.prod(array.shape[-2:]) / CELLS_IN_MEMORY)))
+    return array[..., step, step]
+
+
 def cellwise(formula: Callable[..., np.ndarray], *arrays: Any) -> Any:
     """``formula(*arrays)``, for a formula that takes each cell alone. It is lazy if any of the arrays is."""
     if not any(isinstance(array, LazyArray) for array in arrays):

@@ -1,1 +1,1 @@
-"""A mine assessed on one grid: its files, one module for each section, and what is written."""
+"""A study: its file, the graph of its assessments, and what it writes."""

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from geohazard.io.numbers import share_of_numbers
-from geohazard.io.points import Points
 from geohazard.io.table import Table
 from geohazard.terms.text import _, listing, suggestion
 from geohazard.terms.vocabulary import fold
@@ -27,9 +26,8 @@ def rows_where(table: Table, wanted: dict[str, str]) -> Table:
     return table
 
 
-def mixed_aquifers(points: Points) -> list[str]:
-    """Alerts for the maps. Several aquifers at one hole are refused: their average would be neither."""
-    table, alerts = points.table, []
+def mixed_aquifers(table: Table, xy: np.ndarray) -> tuple[str, ...]:
+    """The aquifers of a table of several. Several at one hole are refused: their average would be neither."""
     for header in table.frame:
         if not _AQUIFER_HEADER.fullmatch(fold(header)) or share_of_numbers(table.frame[header]) > 0.5:
             continue
@@ -39,10 +37,22 @@ def mixed_aquifers(points: Points) -> list[str]:
                 "The column '{header}' names several aquifers: {names}. Pick one with the setting 'only', "
                 "as in {header}={first}."
             ).format(header=header, names=listing(names), first=names[0])
-            if (labels.groupby([*points.xy.T]).nunique() > 1).any():
+            if (labels.groupby([*xy.T]).nunique() > 1).any():
                 raise table.source.error(remedy)
             table.note(remedy)
-            alerts.append(
-                _("SEVERAL AQUIFERS: this map mixes the holes of {names}.").format(names=listing(names))
-            )
-    return alerts
+            return tuple(names)
+    return ()
+
+
+def aquifers_in_headers(table: Table, keys: tuple[str, ...]) -> dict[str, dict[str, str]]:
+    """The columns of each aquifer, where headers such as 太灰水压 and 奥灰水压 give a term for several."""
+    found: dict[str, dict[str, str]] = {}
+    for header in table.frame:
+        for cut in range(1, len(header)):
+            heading, aquifer = table.vocabulary.recognise(header[cut:]), header[:cut].strip(" _-")
+            if heading and heading.term.key in keys and not heading.loose:
+                found.setdefault(aquifer, {}).setdefault(heading.term.key, header)
+    whole = {
+        aquifer: columns for aquifer, columns in found.items() if keys[0] in columns and len(columns) > 1
+    }
+    return whole if len({columns[keys[0]] for columns in whole.values()}) == len(whole) > 1 else {}

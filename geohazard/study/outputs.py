@@ -1,195 +1,248 @@
-"""Writes a study's layers, rasters, tables and maps into its folder."""
+"""A study's result in memory, and its layers, rasters, tables and maps in a folder."""
 
 import json
-import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from geohazard.errors import DataWarning
-from geohazard.io.raster.surface import write_surface
+from geohazard.hazards.assessment import Assessment, MappedSurface, Outcome
+from geohazard.hazards.faces import verdicts_on
+from geohazard.hazards.mine import DERIVED
+from geohazard.io.raster.surface import SurfaceFile, SurfacePoints, SurfaceRecord
 from geohazard.io.raster.zoning import ZoningFile
 from geohazard.io.rows import with_columns
-from geohazard.io.write import write_table
-from geohazard.report.maps.plots import zonings_sheet
-from geohazard.report.wording import area_listing, area_sentence
-from geohazard.report.workings import face_listing, face_sentences
-from geohazard.study.file import Study
-from geohazard.study.mine import Mine
-from geohazard.study.parts import Component, Part
-from geohazard.tasks.faces import check_records, write_faces
-from geohazard.tasks.job import Layer, Result
-from geohazard.tasks.zone import write_zones
+from geohazard.io.staging import written_earlier
+from geohazard.io.write import write_workbook
+from geohazard.report.hazards.base import HazardChapter
+from geohazard.report.workings import face_sentences
+from geohazard.results.faces import write_faces
+from geohazard.results.job import Job, within
+from geohazard.results.rasters import recorded
+from geohazard.results.result import Result
+from geohazard.results.zones import write_zones
+from geohazard.spatial.surface import Surface
+from geohazard.spatial.zoning.rule import Zoning
+from geohazard.study.reading import supplied_columns
+from geohazard.study.run import AssessedStudy
 from geohazard.terms.plain import plain
-from geohazard.terms.text import _, listing
+from geohazard.terms.text import _
+
+CACHE_FOLDER = "cache"
 
 
-def write_study(study: Study, mine: Mine, remarks: list[str], folder: Path) -> Result:
-    """The last component leads: its zoning is the task's, and is the one left visible in a GIS."""
-    components = list(mine.components.values())
-    lead = next((each for each in reversed(components) if each.zoning.scheme.levels), components[-1])
-    result = Result(summary=list(dict.fromkeys(lead.caption.all_alerts)))
-    for done, component in enumerate(components):
-        mine.progress(_("Writing the zones"), done, len(components))
-        _complete(mine, component)
-    holes = _write_boreholes(mine, lead, folder, result)
-    if faces := mine.workings.faces:
-        verdicts = _face_verdicts(mine, lead)
-        write_faces(faces, verdicts, lead.zoning, folder / "face_verdicts.gpkg", mine.job, result)
-        result.files["face_verdicts"] = folder / "face_verdicts.gpkg"
-        result.layers[-1] = replace(result.layers[-1], outline=True)
-    for part in mine.parts.values():
-        _write_layers(mine, part, folder, result)
-    for component in sorted(components, key=lambda each: each is not lead):
-        _write_zoning(mine, component, component is lead, folder, result)
-    for part in mine.parts.values():
-        _write_surfaces(mine, part, folder, result)
-        result.summary += _summary(part)
-        result.values[part.key] = part.values
-    if faces:
-        result.summary += face_sentences(verdicts)
-    result.values |= lead.values
-    _write_areas(components, folder, mine, result)
-    _write_maps(mine, lead, folder, result)
-    if mine.options.report:
-        from geohazard.study.report import write_report
+@dataclass(repr=False, eq=False, kw_only=True)
+class StudyResult(Result):
+    """The result of a study or a one-step assessment. ``zoning`` and ``faces`` are its first seam's verdict.
 
-        write_report(study, mine, lead, holes, remarks, folder, result)
-    _write_results(mine, remarks, folder, result)
+    Attributes
+    ----------
+    zonings : dict of Zoning
+        Every zoning, by the name of its files: ``floor``, ``combined``, ``floor_Ordovician``.
+    surfaces : dict of Surface
+        Every raster of ``surfaces/``, by name.
+    assessments : dict of Assessment
+        Each section with its ``fields``, ``validation`` and ``findings``. ``at(xy)`` evaluates it anywhere.
+    """
+
+    study: AssessedStudy
+    zonings: dict[str, Zoning]
+    surfaces: dict[str, Surface]
+
+    @property
+    def assessments(self) -> dict[str, Assessment]:
+        return self.study.assessments
+
+
+def write_study(study: AssessedStudy, job: Job, folder: Path | None) -> StudyResult:
+    """Without a folder, nothing is written or drawn."""
+    writer = _Writer(study, job, folder)
+    result, chapters = writer.result, list(study.chapters.values())
+    result.summary += dict.fromkeys(line for lead in writer.leads for line in lead.caption.all_alerts)
+    writer.boreholes()
+    for lead in reversed(writer.leads):
+        writer.verdicts(lead)
+    for chapter in chapters:
+        writer.layers(chapter)
+    zoned = sorted(
+        (each for each in chapters if each.outcome.zoning), key=lambda each: each not in writer.leads
+    )
+    for done, chapter in enumerate(zoned):
+        job.progress(_("Writing the zones"), done, len(zoned))
+        writer.zoning(chapter)
+    for chapter in chapters:
+        writer.surfaces(chapter)
+        result.summary += chapter.summary()
+        result.values[chapter.key] = chapter.outcome.values
+    for lead in writer.leads:
+        if "faces" in lead.outcome.tables:
+            result.summary += [lead.marked(line) for line in face_sentences(lead.outcome.tables["faces"])]
+    result.values |= writer.leads[0].outcome.values
+    areas = {each.key: each.listings["areas"].frame for each in chapters if each.outcome.zoning}
+    result.table = pd.concat(areas, names=["zoning"]).reset_index(level=0).reset_index(drop=True)
+    result.overlays = writer.leads[0].overlays
+    writer.write(result.table, "areas.csv", "areas")
+    if folder:
+        writer.maps()
+        if study.study.mine.report:
+            writer.report(folder)
+        writer.manifest(folder)
     return result
 
 
-def _complete(mine: Mine, component: Component) -> None:
-    """Add what every zoning comes with: its map, areas, faces and the check against records."""
-    zoning = component.zoning
-    component.maps = {
-        "zones": zonings_sheet({"": zoning}, component.caption, mine.crs, mine.overlays)
-    } | component.maps
-    component.listings = {"areas": area_listing(zoning, component.caption.synthetic)} | component.listings
-    if faces := mine.workings.faces:
-        component.listings["faces"] = face_listing(zoning, faces.geometries, faces.names)
-    records, sentences = check_records(zoning, mine.workings, component.checked_by)
-    if sentences:
-        component.listings["records"] = records
-        component.caveats += sentences
+class _Writer:
+    def __init__(self, study: AssessedStudy, job: Job, folder: Path | None) -> None:
+        self.study, self.job, self.path = study, job, partial(within, folder)
+        self.result, self.crs = StudyResult(study=study, zonings={}, surfaces={}), study.reader.points.crs
+        self.leads = [study.chapters[lead.key] for lead in study.leads]
+        self.mark = {"synthetic": True} if any(lead.caption.synthetic for lead in self.leads) else {}
 
+    def write(self, content: Any, file: str, name: str, **layer: Any) -> None:
+        self.job.write(self.result, content, self.path(file), name, **layer)
 
-def _face_verdicts(mine: Mine, lead: Component) -> pd.DataFrame:
-    others = {
-        f"{key}_zone": each.listings["faces"].frame["verdict_name"]
-        for key, each in mine.components.items()
-        if each is not lead
-    }
-    return lead.listings["faces"].frame.assign(
-        **others, **({"synthetic": True} if lead.caption.synthetic else {})
-    )
-
-
-def _write_boreholes(mine: Mine, lead: Component, folder: Path, result: Result) -> pd.DataFrame:
-    columns = dict(mine.supplied)
-    for part in mine.parts.values():
-        columns |= part.columns
-    columns |= {f"{key}_zone": each.zoning.at(mine.xy).astype(int) for key, each in mine.components.items()}
-    added = pd.DataFrame(
-        columns | ({"synthetic": True} if lead.caption.synthetic and not mine.table.synthetic else {})
-    )
-    holes = mine.points.to_geoframe(with_columns(mine.points.table, added))
-    path = result.files["boreholes"] = folder / "assessed_boreholes.gpkg"
-    write_table(holes, mine.job.stage(path))
-    shown = next((each for each in (lead, *mine.components.values()) if each.hole_field), lead)
-    result.layers.append(
-        Layer(
-            path=path,
+    def boreholes(self) -> None:
+        study, points = self.study, self.study.reader.points
+        columns: dict[str, Any] = {}
+        for of in (_factors_used, lambda outcome: outcome.columns):
+            for outcome in (each for each in study.outcomes.values() if each.assessment.section):
+                added = pd.DataFrame(of(outcome), range(len(mine := outcome.assessment.mine)))
+                columns |= dict(
+                    added.reindex(mine.hole_of_row).reset_index(drop=True).add_suffix(study.suffix(outcome))
+                )
+        zoned = [each for each in study.outcomes.values() if each.zoning]
+        columns |= {f"{each.key}_zone": each.zoned.at(points.xy).astype(int) for each in zoned}
+        added = pd.DataFrame(columns | ({} if points.table.synthetic else self.mark))
+        self.result.holes = points.to_geoframe(with_columns(points.table, added))
+        shown = next(each for each in (study.leads[0], *zoned) if each.assessment.section)
+        self.write(
+            self.result.holes,
+            "assessed_boreholes.gpkg",
+            "boreholes",
             title=_("Assessed boreholes"),
-            field=shown.hole_field,
-            classes=shown.zoning.scheme.legend()[:-1] if shown.hole_field else (),
-            label_field=mine.points.table.find("borehole"),
-            hollow_field=shown.basis_field,
+            field=shown.assessment.hole_class + study.suffix(shown),
+            classes=shown.zoned.scheme.legend()[:-1],
+            label_field=points.table.find("borehole"),
+            hollow_field=shown.assessment.hole_basis + study.suffix(shown),
+            describes=self.path(f"{shown.key}_zones.tif"),
         )
-    )
-    return holes
 
-
-def _write_layers(mine: Mine, part: Part, folder: Path, result: Result) -> None:
-    for name, layer in part.layers.items():
-        path = result.files[name] = folder / f"{name}.gpkg"
-        write_table(layer.frame, mine.job.stage(path))
-        shown = Layer(
-            path=path, title=layer.title, label_field=layer.label_field, visible=bool(layer.label_field)
+    def verdicts(self, lead: HazardChapter) -> None:
+        outcome = lead.outcome
+        if not (faces := outcome.assessment.mine.workings.faces):
+            return
+        others = {
+            f"{each.key}_zone": verdicts_on(each, faces)["verdict_name"]
+            for each in self.study.of_seam[outcome.key]
+            if each is not outcome
+        }
+        name = "face_verdicts" + self.study.suffix(outcome) * (len(self.leads) > 1)
+        path, verdicts = self.path(f"{name}.gpkg"), outcome.tables["faces"].assign(**others, **self.mark)
+        write_faces(
+            faces, verdicts, outcome.zoned, path, self.job, self.result, self.path(f"{lead.key}_zones.tif")
         )
-        result.layers.append(shown)
-    if part.model is not None:
-        path = result.files[f"{part.key}_model"] = folder / f"{part.key}_model.json"
-        part.model.save(mine.job.stage(path))
+        if path:
+            self.result.files[name] = path
+            self.result.layers[-1] = replace(
+                self.result.layers[-1], outline=True, visible=lead is self.leads[0]
+            )
+
+    def layers(self, chapter: HazardChapter) -> None:
+        from geopandas import GeoDataFrame
+
+        suffix, mark = self.study.suffix(chapter.outcome), self.mark
+        for name, (frame, look) in chapter.layers.items():
+            self.result.kept[name + suffix] = layer = GeoDataFrame(frame.assign(**mark), crs=self.crs)
+            self.write(layer, f"{name}{suffix}.gpkg", name + suffix, **look)
+        if (model := chapter.outcome.assessment.model) is not None:
+            self.write(model, f"{chapter.key}_model.json", f"{chapter.key}_model")
+            for name in (f"{chapter.key}_model", "model" if hasattr(model, "text") else "frozen"):
+                self.result.kept[name] = partial(lambda kept: getattr(kept, "model", kept), model)
+
+    def zoning(self, chapter: HazardChapter) -> None:
+        result, leads = self.result, chapter is self.leads[0]
+        raster, polygons = (self.path(f"{chapter.key}_zones{ending}") for ending in (".tif", ".gpkg"))
+        written = write_zones(
+            ZoningFile(chapter.outcome.zoned, chapter.caption, self.crs), raster, polygons, self.job
+        )
+        files = {"zoning": raster, "polygons": polygons} | written.files if raster and polygons else {}
+        result.files |= {f"{chapter.key}_{name}": path for name, path in files.items()}
+        result.zonings[chapter.key] = written.zoning
+        chapter.outcome.values |= written.values
+        if leads:
+            result.files, result.kept = result.files | files, result.kept | written.kept
+        hidden = (replace(each, visible=False) for each in written.layers if each.path != polygons)
+        result.layers += written.layers if leads else hidden
+
+    def surfaces(self, chapter: HazardChapter) -> None:
+        for key, mapped in chapter.outcome.surfaces.items():
+            name, title = key + self.study.suffix(chapter.outcome), chapter.surface_title(key)
+            file = SurfaceFile(mapped.surface, self.crs, _record(chapter, key, mapped), has_std=True)
+            self.result.surfaces[name] = surface = recorded(file)
+            if chapter is self.leads[0]:
+                self.result.kept.setdefault("surface", surface)
+            look = {"visible": False, "log_scale": surface.transform == "log"}
+            self.write(
+                file,
+                f"surfaces/{name}.tif",
+                name,
+                title=title,
+                notes=tuple(chapter.caption.all_alerts),
+                **look,
+            )
+
+    def maps(self) -> None:
+        sheets = {
+            f"{c.key}_{name}": sheet for c in self.study.chapters.values() for name, sheet in c.maps.items()
+        }
+        formats = [each for each in dict.fromkeys(self.study.study.mine.maps) if each != "none"]
+        wanted = [(name, format) for name in sheets for format in formats]
+        for done, (name, format) in enumerate(wanted):
+            self.job.progress(_("Drawing the maps"), done, len(wanted))
+            self.write(sheets[name], f"maps/{name}.{format}", f"{name}_{format}")
+        if formats:
+            self.result.files["map"] = self.result.files[f"{self.leads[0].key}_zones_{formats[0]}"]
+
+    def report(self, folder: Path) -> None:
+        from geohazard.report.study import StudyReport
+        from geohazard.study.record import column_listing, record_listings
+
+        study, table = self.study, self.study.reader.points.table
+        record = [column_listing(table), *record_listings(study.study, self.job.inputs)]
+        report = StudyReport(list(study.chapters.values()), self.leads, table, study.remarks, record)
+        self.write(report.page(self.job.progress), "report.html", "report")
+        self.result.files["workbook"] = folder / "report.xlsx"
+        write_workbook(report.sheets(self.result.holes), self.job.stage(folder / "report.xlsx"))
+
+    def manifest(self, folder: Path) -> None:
+        """The scores for programs, and the files, of which the next run retires those it does not write."""
+        for earlier in set(written_earlier(folder)) - set(self.result.files.values()):
+            self.job.retire(earlier)
+        files = sorted({file.relative_to(folder).as_posix() for file in self.result.files.values()})
+        values = {key: outcome.values for key, outcome in self.study.outcomes.items()}
+        content = plain({"files": files, "warnings": self.study.remarks, **values})
+        self.write(json.dumps(content, indent=1, ensure_ascii=False), "results.json", "results")
 
 
-def _write_zoning(mine: Mine, component: Component, leads: bool, folder: Path, result: Result) -> None:
-    raster, polygons = (folder / f"{component.key}_zones{suffix}" for suffix in (".tif", ".gpkg"))
-    written = write_zones(
-        ZoningFile(component.zoning, component.caption, mine.crs), raster, polygons, mine.job
+def _factors_used(outcome: Outcome) -> dict[str, Any]:
+    mine = outcome.assessment.mine
+    for key, values in outcome.assessment.derived.items():
+        mine = mine.supply(key, values, DERIVED, outcome.key)
+    return supplied_columns(mine)
+
+
+def _record(chapter: HazardChapter, key: str, mapped: MappedSurface) -> SurfaceRecord:
+    assessment, mine = chapter.outcome.assessment, chapter.outcome.assessment.mine
+    rows = ~pd.isna(mapped.at_holes) & mine.placed
+    return SurfaceRecord(
+        field=chapter.surface_title(key, with_unit=False),
+        unit=mapped.unit,
+        term=mapped.term,
+        points=SurfacePoints(
+            mine.xy[rows], mapped.at_holes[rows], list(mine.names[rows]), mapped.measured[rows]
+        ),
+        boundary=mine.boundary,
+        validation=mapped.validation.to_dict() if mapped.validation else {"skilful": assessment.skilful},
+        synthetic=assessment.synthetic,
     )
-    files = {"zoning": raster, "polygons": polygons} | written.files
-    result.files |= {f"{component.key}_{name}": path for name, path in files.items()} | (
-        files if leads else {}
-    )
-    result.layers += written.layers if leads else [replace(written.layers[-1], visible=False)]
-    component.values |= written.values
-
-
-def _write_surfaces(mine: Mine, part: Part, folder: Path, result: Result) -> None:
-    for name, named in part.surfaces.items():
-        path = result.files[name] = folder / "surfaces" / f"{name}.tif"
-        write_surface(mine.job.stage(path), named.surface, mine.crs, named.record)
-        title = f"{named.title} ({named.record.unit})" if named.record.unit else named.title
-        result.layers.append(Layer(path=path, title=title, visible=False))
-
-
-def _summary(part: Part) -> list[str]:
-    areas = [area_sentence(part.zoning)] if isinstance(part, Component) else []
-    return [part.title, *(f"  {line}" for line in [*areas, *part.findings, *part.trust, *part.caveats])]
-
-
-def _write_areas(components: list[Component], folder: Path, mine: Mine, result: Result) -> None:
-    tables = {component.key: component.listings["areas"].frame for component in components}
-    path = result.files["areas"] = folder / "areas.csv"
-    write_table(pd.concat(tables, names=["zoning"]).reset_index(level=0), mine.job.stage(path))
-
-
-def _write_maps(mine: Mine, lead: Component, folder: Path, result: Result) -> None:
-    sheets = {
-        f"{part.key}_{name}": sheet for part in mine.parts.values() for name, sheet in part.maps.items()
-    }
-    wanted = [
-        (name, format) for name in sheets for format in dict.fromkeys(mine.options.maps) if format != "none"
-    ]
-    for done, (name, format) in enumerate(wanted):
-        mine.progress(_("Drawing the maps"), done, len(wanted))
-        path = result.files[f"{name}_{format}"] = folder / "maps" / f"{name}.{format}"
-        mine.job.stage(path).write_bytes(sheets[name].render(format))
-        if name == f"{lead.key}_zones":
-            result.files.setdefault("map", path)
-        if format == "png":
-            result.figures.append(path)
-
-
-def _write_results(mine: Mine, remarks: list[str], folder: Path, result: Result) -> None:
-    """The scores for programs, and the list of files by which the next run knows what it leaves behind."""
-    path = folder / "results.json"
-    files = sorted({file.relative_to(folder).as_posix() for file in result.files.values()})
-    try:
-        earlier = [str(name) for name in json.loads(path.read_bytes())["files"]]
-    except (OSError, ValueError, KeyError, TypeError):
-        earlier = []
-    if stale := [name for name in earlier if name not in files and (folder / name).exists()]:
-        message = _("{folder} still holds files of an earlier run, which this one did not replace: {files}.")
-        warnings.warn(message.format(folder=folder, files=listing(stale)), DataWarning, stacklevel=2)
-    content = {
-        "files": files + stale,
-        "warnings": remarks,
-        **{key: part.values for key, part in mine.parts.items()},
-    }
-    mine.job.stage(path).write_text(
-        json.dumps(plain(content), indent=1, ensure_ascii=False), encoding="utf-8"
-    )
-    result.files["results"] = path

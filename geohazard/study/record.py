@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from geohazard import __version__
+from geohazard.io.table import Table
 from geohazard.report.chapter import Listing
-from geohazard.study.file import Study, top_options
-from geohazard.study.mine import Mine
+from geohazard.study.file import top_options
+from geohazard.study.plan import Study
 from geohazard.terms.text import _
 
 _LIBRARIES = (
@@ -27,22 +28,22 @@ _LIBRARIES = (
 )
 
 
-def record_listings(study: Study, mine: Mine) -> list[Listing]:
+def record_listings(study: Study, files: list[Path]) -> list[Listing]:
     versions = [
         ("GeoHazard", __version__),
         ("Python", platform.python_version()),
         *((name, version(name)) for name in _LIBRARIES),
     ]
     inputs = [
-        (path.name, path.stat().st_size, _digest(path))
-        for path in dict.fromkeys(mine.job.inputs)
-        if path.is_file()
+        (path.name, path.stat().st_size, _digest(path)) for path in dict.fromkeys(files) if path.is_file()
     ]
     settings = [
         ("", key, _shown(getattr(study.mine, declared.name, None))) for key, declared in top_options().items()
     ]
-    for kind, section in study.sections.items():
-        settings += [(kind.section, key, _shown(getattr(section, key))) for key in kind.options()]
+    for entry in study.entries:
+        own = vars(entry.scope) | vars(entry.section)
+        own |= {f"fields.{key}": vars(fixed) for key, fixed in entry.fields.items()}
+        settings += [(entry.key, key, _shown(value)) for key, value in own.items()]
     return [
         _listing(
             _("Input files"), inputs, file=_("File"), size=_("Bytes"), sha256=_("SHA-256, first 16 digits")
@@ -58,8 +59,7 @@ def record_listings(study: Study, mine: Mine) -> list[Listing]:
     ]
 
 
-def column_listing(mine: Mine) -> Listing:
-    table = mine.points.table
+def column_listing(table: Table) -> Listing:
     rows = [
         (header, _(heading.term.label), heading.term.unit if heading.scale == 1 else heading.unit)
         for header in table.frame
@@ -91,7 +91,7 @@ def _shown(value: Any) -> str:
         case Path():
             return value.name
         case dict():
-            return ", ".join(f"{key}={item}" for key, item in value.items())
+            return ", ".join(f"{key}={item}" for key, item in value.items() if item is not None)
         case tuple():
             return ", ".join(map(_shown, value))
         case bool():
@@ -99,4 +99,4 @@ def _shown(value: Any) -> str:
         case float():
             return f"{value:.12g}"
         case _:
-            return str(value)[:200]
+            return str(value)[:200] if isinstance(value, str | int) else type(value).__name__

@@ -1,4 +1,4 @@
-"""Runs the sections of a study, from a study file or from a one-step task."""
+"""Assesses a study: each section after those that it needs, then the combined hazard of each seam."""
 
 import warnings
 from collections.abc import Iterator
@@ -6,60 +6,119 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 
-from geohazard.declarations.mine import MineOptions, MineTask
-from geohazard.declarations.study import RunStudy
-from geohazard.errors import GeohazardWarning, SyntheticWarning
-from geohazard.study.combined import combined_hazard
-from geohazard.study.file import Study, read_study, section_kinds
-from geohazard.study.mine import Mine
-from geohazard.study.outputs import write_study
-from geohazard.tasks.job import Job, Result
+from geohazard.errors import GeohazardWarning, InputError, SyntheticWarning
+from geohazard.hazards.assessment import Assessment, Outcome
+from geohazard.hazards.combined import Combined
+from geohazard.hazards.faces import check_workings
+from geohazard.hazards.field import Interpolator
+from geohazard.hazards.mine import DERIVED, Mine
+from geohazard.report.hazards.base import HazardChapter, chapters_of
+from geohazard.results.job import Job
+from geohazard.spatial.zoning.rule import Rules
+from geohazard.study.aquifers import aquifers_in_headers
+from geohazard.study.plan import Entry, Study, file_name
+from geohazard.study.reading import MineReader
 from geohazard.terms.notices import SYNTHETIC
-from geohazard.terms.text import _, current_language, use_language
+from geohazard.terms.text import _, suggestion
 
 
-def run_file(task: RunStudy, job: Job) -> Result:
-    study = read_study(task.input)
-    for options in (study.mine, *study.sections.values()):
-        job.admit(options)
-    with use_language(study.language or current_language()):
-        mine, remarks = assess_mine(study, job)
-        with _noting(remarks):
-            if combined := combined_hazard(mine):
-                mine.parts[combined.key] = combined
-        return write_study(study, mine, remarks, task.output)
+class AssessedStudy:
+    """A study with an outcome and a chapter for each section, by key. Nothing is written.
+
+    ``leads`` are the zonings that give the verdicts, one for each seam, and ``remarks`` the warnings raised.
+    With ``optional``, a section of those kinds is left out where the data do not allow it; the worst of
+    several maps is then not called the combined hazard, as other hazards may be missing.
+    """
+
+    def __init__(self, study: Study, job: Job, optional: set[str] | None = None) -> None:
+        self.outcomes: dict[str, Outcome] = {}
+        self.labels: dict[str, str] = {}
+        self.of_seam: dict[str, list[Outcome]] = {}
+        """The zonings of each lead's seam."""
+        self.remarks: list[str] = []
+        self.rules, self._job = Rules(study.mine.risk, study.mine.guard_radius, study.mine.reach), job
+        job.progress(_("Reading the boreholes"), 0, 1)
+        with _noting(self.remarks):
+            self.reader = MineReader(study, job.protect)
+            self.study = self.reader.study = self._possible(study, optional or set())
+            mines = {entry.key: self.reader.mine(entry) for entry in self.study.entries}
+            asked: set[str] = set()
+            for entry in self.study.entries:
+                self._assess(entry, mines[entry.key], asked)
+            _check_fixed_fields(self.study, asked)
+            self.leads = [self._lead(seam, partial=optional is not None) for seam in self.study.seams]
+            self.chapters: dict[str, HazardChapter] = chapters_of(
+                self.outcomes, self.labels, study.mine.map_title
+            )
+        if any(each.assessment.synthetic for each in self.outcomes.values() if each.zoning):
+            warnings.warn(_(SYNTHETIC), SyntheticWarning, stacklevel=2)
+
+    @property
+    def assessments(self) -> dict[str, Assessment]:
+        return {key: outcome.assessment for key, outcome in self.outcomes.items()}
+
+    def suffix(self, outcome: Outcome) -> str:
+        """What marks an outcome's files and columns in a study of several seams or aquifers."""
+        return f"_{file_name(label)}" if (label := self.labels[outcome.key]) else ""
+
+    def _possible(self, study: Study, optional: set[str]) -> Study:
+        """With a section for each aquifer that the headers name, and without what cannot be made."""
+        entries = []
+        for entry in study.entries:
+            terms, table = entry.section.aquifer_terms, self.reader.points.table
+            open_to = terms and not (entry.columns.keys() | (study.mine.columns or {}).keys()) & set(terms)
+            aquifers = aquifers_in_headers(table, terms) if open_to and not entry.scope.name else {}
+            scopes = [replace(entry.scope, name=name, columns=columns) for name, columns in aquifers.items()]
+            for each in [replace(entry, scope=scope) for scope in scopes] or [entry]:
+                if each.kind not in optional or not assessment_of(each).lacking(
+                    self.reader.mine(each), each.section
+                ):
+                    entries.append(each)
+        return Study(study.mine, entries, study.language)
+
+    def _assess(self, entry: Entry, mine: Mine, asked: set[str]) -> None:
+        needs = [self.outcomes[each.key] for each in self.study.needs(entry)]
+        for need in needs if len({each.assessment.kind for each in needs}) == len(needs) else ():
+            for key, values in need.assessment.derived.items():
+                mine = mine.supply(key, need.assessment.mine.values_for(mine, values), DERIVED, need.key)
+        least_reach = self.rules.guard_radius + mine.grid.cell_size
+        interpolator = Interpolator(entry.fields, self.rules.reach, least_reach, self._job.progress, asked)
+        self._conclude(assessment_of(entry)(entry.key, mine, entry.section, interpolator, needs), entry.label)
+
+    def _conclude(self, assessment: Assessment, label: str) -> Outcome:
+        outcome = self.outcomes[assessment.key] = assessment.conclude(self.rules)
+        self.labels[assessment.key] = label
+        if outcome.zoning:
+            check_workings(outcome)
+        return outcome
+
+    def _lead(self, seam: tuple[str, ...], partial: bool) -> Outcome:
+        zoned = [self.outcomes[each.key] for each in self.study.entries if each.is_of(seam)]
+        zoned = [each for each in zoned if each.zoning]
+        parts, label = (
+            [each for each in zoned if each.has_levels],
+            seam[0] if len(self.study.seams) > 1 else "",
+        )
+        if partial:
+            parts = [each for each in parts if not any(each in other.assessment.needs for other in parts)]
+        lead = (parts or zoned)[-1]
+        if len(parts) >= (1 if label else 2):
+            key = "_".join(filter(None, ["worst" if partial else "combined", file_name(label)]))
+            mine = replace(parts[0].assessment.mine, workings=self.reader.workings_of(seam))
+            lead = self._conclude(Combined(key, mine, None, Interpolator(), parts), label)
+        self.of_seam[lead.key] = zoned
+        return lead
 
 
-def run_sections(task: MineTask, job: Job) -> Result:
-    study = Study(task, {kind: task for kind in section_kinds().values() if isinstance(task, kind)})
-    return write_study(study, *assess_mine(study, job), task.output)
+def assessment_of(entry: Entry) -> type[Assessment]:
+    module, name = entry.section.assessment.split(":")
+    return getattr(import_module(f"geohazard.hazards.{module}"), name)
 
 
-def assess_mine(study: Study, job: Job) -> tuple[Mine, list[str]]:
-    """The mine with a part for each section, and every warning raised on the way."""
-    remarks: list[str] = []
-    job.progress(_("Reading the boreholes"), 0, 1)
-    with _noting(remarks):
-        mine = Mine(_with_named_columns(study), job)
-    for preparing in (True, False):
-        for kind, section in study.sections.items():
-            if (kind.step == 0) == preparing:
-                module, function = kind.assess.split(":")
-                with _noting(remarks):
-                    part = getattr(import_module(f"geohazard.study.{module}"), function)(mine, section)
-                mine.parts[part.key] = part
-        if preparing:
-            with _noting(remarks):
-                mine.fill_gaps()
-    if any(component.caption.synthetic for component in mine.components.values()):
-        warnings.warn(_(SYNTHETIC), SyntheticWarning, stacklevel=2)
-    return mine, remarks
-
-
-def _with_named_columns(study: Study) -> MineOptions:
-    named = {key: getattr(section, key) for kind, section in study.sections.items() for key in kind.terms}
-    columns = (study.mine.columns or {}) | {key: header for key, header in named.items() if header}
-    return replace(study.mine, columns=columns or None)
+def _check_fixed_fields(study: Study, kriged: set[str]) -> None:
+    for key in (key for entry in study.entries for key in entry.fields if key not in kriged):
+        message = _("[fields.{key}]: this study kriges no such quantity.").format(key=key)
+        raise InputError(f"{message} {suggestion(key, sorted(kriged))}")
 
 
 @contextmanager

@@ -6,12 +6,13 @@ from pathlib import Path
 from geohazard.declarations.zoning import Map
 from geohazard.io.raster.geotiff import read_raster
 from geohazard.report.wording import surface_caption
+from geohazard.report.workings import overlays_of
 from geohazard.results.job import Job
 from geohazard.results.rasters import captioned, given_surface, given_zoning, recorded
 from geohazard.results.result import Result
 from geohazard.results.views import sheet_of
 from geohazard.spatial.zoning.rule import Zoning
-from geohazard.tasks.overlays import read_workings
+from geohazard.study.workings import read_workings
 from geohazard.terms.text import _
 
 
@@ -27,7 +28,7 @@ def run(task: Map, job: Job) -> Result:
         kriged, record = given_surface(source)
         result.surface, caption = recorded(replace(kriged, record=record)), surface_caption(record)
         grid = result.surface.grid
-    result.overlays = read_workings(task, grid.crs, grid.bounds).overlays
+    result.overlays = overlays_of(read_workings(task, grid.crs, grid.bounds))
     result.summary, result.plots["map"] = list(caption.all_alerts), sheet_of(result, task.map_title)
     job.write(result, result.plots["map"], task.output)
     return result

@@ -36,22 +36,11 @@ class Entry:
 class Cache:
     """Entries in memory, and those that an earlier run left in ``folder``."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder
+    def __init__(self) -> None:
+        self.folder: Path | None = None
         self.entries: dict[str, Entry] = {}
         self.used: list[str] = []
         self.made: set[str] = set()
-
-    @contextmanager
-    def active(self) -> Iterator[None]:
-        """One run. What the run before it did not use is forgotten."""
-        self.entries = {key: self.entries[key] for key in self.used if key in self.entries}
-        self.used = []
-        token = _current.set(self)
-        try:
-            yield
-        finally:
-            _current.reset(token)
 
     def answer(self, key: str, compute: Callable[[], Any]) -> Any:
         if entry := self.entries.get(key) or self._load(key):
@@ -71,16 +60,17 @@ class Cache:
         return entry.result
 
     def save(self, stage: Callable[[Path], Path]) -> list[Path]:
-        """Write the new entries of this run, and return the paths of all that it used."""
-        paths = {key: self.folder / f"{key}.npz" for key in self.used} if self.folder else {}
-        for key in self.made & paths.keys():
-            arrays: list[np.ndarray] = []
-            # What is too large for memory is too large to keep twice on disk.
-            with suppress(TypeError):
-                tree = json.dumps([key, encode(self.entries[key], arrays)])
-                np.savez(stage(paths[key]), np.frombuffer(tree.encode(), np.uint8), *arrays)
-        self.made.clear()
-        return list(paths.values())
+        """Write the entries of this run that the folder lacks, and return its files that were not used."""
+        if self.folder is None:
+            return []
+        paths = {key: self.folder / f"{key}.npz" for key in self.used}
+        for key, path in paths.items():
+            if key in self.entries and (key in self.made or not path.exists()):
+                arrays: list[np.ndarray] = []
+                with suppress(TypeError):  # What is too large for memory is not kept on disk either.
+                    tree = json.dumps([key, encode(self.entries[key], arrays)])
+                    np.savez(stage(path), np.frombuffer(tree.encode(), np.uint8), *arrays)
+        return sorted(set(self.folder.glob("?" * 32 + ".npz")) - set(paths.values()))
 
     def _load(self, key: str) -> Entry | None:
         if self.folder is None:
@@ -95,6 +85,23 @@ class Cache:
         return entry if own_key == key and isinstance(entry, Entry) else None
 
 
+@contextmanager
+def cache_in(folder: Path | None) -> Iterator[Cache]:
+    """The cache of one run. Within an outer block, as in a live worker, runs share its memory too."""
+    own = _current.get() or Cache()
+    own.entries = {key: own.entries[key] for key in own.used if key in own.entries}
+    own.folder, own.used, own.made = folder, [], set()
+    token = _current.set(own)
+    try:
+        yield own
+    except BaseException:
+        # An answer that was computed while a question was open rests on a guess.
+        own.used = [key for key in own.entries if key not in own.made]
+        raise
+    finally:
+        _current.reset(token)
+
+
 def remembered(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     """Keep a function's results and warnings in the active cache, under all arguments but ``progress=``.
 
@@ -106,7 +113,10 @@ def remembered(function: Callable[Arguments, Answer]) -> Callable[Arguments, Ans
         if (active := _current.get()) is None:
             return function(*arguments, **named)
         name = function.__module__, function.__qualname__
-        key = digest((_program(), current_language(), name, arguments, {**named, "progress": None}))
+        try:
+            key = digest((_program(), current_language(), name, arguments, {**named, "progress": None}))
+        except (TypeError, RecursionError):  # such as an object of another library
+            return function(*arguments, **named)
         return active.answer(key, lambda: function(*arguments, **named))
 
     return recall

@@ -3,17 +3,19 @@
 import enum
 import hashlib
 import json
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.spatial import cKDTree
 
-_PACKAGES = tuple(f"geohazard.{name}." for name in ("terms", "spatial", "learning", "geology", "hazards"))
+_PACKAGES = tuple(
+    f"geohazard.{name}." for name in ("terms", "spatial", "learning", "geology", "models", "hazards")
+)
 _COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 
 
@@ -43,8 +45,6 @@ def encode(value: Any, arrays: list[np.ndarray]) -> Any:
             return [type(value).__name__, each(value)]
         case shapely.Geometry():
             return ["shape", value.wkb_hex]
-        case cKDTree():
-            return ["tree", encode(value.data, arrays)]
         case pd.Series():
             cells = value.to_numpy() if isinstance(value.dtype, np.dtype) else value.to_numpy(object, None)
             return ["series", *each([cells, value.index.to_numpy(), value.name]), str(value.dtype)]
@@ -54,19 +54,23 @@ def encode(value: Any, arrays: list[np.ndarray]) -> Any:
             return None
         case Path():
             return ["file", str(value), _file_digest(value)]
+        case bytes():
+            return ["bytes", encode(np.frombuffer(value, np.uint8), arrays)]
+        case partial() | MethodType() | FunctionType():
+            return ["function", each(_parts_of(value))]
         case type():
             return ["class", _name_of(value)]
         case _ if hasattr(value, "to_wkt"):
             return ["system", value.to_wkt()]
         case _ if hasattr(value, "isoformat"):
             return ["date", value.isoformat()]
-    kind = type(value)
-    stated = {k: v for k, v in vars(value).items() if not isinstance(getattr(kind, k, 0), cached_property)}
+    kind, state = type(value), value.__getstate__() or {}
+    stated = {k: v for k, v in dict.items(state) if not isinstance(getattr(kind, k, 0), cached_property)}
     return ["object", _name_of(kind), encode(dict(sorted(stated.items())), arrays)]
 
 
 def decode(tree: Any, arrays: list[np.ndarray]) -> Any:
-    """What was encoded. Files, classes and coordinate systems serve only in a digest, and are refused."""
+    """What was encoded. Files, functions, classes and dates serve only in a digest, and are refused."""
 
     def each(items: Any) -> list[Any]:
         return [decode(item, arrays) for item in items]
@@ -76,6 +80,8 @@ def decode(tree: Any, arrays: list[np.ndarray]) -> Any:
             return tree
         case ["array", number]:
             return arrays[number]
+        case ["bytes", array]:
+            return decode(array, arrays).tobytes()
         case ["scalar", array]:
             return decode(array, arrays)[()]
         case ["objects", shape, items]:
@@ -84,8 +90,8 @@ def decode(tree: Any, arrays: list[np.ndarray]) -> Any:
             return dict(zip(each(keys), each(values), strict=True))
         case ["shape", text]:
             return shapely.from_wkb(text)
-        case ["tree", points]:
-            return cKDTree(decode(points, arrays))
+        case ["system", text]:
+            return import_module("pyproj").CRS.from_wkt(text)
         case ["series", *parts, dtype]:
             cells, index, name = each(parts)
             return pd.Series(cells, index, dtype, name)
@@ -114,7 +120,17 @@ def digest(value: Any) -> str:
     return found.hexdigest()[:32]
 
 
-def _name_of(kind: type) -> str:
+def _parts_of(function: Any) -> list[Any]:
+    """All that decides what one of our functions does, besides the source."""
+    if isinstance(function, partial):
+        return [function.func, function.args, function.keywords]
+    if isinstance(function, MethodType):
+        return [function.__func__, function.__self__]
+    held = [cell.cell_contents for cell in function.__closure__ or ()]
+    return [_name_of(function), function.__code__.co_firstlineno, function.__defaults__, held]
+
+
+def _name_of(kind: Any) -> str:
     if not kind.__module__.startswith("geohazard."):
         raise TypeError(kind)
     return f"{kind.__module__}:{kind.__name__}"

@@ -10,9 +10,9 @@ import pytest
 
 from geohazard import load_model
 from geohazard.geology.synthetic.records import water_samples
+from geohazard.hazards.index.model import IndexModel
 from geohazard.models.loading import model_from_json
 from geohazard.study.file import read_study
-from geohazard.study.index_model import IndexModel
 from geohazard.terms.plain import plain
 from tests.tasks.mines import write_study
 

@@ -11,7 +11,7 @@ import rasterio
 import shapely
 
 import geohazard
-from geohazard.errors import Cancelled, DataWarning, InputError
+from geohazard.errors import Cancelled, InputError
 from geohazard.geology.synthetic.mine import SyntheticMine
 from geohazard.io.raster.surface import read_surface
 from geohazard.io.raster.zoning import read_zoning
@@ -188,12 +188,13 @@ def test_a_cancelled_run_leaves_the_earlier_outputs(tmp_path):
     assert {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.*")} == before
 
 
-def test_files_left_from_an_earlier_run_are_named(tmp_path):
+def test_a_rerun_retires_what_the_earlier_run_wrote_and_nothing_else(tmp_path):
     write_study(tmp_path, 1, MEASURED_ONLY)
     run(tmp_path)
     write_study(tmp_path, 1, MEASURED_ONLY + "krige = 'classes'")
-    with pytest.warns(DataWarning, match=r"earlier run.*unit_inflow\.tif"):
-        run(tmp_path)
+    (tmp_path / "out/surfaces/own.tif").write_text("a user's")
+    run(tmp_path)
+    assert [path.name for path in (tmp_path / "out/surfaces").iterdir()] == ["own.tif"]
 
 
 def test_a_face_gives_its_width_to_its_holes_and_a_constant_to_the_rest(tmp_path):

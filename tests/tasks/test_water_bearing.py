@@ -9,8 +9,8 @@ from scipy.stats import truncnorm
 import geohazard
 from geohazard.errors import DataWarning, InputError
 from geohazard.geology.synthetic.mine import SyntheticMine
+from geohazard.hazards.water_bearing.fields import _class_moments
 from geohazard.io.raster.zoning import read_zoning
-from geohazard.study.water_fields import _class_moments
 from geohazard.terms.schemes import WATER_SCHEMES
 from tests.tasks.mines import QUICK, beside_truth
 

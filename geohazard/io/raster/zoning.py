@@ -10,11 +10,11 @@ import numpy as np
 import shapely
 
 from geohazard.errors import DataWarning, InputError
-from geohazard.io.raster.geotiff import Raster, read_raster, write_raster
+from geohazard.io.raster.geotiff import Raster, open_raster, read_raster, write_raster
 from geohazard.spatial.zoning.rule import Holes, Rules, Zoning
 from geohazard.terms.notices import Caption
 from geohazard.terms.plain import plain
-from geohazard.terms.schemes import OUTSIDE, Scheme
+from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE, Scheme
 from geohazard.terms.text import _
 
 FORMAT = 1
@@ -52,10 +52,12 @@ def write_zoning(file: ZoningFile, path: Path, stage: Callable[[Path], Path]) ->
     write_raster(stage(path), *place, {"zone": zoning.zones}, classes=classes, record=record)
     likely = {"most likely class": zoning.likely}
     write_raster(stage(beside(path, "likely")), *place, likely, classes=classes, record=mark)
-    bands = {"chance of being worse than shown": zoning.chance_worse}
-    bands |= {f"probability of class {code}": band for code, band in enumerate(zoning.probabilities, 1)}
-    bands["hatched"] = np.where(zoning.assessed, zoning.vague, np.float32(np.nan))
-    write_raster(stage(beside(path, "probability")), *place, bands, record=mark)
+    classes_of = [f"probability of class {code}" for code in range(1, len(scheme) + 1)]
+    names, worse = ["chance of being worse than shown", *classes_of, "hatched"], zoning.chance_worse
+    with open_raster(stage(beside(path, "probability")), *place, names, record=mark) as raster:
+        for window in zoning.grid.windows():
+            hatched = np.where(zoning.zones[window] < NOT_ASSESSED, zoning.vague[window], np.nan)
+            raster.write([worse[window], *zoning.probabilities[(..., *window)], hatched], window)
 
 
 def read_zoning(path: Path) -> ZoningFile:

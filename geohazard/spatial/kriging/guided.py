@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from geohazard.spatial.grid import Grid
-from geohazard.spatial.kriging.estimator import Kriging, grid_together
+from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.terms.progress import Progress, silent
@@ -57,7 +57,9 @@ class GuidedKriging:
         measured: Values,
         predicted: Values | None = None,
         transform: str | None = None,
+        template: Kriging | None = None,
     ) -> None:
+        self._template: dict[str, Any] = (template or Kriging()).get_params(deep=False) | {"transform": None}
         self._xy, self._names, self._measured, self.transform = xy, names, measured, transform
         self._guide: tuple[Kriging, float, float] | None = None
         self._carried: tuple[Kriging, float] | None = None
@@ -75,10 +77,10 @@ class GuidedKriging:
     def predict_gaussian(self, xy: np.ndarray) -> Moments:
         return self._combined([kriging.predict_gaussian(xy) for kriging in self._krigings])
 
-    def grid(self, grid: Grid, boundary: Any = None, progress: Progress = silent) -> Surface:
-        surfaces = grid_together(self._krigings, grid, boundary, progress)
+    def tile(self, tile: Grid, inside: np.ndarray) -> Surface:
+        surfaces = [kriging.tile(tile, inside) for kriging in self._krigings]
         moments = [(surface.gaussian_mean, surface.gaussian_std) for surface in surfaces]
-        return Surface(grid, *self._combined(moments), self.transform)
+        return Surface(tile, *self._combined(moments), self.transform)
 
     def validate_measured(self, score: np.ndarray, progress: Progress = silent) -> SurfaceValidation:
         """For a field without predictions. With them, the model must be refitted in each fold."""
@@ -87,7 +89,7 @@ class GuidedKriging:
         return replace(validation, transform=self.transform)
 
     def _regress(self, predicted: Values) -> None:
-        measured, rough = self._measured, self._kriged(predicted)
+        measured, rough = self._measured, self._kriged(predicted, Kriging())
         noise = Values(predicted.mean, np.sqrt(predicted.error**2 + rough.variogram_.nugget))
         smooth = self._kriged(noise, Kriging(replace(rough.variogram_, nugget=0), trend=rough.trend_))
         at_holes, doubt = smooth.predict_gaussian(self._xy)
@@ -111,7 +113,7 @@ class GuidedKriging:
 
     def _kriged(self, values: Values, kriging: Kriging | None = None) -> Kriging:
         rows = values.known
-        return (kriging or Kriging()).fit(
+        return (kriging or Kriging(**self._template)).fit(
             self._xy[rows], values.mean[rows], values.error[rows], self._names[rows]
         )
 

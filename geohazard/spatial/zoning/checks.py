@@ -87,20 +87,10 @@ def rank_correlation(zones: np.ndarray, flows: np.ndarray) -> tuple[float, float
 
 
 def _chances(zoning: Zoning, face: shapely.Geometry, worst: int) -> tuple[float, float, float]:
-    grid = zoning.grid
-    west, south, east, north = face.bounds
-    edges = (
-        np.array([[grid.north - north, west - grid.west], [grid.north - south, east - grid.west]])
-        / grid.cell_size
-    )
-    start, stop = (
-        np.floor(edges[0]).clip(0, grid.shape).astype(int),
-        np.ceil(edges[1]).clip(0, grid.shape).astype(int),
-    )
     if not worst:
         return np.nan, np.nan, np.nan
-    window = slice(start[0], stop[0]), slice(start[1], stop[1])
-    cells = grid.part(window).mask(face, all_touched=True) & (zoning.zones[window] <= worst)
+    window, cells = zoning.cells_in(face)
+    cells &= zoning.zones[window] <= worst
     probabilities = zoning.probabilities[:, window[0], window[1]][:, cells].astype(float)
     probabilities = probabilities[:, np.isfinite(probabilities).all(axis=0)]
     if not probabilities.size:

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from geohazard.errors import InputError, LimitError
-from geohazard.spatial import transforms
+from geohazard.spatial.cellwise import Window, cellwise
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.samples import clusters, twin_distance
 from geohazard.spatial.surface import Surface
@@ -27,7 +27,7 @@ MOST_CELLS = 25_000_000
 LEAST_EXPLAINED = 0.2
 """Ground is hatched where the surface explains less than this share of the variance."""
 _SPACINGS_IN_REACH = 1.25
-_ROWS_AT_ONCE = 256
+_DISCS_AT_ONCE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +71,8 @@ class Zoning:
     holes: Holes
     rules: Rules
     zones: np.ndarray
-    probabilities: np.ndarray
-    """(classes, rows, columns), NaN where the ground is not assessed."""
+    probabilities: Any
+    """(classes, rows, columns), NaN where the ground is not assessed. A lazy array on a very large grid."""
     vague: np.ndarray
     """Where the surface adds little to the mine-wide class shares."""
 
@@ -83,14 +83,17 @@ class Zoning:
     @property
     def likely(self) -> np.ndarray:
         """The most likely class; a tie goes to the worse."""
-        best = len(self.scheme) - self.probabilities[::-1].argmax(axis=0)
-        return np.where(self.assessed, best, self.zones).astype(np.uint8)
+        best = cellwise(lambda p: (len(p) - p[::-1].argmax(axis=0)).astype(np.uint8), self.probabilities)
+        return np.where(self.assessed, best, self.zones)
 
     @property
-    def chance_worse(self) -> np.ndarray:
+    def chance_worse(self) -> Any:
         """The chance that the truth is worse than the zone shown."""
-        codes = np.arange(1, len(self.scheme) + 1)[:, None, None]
-        return np.minimum((self.probabilities * (codes > self.zones)).sum(axis=0), 1)
+
+        def beyond(chances: np.ndarray, zones: np.ndarray) -> np.ndarray:
+            return np.minimum(sum(chance * (code > zones) for code, chance in enumerate(chances, 1)), 1)
+
+        return cellwise(beyond, self.probabilities, self.zones)
 
     @cached_property
     def polygons(self) -> dict[int, Any]:
@@ -112,6 +115,17 @@ class Zoning:
         zones[on_grid] = self.zones[tuple(cells[on_grid].astype(int).T)]
         return zones
 
+    def cells_in(self, shape: Any) -> tuple[Window, np.ndarray]:
+        """The window around a shape, and a mask of its assessed cells that the shape touches."""
+        grid = self.grid
+        west, south, east, north = shape.bounds
+        edges = np.array([[grid.north - north, west - grid.west], [grid.north - south, east - grid.west]])
+        start = np.floor(edges[0] / grid.cell_size).clip(0, grid.shape).astype(int)
+        stop = np.ceil(edges[1] / grid.cell_size).clip(0, grid.shape).astype(int)
+        window = slice(start[0], stop[0]), slice(start[1], stop[1])
+        assessed = self.zones[window] < NOT_ASSESSED
+        return window, assessed & grid.part(window).mask(shape, all_touched=True)
+
 
 def check_size(grid: Grid) -> None:
     if grid.size > MOST_CELLS:
@@ -129,10 +143,10 @@ def check_size(grid: Grid) -> None:
 
 def class_probabilities(surface: Surface, scheme: Scheme) -> np.ndarray:
     """The chance of each class under the surface's predictive distribution."""
-    mean, std = surface.gaussian_mean, surface.gaussian_std
+    mean = surface.gaussian_mean
     above = np.empty((len(scheme.breaks), *mean.shape), np.float32)
     for band, bound in zip(above, scheme.upper_bounds, strict=True):
-        band[:] = transforms.exceedance(mean, std, bound, surface.transform)
+        band[:] = surface.exceedance(bound)
     above[:, np.isnan(mean)] = np.nan
     probabilities = np.maximum(-np.diff(above, axis=0, prepend=np.float32(1), append=np.float32(0)), 0)
     return probabilities[::-1] if scheme.falling else probabilities
@@ -159,43 +173,62 @@ def zone(
     grid: Grid,
     boundary: Any,
     scheme: Scheme,
-    probabilities: np.ndarray,
+    probabilities: Any,
     holes: Holes,
     rules: Rules,
     vague: np.ndarray | bool = False,
+    skilful: bool = True,
 ) -> Zoning:
-    """Apply the rule. Cells whose probabilities are NaN are not assessed. A reach of infinity covers all."""
+    """Apply the rule. Cells whose probabilities are NaN are not assessed. A reach of infinity covers all.
+
+    Without demonstrated skill, all ground is hatched but that around the measured holes.
+    """
+
+    def safest_within_risk(chances: np.ndarray) -> np.ndarray:
+        exceeded = np.cumsum(chances[:0:-1], axis=0) > rules.risk + 1e-6
+        return (1 + exceeded.sum(axis=0, dtype=np.uint8)) * np.isfinite(chances).all(axis=0)
+
     rules = rules if rules.reach is not None else replace(rules, reach=usual_reach(holes.xy))
-    inside = grid.mask(boundary, all_touched=True)
-    known = inside & np.isfinite(probabilities).all(axis=0)
-    exceeded = np.cumsum(probabilities[:0:-1], axis=0)
-    zones = 1 + (exceeded > rules.risk + 1e-6).sum(axis=0, dtype=np.uint8)
+    zones = np.asarray(cellwise(safest_within_risk, probabilities))
+    inside, known, guarded = grid.mask(boundary, all_touched=True), zones > 0, grid.full(False, bool)
 
     # Half a cell's diagonal takes in every cell that the circle touches.
     radius = rules.guard_radius + grid.cell_size / math.sqrt(2)
-    guarded = within(grid, holes.xy[holes.measured & (holes.codes > 0)], radius, inside)
-    for code in np.unique(holes.codes[holes.measured]):
-        near = within(grid, holes.xy[holes.measured & (holes.codes == code)], radius, guarded)
+    for code in np.unique(holes.codes[holes.measured & (holes.codes > 0)]):
+        near = within(grid, holes.xy[holes.measured & (holes.codes == code)], radius)
         zones[near] = np.maximum(zones[near], code)
-    assessed = known & (guarded | within(grid, holes.xy, rules.reach or 0.0, known))
-    assessed |= guarded & (zones == len(scheme))
+        guarded |= near
 
+    assessed = known & (guarded | within(grid, holes.xy, rules.reach or 0.0))
+    assessed = inside & (assessed | (guarded & (zones == len(scheme))))
     zones[~assessed] = NOT_ASSESSED
     zones[~inside] = OUTSIDE
-    probabilities = np.where(assessed, probabilities, np.nan).astype(np.float32, copy=False)
-    return Zoning(grid, scheme, boundary, holes, rules, zones, probabilities, vague & assessed & ~guarded)
+    hatched = (vague | (not skilful)) & assessed & ~guarded
+    return Zoning(grid, scheme, boundary, holes, rules, zones, blanked(probabilities, assessed), hatched)
 
 
-def within(grid: Grid, xy: np.ndarray, distance: float, among: np.ndarray) -> np.ndarray:
-    """Those of the cells marked whose centre is within a distance of any position."""
-    if distance == math.inf:
-        return among
-    near, tree = np.zeros_like(among), cKDTree(xy)
-    for top in range(0, grid.shape[0] if len(xy) else 0, _ROWS_AT_ONCE):
-        rows, columns = np.nonzero(among[top : top + _ROWS_AT_ONCE])
-        gaps = tree.query(grid.centres(rows + top, columns), distance_upper_bound=distance * (1 + 1e-9))[0]
-        near[rows + top, columns] = np.isfinite(gaps)
-    return near
+def blanked(values: Any, kept: np.ndarray) -> Any:
+    """Values over the grid, with NaN in the cells that are not kept."""
+    return cellwise(lambda each, keep: np.where(keep, each, np.nan).astype(np.float32), values, kept)
+
+
+def within(grid: Grid, xy: np.ndarray, distance: Any) -> np.ndarray:
+    """The cells whose centre is within a distance of any position. Each position may have its own."""
+    rows, columns = grid.shape
+    if np.any(distance == math.inf):
+        return grid.full(True, bool)
+    radius = np.broadcast_to(distance, len(xy)) * (1 + 1e-9) / grid.cell_size
+    east, south = ((xy - (grid.west, grid.north)) * (1, -1) / grid.cell_size - 0.5).T
+    touching = (abs(east - columns / 2) < radius + columns) & (abs(south - rows / 2) < radius + rows)
+    # A disc covers a run of cells in each row. A cell is covered if a run that began before it ends after it.
+    ends = np.zeros(grid.shape, np.min_scalar_type(columns))
+    for discs in np.array_split(np.flatnonzero(touching), touching.sum() // _DISCS_AT_ONCE + 1):
+        disc, row = np.nonzero(np.abs(np.arange(rows) - south[discs, None]) <= radius[discs, None])
+        half = np.sqrt(radius[discs[disc]] ** 2 - (row - south[discs[disc]]) ** 2)
+        first, end = np.ceil(east[discs[disc]] - half).clip(0), np.floor(east[discs[disc]] + half) + 1
+        run = first < columns
+        np.maximum.at(ends, (row[run], first[run].astype(int)), end[run].clip(0, columns).astype(ends.dtype))
+    return np.maximum.accumulate(ends, axis=1, out=ends) > np.arange(columns, dtype=ends.dtype)
 
 
 def levels_of(zoning: Zoning, codes: np.ndarray | None = None) -> np.ndarray:
@@ -212,13 +245,16 @@ def combine(parts: Sequence[Zoning]) -> Zoning:
     probabilities take the parts as independent, which overstates the chance where their dangers coincide.
     """
     top, levels = len(HAZARD), np.array([levels_of(part) for part in parts])
-    zones = np.where((levels == top).any(axis=0), top, levels.max(axis=0)).astype(np.uint8)
-    at_most = np.ones((top, *zones.shape), np.float32)
-    for part in parts:
-        counts = np.arange(1, top + 1)[:, None] >= np.array(part.scheme.levels)
-        at_most *= np.nan_to_num(np.tensordot(counts.astype(np.float32), part.probabilities, 1), nan=1)
-    probabilities = np.diff(at_most, axis=0, prepend=np.float32(0)).clip(0, 1)
-    probabilities[:, zones > top] = np.nan
+    zones = np.where((levels == top).any(axis=0), np.uint8(top), levels.max(axis=0))
+
+    def joint(*chances: np.ndarray) -> np.ndarray:
+        at_most = np.ones((top, *chances[0].shape[1:]), np.float32)
+        for part, own in zip(parts, chances, strict=True):
+            counts = np.arange(1, top + 1)[:, None] >= np.array(part.scheme.levels)
+            at_most *= np.nan_to_num(np.tensordot(counts.astype(np.float32), own, 1), nan=1)
+        return np.diff(at_most, axis=0, prepend=np.float32(0)).clip(0, 1)
+
+    probabilities = blanked(cellwise(joint, *(part.probabilities for part in parts)), zones <= top)
     vague = np.array([part.vague for part in parts])
     settled = ((levels == top) & ~vague).any(axis=0)
     return replace(

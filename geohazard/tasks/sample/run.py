@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from geohazard.declarations.logs import LogSection
 from geohazard.declarations.study import Sample
 from geohazard.errors import InputError
 from geohazard.geology.synthetic.mine import SyntheticMine
 from geohazard.io.rows import write_rows
-from geohazard.study.file import Study, read_study
-from geohazard.study.run import assess_mine
-from geohazard.tasks.job import Job, Layer, Result
+from geohazard.results.job import Job
+from geohazard.results.result import Layer, Result
+from geohazard.study.file import read_study
+from geohazard.study.reading import MineReader, supplied_columns
 from geohazard.tasks.sample.files import write_mine
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.text import _, listing
@@ -37,9 +37,10 @@ def run(task: Sample, job: Job) -> Result:
             ).format(folder=folder, files=listing(others))
         )
     study = read_study(place("study.toml"))
-    mine, _remarks = assess_mine(Study(study.mine, {LogSection: study.sections[LogSection]}), job)
+    reader = MineReader(study, job.protect)
+    mine = reader.mine(study.entries[0])
     holes = folder / "boreholes_with_factors.gpkg"
-    write_rows(mine.points, pd.DataFrame(mine.supplied), job.stage(holes))
+    write_rows(reader.points, pd.DataFrame(supplied_columns(mine)), job.stage(holes))
     files = {
         "study": "study.toml",
         "boundary": "boundary.geojson",

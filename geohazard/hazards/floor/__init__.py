@@ -1,0 +1,1 @@
+"""The prescribed floor check: the inrush coefficient against its limits."""

@@ -1,0 +1,174 @@
+"""The inrush coefficient against its limits, and the drawdown that would meet them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from geohazard.declarations.floor import FloorSection
+from geohazard.errors import InputError
+from geohazard.geology import floor
+from geohazard.hazards.assessment import Outcome
+from geohazard.hazards.floor.damage import Damage
+from geohazard.hazards.floor.pressure import Pressure
+from geohazard.hazards.hazard import Estimate, Hazard, Mapped, class_column, known_exactly, with_given_levels
+from geohazard.hazards.mine import Mine, basis
+from geohazard.hazards.sites import Sites
+from geohazard.hazards.workings import geometries
+from geohazard.io.shapes import read_polygons
+from geohazard.spatial.normal import Normal, class_chances
+from geohazard.terms.schemes import INRUSH_COEFFICIENT, Scheme
+from geohazard.terms.text import N_, _
+
+_DRY, _BETWEEN_LIMITS, _WORST = 1, 3, 4
+_ROUNDING_M = 1e-6
+
+
+class Floor(Hazard):
+    """T = P / M exceeds a limit where P − limit × M > 0, which is normal if P and M are."""
+
+    section: FloorSection
+    hole_class, hole_basis, outranks = "floor_class", "floor_basis", "inrush"
+
+    @classmethod
+    def lacking(cls, mine: Mine, section: Any) -> list[str]:
+        level = mine.has("water_level", "water_depth", least=1)
+        water = mine.has("water_pressure") or (level and mine.has("seam_floor_elevation", "mining_depth"))
+        return ["aquiclude_thickness"] * (not mine.has("aquiclude_thickness")) + ["water_pressure"] * (
+            not water
+        )
+
+    def fit(self) -> None:
+        mine, section = self.mine, self.section
+        self.damaged_ground = _damaged_ground(mine, section)
+        self.scheme = _scheme(section, self.damaged_ground is not None)
+        self.pressure = Pressure(self)
+        self.damage = Damage(self)
+        at, held = (self.estimate(self.hole_sites(held_out)).quantities for held_out in (False, True))
+        coefficient, recorded = at["coefficient"].mean, self.pressure.recorded
+        measured, known = known_exactly(at["pressure"], at["aquiclude"]), ~np.isnan(coefficient)
+        strict = floor.excess_head(at["pressure"], at["aquiclude"], section.limits[0], section.water_gradient)
+        self.score_formula(at["coefficient"], held["coefficient"], measured, strict)
+
+        by_coefficient, damaged = self.scheme.classify(coefficient), self._damaged(self.hole_sites())
+        over = by_coefficient >= np.where(damaged, _BETWEEN_LIMITS, _WORST)
+        through = at["damage"].mean - at["aquiclude"].mean + _ROUNDING_M > 0
+        codes = np.where(over | through, _WORST, by_coefficient)
+        self.holes = mine.holes(recorded, False, codes)
+        for kind, marked in {"over": over, "through": through, "dry": by_coefficient == _DRY}.items():
+            self.findings.add_holes(kind, mine.names[marked & recorded], total=recorded.sum())
+        self.values["holes_over_limit"] = int((over & recorded).sum())
+        damage = np.where(self.damage.known, at["damage"].mean, np.nan)
+        self.derived = {
+            "water_pressure": self.pressure.at_holes,
+            "floor_damage_depth": np.where(recorded, damage, np.nan),
+        }
+
+        def flag(values: np.ndarray, where: np.ndarray = known) -> pd.Series:
+            return pd.Series(values, dtype="boolean").where(where)
+
+        self.columns = {
+            "assessed_pressure_mpa": np.maximum(at["pressure"].mean, 0),
+            "assessed_aquiclude_m": np.maximum(at["aquiclude"].mean, 0),
+            "assessed_damage_depth_m": damage,
+            "assessed_inrush_coefficient": coefficient,
+            "coefficient_limit": np.where(damaged, *section.limits),
+            "over_limit": flag(over),
+            "chance_over_limit": at["chance_over"],
+            "drawdown_needed_m": np.nan,
+            "under_pressure": flag(by_coefficient > _DRY),
+            "floor_damage_through": flag(through, (known & self.damage.known) | through),
+            "floor_class": class_column(codes),
+            "floor_class_name": class_column(codes).map(self.scheme.name, na_action="ignore"),
+            "floor_basis": basis(measured, known),
+        }
+
+    def estimate(self, sites: Sites) -> Estimate:
+        (pressure, aquiclude), damage = self.pressure.at(sites), self.damage.at(sites)
+        damaged, (dry, strict, intact) = self._damaged(sites), self.scheme.upper_bounds
+        *excesses, needed = (
+            floor.excess_head(pressure, aquiclude, bound, self.section.water_gradient)
+            for bound in (
+                dry,
+                strict,
+                np.where(damaged, strict, intact),
+                np.where(damaged, *self.section.limits),
+            )
+        )
+        breach = damage - aquiclude + _ROUNDING_M
+        coefficient = floor.inrush_coefficient(pressure.mean, aquiclude.mean)
+        error = (pressure - aquiclude * coefficient) * (
+            1 / np.maximum(aquiclude.mean, floor.THINNEST_AQUICLUDE)
+        )
+        quantities = {
+            "pressure": pressure,
+            "aquiclude": aquiclude,
+            "damage": damage,
+            "coefficient": Normal(coefficient, error.slopes, sites.errors),
+            "excess_head": needed,
+            "chance_over": excesses[-1].chance_positive(),
+            "chance_through": np.where(self.damage.known, breach.chance_positive(), np.nan),
+        }
+        chances = class_chances([each.chance_either_positive(breach) for each in excesses])
+        return Estimate(chances, excesses[1].std, quantities, excesses[1])
+
+    def finish(self, outcome: Outcome, mapped: dict[str, Mapped]) -> None:
+        zoning = outcome.zoned
+        if self.damaged_ground is not None:
+            # The guard of a hole on intact ground can reach onto damaged ground and its stricter limit.
+            damaged = zoning.grid.mask(self.damaged_ground, all_touched=True)
+            zoning.zones[(zoning.zones == _BETWEEN_LIMITS) & damaged] = _WORST
+        drawdown = mapped["excess_head"].at_risk(zoning.rules.risk, least=0)
+        outcome.columns["drawdown_needed_m"] = drawdown.at_holes[0]
+        outcome.values["drawdown_m"] = greatest = np.fmax(
+            drawdown.greatest(zoning, self.pressure.recorded), 0
+        )
+        if greatest:
+            outcome.findings.add("drawdown", metres=np.ceil(greatest))
+        key = "inrush_coefficient"
+        self.add_surface(outcome, key, mapped["coefficient"], unit="MPa/m", term=key)
+        self.add_surface(outcome, "floor_exceedance", mapped["chance_over"])
+        self.add_surface(outcome, "floor_drawdown", drawdown, unit="m")
+        if self.damage.known:
+            self.add_surface(outcome, "floor_damage", mapped["damage"], unit="m")
+        self.add_face_extremes(
+            outcome,
+            inrush_coefficient=mapped["coefficient"],
+            chance_over_limit=mapped["chance_over"],
+            chance_damage_through=mapped["chance_through"],
+            drawdown_needed_m=drawdown,
+        )
+
+    def _damaged(self, sites: Sites) -> np.ndarray:
+        if self.damaged_ground is None:
+            return np.zeros(len(sites), bool)
+        # Nothing says that a hole without a position is far from a fault.
+        return sites.touching(self.damaged_ground) | np.isnan(sites.xy[:, 0])
+
+
+def _scheme(section: FloorSection, damaged: bool) -> Scheme:
+    if len(section.limits) != 2 or section.limits[0] >= section.limits[1]:
+        raise InputError(_("limits: give the stricter limit, then the higher one, as in 0.06,0.1."))
+    if len(section.damage_coefficients) != len(floor.DAMAGE_COEFFICIENTS):
+        raise InputError(_("damage_coefficients: give four numbers: for depth, dip, width, and a constant."))
+    # P is at most the weight of M metres of water exactly where the level is at or below the seam.
+    scheme = replace(
+        INRUSH_COEFFICIENT,
+        breaks=(section.water_gradient, *section.limits),
+        names=(N_("not under pressure"), *INRUSH_COEFFICIENT.names),
+        levels=(1, *INRUSH_COEFFICIENT.levels),
+        shades=(0, 0.12, 2 / 3, 1),
+        top_range=_("> {1:g} MPa/m, or > {0:g} on a damaged floor").format(*section.limits) * damaged,
+    )
+    return with_given_levels(scheme, section.levels)
+
+
+def _damaged_ground(mine: Mine, section: FloorSection) -> Any:
+    faults = geometries(mine.workings.faults)
+    shapes = [*faults, *shapely.buffer(faults, section.fault_distance, quad_segs=32)]
+    if section.damaged_ground is not None:
+        near = mine.xy[mine.placed]
+        shapes += [*read_polygons(section.damaged_ground, target_crs=mine.crs, near=near).geometries]
+    return shapely.union_all(shapes) if shapes else None

@@ -1,0 +1,1 @@
+"""The vulnerability and water-abundance indices."""

@@ -1,0 +1,1 @@
+"""The learned probability of a floor inrush, and its zoning."""

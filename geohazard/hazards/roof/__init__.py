@@ -1,0 +1,1 @@
+"""The prescribed roof check: whether the fractures reach the aquifer."""

@@ -1,0 +1,1 @@
+"""The water-bearing class of an aquifer, and its zoning."""

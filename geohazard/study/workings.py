@@ -1,0 +1,46 @@
+"""Reads what is drawn over a map and checked against it: faults, faces, inrush points, drainage holes."""
+
+from pathlib import Path
+from typing import Any
+
+import shapely
+
+from geohazard.declarations.options import Options
+from geohazard.hazards.workings import Workings
+from geohazard.io.points import Points, read_points
+from geohazard.io.shapes import read_lines, read_polygons
+from geohazard.terms.text import _, listing
+
+
+def read_workings(options: Options, crs: Any, bounds: tuple[float, ...]) -> Workings:
+    """Whichever of them the options name, in the system of a map with these bounds."""
+    near = shapely.get_coordinates(shapely.box(*bounds))
+
+    def given(name: str) -> Path | None:
+        return getattr(options, name, None)
+
+    def points(name: str) -> Points | None:
+        if (path := given(name)) is None:
+            return None
+        found = read_points(path, target_crs=crs)
+        if not shapely.intersects_xy(shapely.box(*bounds), *found.xy.T).any():
+            raise found.table.source.error(
+                _("None of these points lies on the map. Check their coordinates and their system.")
+            )
+        return found
+
+    faults, faces = (
+        read(path, target_crs=crs, near=near) if (path := given(name)) is not None else None
+        for name, read in (("faults", read_lines), ("faces", read_polygons))
+    )
+    for shapes in filter(None, (faults, faces)):
+        if (away := ~shapely.intersects(shapes.geometries, shapely.box(*bounds))).any():
+            message = _("These lie off the map, and have no effect on it. Check their coordinates: {names}.")
+            shapes.table.note(message.format(names=listing(shapes.names[away])))
+    drainage = points("drainage_holes")
+    flows = (
+        drainage.table.numbers(getattr(options, "drainage_flow", None) or "drainage_flow")
+        if drainage
+        else None
+    )
+    return Workings(faults, faces, points("inrush_points"), drainage, flows)
