@@ -1,5 +1,32 @@
 """Every error and warning that GeoHazard raises on purpose."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One answer. Merge `setting`, ``{"answers": {id: answer}}``, into a study file or a call."""
+
+    label: str
+    setting: dict[str, dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the input does not settle. `id` is the same in every run and language.
+
+    `typed` describes an answer in the user's own words, where one is accepted beside the `choices`.
+    """
+
+    id: str
+    text: str
+    choices: tuple[Choice, ...]
+    source: str = ""
+    rows: tuple[int, ...] = ()
+    column: str = ""
+    typed: str = ""
+
 
 class GeohazardError(Exception):
     """Root of the errors. The message is written for the user and names the remedy."""
@@ -7,6 +34,14 @@ class GeohazardError(Exception):
 
 class InputError(GeohazardError, ValueError):
     """A file, a value or a setting cannot be used as given."""
+
+
+class OpenQuestions(InputError):
+    """The input can be read in more than one way. `questions` holds all that must be answered."""
+
+    def __init__(self, message: str, questions: Iterable[Question] = ()) -> None:
+        super().__init__(message)
+        self.questions = list(questions)
 
 
 class LimitError(InputError):

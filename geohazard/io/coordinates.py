@@ -33,11 +33,10 @@ class Coordinates:
 
     def swapped(self, table: Table) -> "Coordinates":
         northing, easting = self.headers
-        table.note(
-            _("Column '{northing}' holds northings and '{easting}' eastings; they are read so.").format(
-                northing=northing, easting=easting
-            )
-        )
+        # X as the northing is the surveyors' own rule, and needs no remark.
+        if table.mapping.get(northing) != "x":
+            message = _("Column '{northing}' holds northings and '{easting}' eastings; they are read so.")
+            table.note(message.format(northing=northing, easting=easting))
         return replace(self, xy=self.xy[:, ::-1].copy(), headers=(easting, northing), settled=True)
 
 

@@ -9,16 +9,15 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import CharsetMatch, from_bytes
 
 from geohazard.io.body import make_sheet, name_columns
 from geohazard.io.cells import decimal_marks, unshield_formula
 from geohazard.io.header import HEAD_ROWS, Header, find_header
 from geohazard.io.source import Sheet, Source
+from geohazard.terms import decoding
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Vocabulary
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252", "cp1250"]
 _SEPARATORS = "\t;|,，"
 _HEAD_CHARACTERS = 1_000_000
 _LEADING_ZERO = re.compile(r"\s*0\d")
@@ -26,20 +25,12 @@ _LEADING_ZERO = re.compile(r"\s*0\d")
 
 def decode(source: Source, data: bytes) -> tuple[str, str]:
     """The text, and the encoding it was in."""
-    encodings = [source.encoding] if source.encoding else _ENCODINGS
-    matches = from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
-    # A table has too few words to be judged as a language: one Chinese hole name passes for Polish.
-    match = min(matches, key=lambda m: (m.encoding != "utf_8", not _is_everyday_chinese(m)), default=None)
-    if match is None:
+    try:
+        return decoding.decode(data, source.encoding)
+    except (UnicodeError, LookupError):
         raise source.error(
             _("This is not a table in a known format or text encoding. Save it as .xlsx or as CSV UTF-8.")
-        )
-    return str(match), match.encoding
-
-
-def _is_everyday_chinese(match: CharsetMatch) -> bool:
-    head = str(match)[:100_000]
-    return match.encoding == "gb18030" and head.encode("gb2312", "ignore") == head.encode("gb18030")
+        ) from None
 
 
 def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collection[str]) -> Sheet:
@@ -50,6 +41,7 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     text, encoding = decode(source, data)
     if re.match(r"\s*<(?:\?xml|!doctype|html|table|meta)", text[:100], re.IGNORECASE):
         raise source.error(_("This is a web page or XML. Open it in a spreadsheet and save it as .xlsx."))
+    text = text.removeprefix("\ufeff")
     lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), 4 * HEAD_ROWS))
     try:
         separator = _separator(lines[:HEAD_ROWS])
@@ -80,10 +72,9 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     _refuse_shifted_rows(sheet, body, header, max(map(len, head[header.start : header.end])))
     sheet.decimal_marks = marks
     sheet.form = _("Encoding {encoding}, separator {separator!r}, decimal mark {decimal!r}.").format(
-        encoding=encoding.replace("_", "-"), separator=separator, decimal=decimal
+        encoding=encoding, separator=separator, decimal=decimal
     )
-    is_evident = encoding.startswith("utf") or (encoding == "gb18030" and not "".join(header.names).isascii())
-    if not (is_evident or source.encoding):
+    if encoding.startswith("windows") and not source.encoding:
         sheet.notes.append(
             _(
                 "The text was read as {encoding}. If names look garbled, save the file as CSV UTF-8, or "

@@ -1,7 +1,6 @@
 """The one reader of tables: any supported file in, named columns with checked numbers out."""
 
 import copy
-import warnings
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,7 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from geohazard.errors import DataWarning, InputError
+from geohazard.errors import InputError
 from geohazard.io.body import REPEAT_SUFFIX, UNNAMED
 from geohazard.io.cells import cell_text, is_missing
 from geohazard.io.columns import Columns
@@ -20,6 +19,8 @@ from geohazard.io.delimited import read_delimited
 from geohazard.io.frames import read_frame
 from geohazard.io.numbers import ColumnReader, share_of_numbers, to_standard
 from geohazard.io.source import Data, PathName, Sheet, Source, open_source
+from geohazard.terms.notes import merged_notes, note
+from geohazard.terms.questions import ask
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import Vocabulary, fold, load_vocabulary, recognise
 
@@ -42,8 +43,8 @@ class Table(Columns):
         self.path: Path = sheet.source.path
         self.rows: np.ndarray = sheet.rows
         self.notes: list[str] = []
-        for note in sheet.notes:
-            self.note(note)
+        for message in sheet.notes:
+            self.note(message)
         for key, name in (columns or {}).items():
             self.assign(key, name)
 
@@ -72,7 +73,22 @@ class Table(Columns):
         text = f"{where or self.source}: {message}"
         if text not in self.notes:
             self.notes.append(text)
-            warnings.warn(text, DataWarning, stacklevel=2)
+            note(where or str(self.source), message)
+
+    def ask(
+        self,
+        topic: tuple[object, ...],
+        cause: str,
+        choices: Mapping[str, str],
+        rows: np.ndarray | None = None,
+        column: str | None = None,
+        typed: str = "",
+    ) -> str:
+        """Ask about the rows in a mask, or the whole table. See :func:`geohazard.terms.questions.ask`."""
+        place = self.where(np.arange(len(self)) if rows is None else rows, column)
+        numbers = () if rows is None else self.rows[rows]
+        text = f"{place}: {cause}"
+        return ask(topic, text, choices, source=self.source, rows=numbers, column=column or "", typed=typed)
 
     def where(self, index: int | np.ndarray, column: str | None = None) -> str:
         """The file, row and column, for a message. `index` is a position in `frame`, or a mask."""
@@ -120,6 +136,7 @@ class Table(Columns):
         names = [cell_text(cell) or str(row) for cell, row in zip(cells, self.rows.tolist(), strict=True)]
         return np.array(names, dtype=object)
 
+    @merged_notes()
     def factors(self, names: Iterable[str]) -> pd.DataFrame:
         """Floats for a model, under headers from which `recognise` gets the right term and unit."""
         columns = {}
@@ -138,6 +155,7 @@ class Table(Columns):
         factors.attrs["synthetic"] = self.synthetic
         return factors
 
+    @merged_notes()
     def cleaned(self) -> pd.DataFrame:
         """Every column, with measurements as numbers in the unit of their header."""
         frame = self.frame.copy(deep=False)

@@ -22,7 +22,10 @@ from geohazard.io.points import Points, has_positions, locate
 from geohazard.io.rows import write_rows
 from geohazard.io.table import Table, read_table
 from geohazard.tasks.job import Job, Layer, Result
+from geohazard.terms.notes import merged_notes
 from geohazard.terms.notices import SYNTHETIC
+from geohazard.terms.plain import plain
+from geohazard.terms.questions import asking, question_lines, take_questions
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import Heading
 
@@ -57,7 +60,7 @@ class Column:
 def run(task: Inspect, job: Job) -> Result:
     problems: list[str] = []
     # The notes are this task's result, so they are not raised as warnings too.
-    with warnings.catch_warnings(record=True) as raised:
+    with warnings.catch_warnings(record=True) as raised, asking(), merged_notes():
         warnings.simplefilter("always", DataWarning)
         table = read_table(task.input, **task.table_settings())
         columns = [_describe(table, header, problems) for header in table.frame]
@@ -69,6 +72,7 @@ def run(task: Inspect, job: Job) -> Result:
         with _collected(problems):
             points, place = _place(table, task)
         layers = [] if task.output is None else _write(points or table, task.output, task, job, problems)
+        questions = take_questions()
     notes = list(dict.fromkeys(str(note.message) for note in raised if note.category is DataWarning))
     size = _("{source}: {rows} rows, {columns} columns.").format(
         source=table.source, rows=len(table), columns=len(columns)
@@ -84,6 +88,9 @@ def run(task: Inspect, job: Job) -> Result:
     ]
     for title, lines in ((_("Set aside or interpreted:"), notes), (_("To put right:"), problems)):
         summary += ["", title, *(f"- {line}" for line in lines)] if lines else []
+    if questions:
+        summary += ["", _("To answer, in the setting 'answers':")]
+        summary += [line for question in questions for line in question_lines(question)]
     values: dict[str, Any] = {
         "rows": len(table),
         "columns": [asdict(column) for column in columns],
@@ -93,6 +100,7 @@ def run(task: Inspect, job: Job) -> Result:
         "notes": notes,
         "problems": problems,
         "problem_count": len(problems),
+        "questions": plain(questions),
     }
     return Result(values=values, layers=layers, summary=summary)
 

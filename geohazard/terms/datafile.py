@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from geohazard.errors import InputError
+from geohazard.terms.decoding import decode
 from geohazard.terms.text import _
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(decode(path.read_bytes())[0])
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(
-            _("{path} cannot be read as a UTF-8 TOML file: {error}").format(path=path, error=error)
+            _("{path} cannot be read as a TOML file: {error}").format(path=path, error=error)
         ) from error
 
 

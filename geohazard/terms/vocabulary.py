@@ -2,10 +2,11 @@
 
 import math
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from geohazard.terms.datafile import check_entry, overlay, read_toml
 from geohazard.terms.ions import vocabulary_entries
 from geohazard.terms.text import _, suggestion
 
-_BUILT_IN = Path(__file__).with_suffix(".toml")
+_BUILT_IN = Path(__file__).with_name("words")
 _TERM_SETTINGS: dict[str, type] = {
     **dict.fromkeys(("label", "column", "unit", "quantity", "role"), str),
     **dict.fromkeys(("minimum", "maximum", "doubtful"), float),
@@ -178,7 +179,8 @@ class Vocabulary:
 
 
 def _built_in_entries() -> dict[str, Any]:
-    return overlay(read_toml(_BUILT_IN), vocabulary_entries())
+    files = [tomllib.loads(file.read_text("utf-8")) for file in sorted(_BUILT_IN.glob("*.toml"))]
+    return reduce(overlay, [*files, vocabulary_entries()])
 
 
 @cache

@@ -49,7 +49,9 @@ def test_the_digits_settle_the_axes(save, headers, step, crs):
     points = read_points(save(table(XY[:, ::step], headers)), crs=crs)
     np.testing.assert_array_equal(points.xy, XY)
     assert points.crs == crs
-    assert any("holds northings" in note for note in points.table.notes) == ((step < 0) != ("纵" in headers))
+    assert any("holds northings" in note for note in points.table.notes) == (
+        headers[0] == ("e" if step < 0 else "纵")
+    )
 
 
 def test_six_digits_beside_seven_unless_the_user_says(save):
