@@ -51,12 +51,41 @@ def natural_breaks(values: np.ndarray, classes: int) -> tuple[float, ...]:
 
     Evenly spaced quantiles stand in for many values, where a random sample would differ from run to run.
     """
-    from jenkspy import jenks_breaks
-
     if len(values) > _QUANTILES:
         values = np.sort(values)[((np.arange(_QUANTILES) + 0.5) * len(values) / _QUANTILES).astype(int)]
-    distinct = np.unique(values)
+    distinct, counts = np.unique(values, return_counts=True)
     if (classes := min(classes, len(distinct))) < 2:
         return ()
-    tops = np.searchsorted(distinct, jenks_breaks(values, classes)[1:-1]).clip(max=len(distinct) - 2)
-    return tuple(np.unique(((distinct[tops] + distinct[tops + 1]) / 2).round(4)).tolist())
+    starts = _optimal_starts(distinct, counts, classes)
+    return tuple(np.unique(((distinct[starts - 1] + distinct[starts]) / 2).round(4)).tolist())
+
+
+def _optimal_starts(values: np.ndarray, counts: np.ndarray, classes: int) -> np.ndarray:
+    """Where each class but the first begins, for the least sum of squares within the classes.
+
+    This is the recursion of Fisher's "On Grouping for Maximum Homogeneity". The best start of the last class
+    never falls as its end rises, so each end is searched only between the starts of two solved ends.
+    """
+    size = len(values)
+    weight = np.r_[0, counts.cumsum()]
+    total = np.r_[0, (counts * (values - values.mean())).cumsum()]
+    # The squares of the values add up to the same for any breaks, and are left out of the cost.
+    cost = np.r_[np.inf, -(total[1:] ** 2) / weight[1:]]
+    choices = []
+    for _class in range(1, classes):
+        earlier, cost = cost, np.full(size + 1, np.inf)
+        start = np.r_[np.zeros(size + 1, int), size - 1]
+        for step in 2 ** np.arange(size.bit_length())[::-1]:
+            ends = np.arange(step, size + 1, 2 * step)
+            first = start[ends - step]
+            lengths = np.minimum(start[np.minimum(ends + step, size + 1)], ends - 1) - first + 1
+            offsets = lengths.cumsum() - lengths
+            end, tried = ends.repeat(lengths), np.arange(lengths.sum()) + (first - offsets).repeat(lengths)
+            costs = earlier[tried] - (total[end] - total[tried]) ** 2 / (weight[end] - weight[tried])
+            cost[ends] = np.minimum.reduceat(costs, offsets)
+            start[ends] = np.minimum.reduceat(np.where(costs == cost[end], tried, size), offsets)
+        choices.append(start)
+    starts = [size]
+    for start in reversed(choices):
+        starts.append(start[starts[-1]])
+    return np.array(starts[:0:-1])

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -77,6 +77,14 @@ def test_natural_breaks_are_optimal(whole):
 
     best = min(scatter(cuts) for cuts in combinations(range(1, len(values)), 2))
     assert scatter(np.searchsorted(values, natural_breaks(values, 3))) == pytest.approx(best, abs=1e-9)
+
+
+@pytest.mark.parametrize("classes", [2, 5, 9])
+def test_natural_breaks_find_separate_clusters(classes):
+    random = np.random.default_rng(classes)
+    clusters = [random.uniform(10 * at, 10 * at + 1, random.integers(50, 200)) for at in range(classes)]
+    gaps = [(low.max() + high.min()) / 2 for low, high in pairwise(clusters)]
+    assert natural_breaks(np.concatenate(clusters), classes) == pytest.approx(gaps, abs=1e-4)
 
 
 def test_natural_breaks_ignore_order_and_cope_with_ties():
