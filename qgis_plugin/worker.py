@@ -146,5 +146,5 @@ def _remove_unfinished(outputs: Iterable[Path], pid: int | None) -> None:
     for output in outputs:
         for folder in [*output.parent.glob(pattern), *output.glob(pattern), *output.glob(f"*/{pattern}")]:
             # Killed in the instant of swapping files, it holds the only copy of an earlier output.
-            if not any(folder.glob(".earlier-*")):
+            if not (folder / ".earlier").exists():
                 shutil.rmtree(folder, ignore_errors=True)
