@@ -8,8 +8,12 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr, owens_t
 
+from geohazard.spatial.tails import NORMAL, Tails
+
 _SURE = 6.0
 """A standard score beyond which an event is as good as certain."""
+_SURE_WITH_HEAVY_TAILS = 3.3
+"""They keep every score moderate. Beyond this one, correlation changes a chance by under 0.0005."""
 _LEAST_SHARED = 8
 _SHRINKING_HOLES = 3
 _TINY = 1e-12
@@ -17,10 +21,11 @@ _TINY = 1e-12
 
 @dataclass(eq=False)
 class Errors:
-    """Each field's standard deviation, by name. Two fields without a correlation are independent."""
+    """Each field's standard deviation and tails, by name. Fields without a correlation are independent."""
 
     stds: dict[str, Any] = field(default_factory=dict)
     correlations: dict[tuple[str, str], float] = field(default_factory=dict)
+    tails: dict[str, Tails] = field(default_factory=dict)
 
     def correlate(self, residuals: Mapping[str, np.ndarray]) -> None:
         """From standardised held-out residuals, hole for hole, NaN where a hole has none."""
@@ -46,7 +51,8 @@ class Errors:
 class Normal:
     """A quantity at many places: ``mean``, plus each field's error times its slope.
 
-    It can be added to its like, and to numbers or arrays, and multiplied by those.
+    It can be added to its like, and to numbers or arrays, and multiplied by those. Its spread is that
+    of a sum of normal errors, and its tails are those of the heaviest among them.
     """
 
     mean: Any
@@ -99,22 +105,33 @@ class Normal:
         """How many standard deviations the mean lies below zero."""
         return -self.mean / np.maximum(self.std, _TINY)
 
+    @property
+    def tails(self) -> Tails:
+        of_fields = (self.errors.tails.get(name, NORMAL).freedom for name in self.slopes)
+        return Tails(min(of_fields, default=NORMAL.freedom))
+
+    def quantile(self, probability: float) -> np.ndarray:
+        """The value that is not exceeded with this probability."""
+        return self.mean + self.tails.quantile(probability) * self.std
+
     def chance_positive(self) -> np.ndarray:
-        return ndtr(-self.score)
+        return self.tails.cdf(-self.score)
 
     def chance_either_positive(self, other: "Normal") -> np.ndarray:
         alike = self.covariance(other) / np.maximum(self.std * other.std, _TINY)
-        return 1 - both_below(self.score, other.score, alike)
+        scores = self.tails.to_normal(self.score), other.tails.to_normal(other.score)
+        sure = _SURE if self.tails == other.tails == NORMAL else _SURE_WITH_HEAVY_TAILS
+        return 1 - both_below(*scores, alike, sure)
 
 
-def both_below(one: Any, other: Any, correlation: Any) -> np.ndarray:
-    """The standard bivariate normal distribution function.
+def both_below(one: Any, other: Any, correlation: Any, sure: float = _SURE) -> np.ndarray:
+    """The standard bivariate normal distribution function. A score beyond ``sure`` counts as independent.
 
     The formula is Owen's, "Tables for computing bivariate normal probabilities".
     """
     one, other, correlation = np.broadcast_arrays(one, other, correlation)
-    chance = np.asarray(ndtr(np.minimum(one, other)))
-    unsure = np.maximum(np.abs(one), np.abs(other)) < _SURE
+    chance = np.asarray(ndtr(one) * ndtr(other))
+    unsure = np.maximum(np.abs(one), np.abs(other)) < sure
     h, k = (np.where(np.abs(bound[unsure]) < _TINY, _TINY, bound[unsure]) for bound in (one, other))
     rho = correlation[unsure].clip(_TINY - 1, 1 - _TINY)
     root = np.sqrt(1 - rho**2)

@@ -8,16 +8,21 @@ import numpy as np
 
 from geohazard.spatial import transforms
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.tails import NORMAL, Tails
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Each cell is normal on the transformed scale. The first row is northmost; NaN is no data."""
+    """Each cell has a mean and a spread on the transformed scale, and ``tails`` gives their distribution.
+
+    The first row is northmost; NaN is no data.
+    """
 
     grid: Grid
     gaussian_mean: np.ndarray
     gaussian_std: np.ndarray
     transform: str | None = None
+    tails: Tails = NORMAL
 
     @property
     def crs(self) -> Any:
@@ -36,18 +41,18 @@ class Surface:
 
     def exceedance(self, threshold: float) -> np.ndarray:
         """The chance of a value above the threshold, which is in the field's units."""
-        return transforms.exceedance(self.gaussian_mean, self.gaussian_std, threshold, self.transform)
+        return transforms.exceedance(
+            self.gaussian_mean, self.gaussian_std, threshold, self.transform, self.tails
+        )
 
     def quantile(self, probability: float) -> np.ndarray:
         """The value that is not exceeded with this probability, in the field's units."""
-        from scipy.special import ndtri
-
-        return transforms.inverse(self.gaussian_mean + ndtri(probability) * self.gaussian_std, self.transform)
+        mean, std = self.gaussian_mean, self.gaussian_std
+        return transforms.quantile(mean, std, probability, self.transform, self.tails)
 
     def part(self, window: tuple[slice, slice]) -> "Surface":
-        return Surface(
-            self.grid.part(window), self.gaussian_mean[window], self.gaussian_std[window], self.transform
-        )
+        mean, std = self.gaussian_mean[window], self.gaussian_std[window]
+        return Surface(self.grid.part(window), mean, std, self.transform, self.tails)
 
     @cached_property
     def _moments(self) -> tuple[np.ndarray, np.ndarray]:

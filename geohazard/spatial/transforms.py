@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from geohazard.errors import InputError
+from geohazard.spatial.tails import NORMAL, Tails
 from geohazard.terms.text import _, suggestion
 
 TRANSFORMS = ("log", "logit")
@@ -88,12 +89,22 @@ def moments(mean: np.ndarray, std: np.ndarray, transform: str | None) -> tuple[n
     return np.clip(median + first, 0, 1), np.sqrt(np.maximum(second - first**2, 0))
 
 
-def exceedance(mean: np.ndarray, std: np.ndarray, threshold: float, transform: str | None) -> np.ndarray:
+def exceedance(
+    mean: np.ndarray, std: np.ndarray, threshold: float, transform: str | None, tails: Tails = NORMAL
+) -> np.ndarray:
     """The chance of a value above the threshold, which is in the field's units."""
-    from scipy.special import ndtr
-
     level = forward_threshold(threshold, transform)
     # A value known exactly, and equal to the threshold but for rounding, does not exceed it.
     above = ~np.isclose(mean, level, rtol=1e-7, atol=1e-12) & (mean > level)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(std == 0, above, ndtr((mean - level) / std))
+        chance = np.where(std == 0, above, tails.cdf((mean - level) / std))
+    if (beyond := (level < tails.low) | (level >= tails.high)).any():
+        return np.where(beyond & ~np.isnan(mean), level < tails.low, chance)
+    return chance
+
+
+def quantile(
+    mean: np.ndarray, std: np.ndarray, probability: float, transform: str | None, tails: Tails = NORMAL
+) -> np.ndarray:
+    """The value that is not exceeded with this probability, in the field's units."""
+    return inverse(tails.clip(mean + tails.quantile(probability) * std), transform)

@@ -7,11 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from geohazard.spatial.kriging.held_out import HeldOut
+from geohazard.spatial.tails import Z_90
 from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import _
-
-Z_90 = 1.6448536269514722
-"""Half the width of a 90 % interval, in standard deviations."""
 
 
 @dataclass(frozen=True, eq=False)

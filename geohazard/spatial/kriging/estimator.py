@@ -1,5 +1,6 @@
 """Kriging of one field: fit, predict, grid and validate."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
@@ -11,11 +12,12 @@ from geohazard.errors import DataWarning, InputError
 from geohazard.spatial import transforms
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.base import KrigingEstimator
-from geohazard.spatial.kriging.held_out import hold_out
+from geohazard.spatial.kriging.held_out import held_out_scores, hold_out
 from geohazard.spatial.kriging.method import Method
 from geohazard.spatial.kriging.tiles import Window, map_tiles, solve_at, solve_grid
 from geohazard.spatial.samples import Samples, names_or_numbers, numbers, observe
 from geohazard.spatial.surface import Surface
+from geohazard.spatial.tails import Tails
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.variogram.model import Variogram
 from geohazard.terms.progress import Progress, silent
@@ -35,6 +37,9 @@ class Kriging(KrigingEstimator):
         "auto" takes a linear trend where the fit supports one.
     transform : {None, "log", "logit"}
         The scale on which the field is kriged. The variogram and the errors are on that scale.
+    limits : (float, float), optional
+        The least and the greatest value that the quantity can take, as (0, 1) for a share. Either may be
+        None. Estimates and intervals stay within them.
     engine : {"native", "pykrige"}
         PyKrige is the slower reference.
 
@@ -46,6 +51,8 @@ class Kriging(KrigingEstimator):
         The trend in use.
     neighbors_ : int or None
         None where every estimate uses all points.
+    tails_ : Tails
+        The distribution of the errors: as heavy as the points show, or normal under a given variogram.
     skipped_, merged_ : list
         The names of the points without a value or a position, and of those that share a position.
 
@@ -66,12 +73,14 @@ class Kriging(KrigingEstimator):
         neighbors: int | None = None,
         trend: str | None = "auto",
         transform: str | None = None,
+        limits: tuple[float | None, float | None] | None = None,
         engine: str = "native",
     ) -> None:
         self.variogram = variogram
         self.neighbors = neighbors
         self.trend = trend
         self.transform = transform
+        self.limits = limits
         self.engine = engine
 
     def fit(self, xy: Any, values: Any, error: Any = None, names: Any = None) -> Self:
@@ -92,12 +101,14 @@ class Kriging(KrigingEstimator):
         names = names_or_numbers(names, len(values))
         data = observe(xy, self._transformed(values, names)[:, None], error, names)
         data.warn()
+        limits = self._limits(data.samples.values)
         self._fit(
             data, Method.checked(len(data.samples), self.variogram, self.neighbors, self.trend, self.engine)
         )
         self.skipped_, self.merged_ = data.skipped, data.merged
         self.variogram_, self.neighbors_ = self._fitted.variogram, self._fitted.neighbors
         self.trend_ = "linear" if self._fitted.trend else "none"
+        self.tails_ = Tails(self._freedom(), *limits)
         return self
 
     def predict(self, xy: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -107,11 +118,15 @@ class Kriging(KrigingEstimator):
     def predict_gaussian(self, xy: Any) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the standard deviation on the transformed scale."""
         mean, std = solve_at(self.solver, xy)
-        return mean[0], std
+        return self.tails_.clip(mean[0]), std
 
     def exceedance(self, xy: Any, threshold: float) -> np.ndarray:
         """The chance of a value above the threshold, which is in the field's units."""
-        return transforms.exceedance(*self.predict_gaussian(xy), threshold, self.transform)
+        return transforms.exceedance(*self.predict_gaussian(xy), threshold, self.transform, self.tails_)
+
+    def quantile(self, xy: Any, probability: float) -> np.ndarray:
+        """The value that is not exceeded with this probability, in the field's units."""
+        return transforms.quantile(*self.predict_gaussian(xy), probability, self.transform, self.tails_)
 
     def grid(
         self,
@@ -123,7 +138,7 @@ class Kriging(KrigingEstimator):
     ) -> Surface:
         """Estimate every cell that touches the boundary, a shapely geometry, or all cells without one."""
         mean, std = solve_grid(self.solver, grid, boundary, progress, executor)
-        return Surface(grid, mean[0], std, self.transform)
+        return self._surface(grid, mean[0], std)
 
     def tiles(
         self,
@@ -140,7 +155,7 @@ class Kriging(KrigingEstimator):
     def tile(self, tile: Grid, inside: np.ndarray) -> Surface:
         """One piece of a grid, on the calling thread. NaN where ``inside`` is false."""
         mean, variance = self.solver.on(tile, inside)
-        return Surface(tile, mean[0], np.sqrt(variance, out=variance), self.transform)
+        return self._surface(tile, mean[0], np.sqrt(variance, out=variance))
 
     def validate(
         self, score: Any = None, groups: Any = None, progress: Progress = silent
@@ -152,6 +167,25 @@ class Kriging(KrigingEstimator):
         self._check_fitted()
         held = hold_out(self.data_, self._method, self._fitted, score, groups, progress)
         return SurfaceValidation.of(held, self.transform)
+
+    def _surface(self, grid: Grid, mean: np.ndarray, std: np.ndarray) -> Surface:
+        return Surface(grid, self.tails_.clip(mean), std, self.transform, self.tails_)
+
+    def _freedom(self) -> float:
+        if self._method.variogram.complete or not self.variogram_.sill:
+            return math.inf
+        samples = self.data_.samples
+        solver = self.solver if self.engine == "native" else self._fitted.native_solver(samples)
+        return Tails.of_scores(held_out_scores(solver)).freedom
+
+    def _limits(self, values: np.ndarray) -> tuple[float, float]:
+        """On the transformed scale. A limit that a measurement breaks is not one of this field."""
+        low, high = self.limits or (None, None)
+        stated = [-math.inf if low is None else low, math.inf if high is None else high]
+        if not stated[0] < stated[1]:
+            raise InputError(_("limits: give the least value, then the greatest, as in (0, 1)."))
+        low, high = transforms.forward_threshold(stated, self.transform).tolist()
+        return low if values.min() >= low else -math.inf, high if values.max() <= high else math.inf
 
     def _transformed(self, values: np.ndarray, names: np.ndarray) -> np.ndarray:
         if len(names) != len(values):
@@ -198,5 +232,5 @@ def grid_together(
         solver = first._fitted.solver(Samples(first.data_.samples.xy, values, error_variance))
         means, std = solve_grid(solver, grid, boundary, progress, executor)
         for number, mean in zip(members, means, strict=True):
-            surfaces[number] = Surface(grid, mean, std, krigings[number].transform)
+            surfaces[number] = krigings[number]._surface(grid, mean, std)
     return [surfaces[number] for number in range(len(krigings))]

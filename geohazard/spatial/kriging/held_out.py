@@ -19,6 +19,7 @@ REFIT_UP_TO = 200
 _EACH_ALONE_UP_TO = 20
 _TEN_FOLDS_UP_TO = 80
 _LEAST_GROUPS = 3
+_MOST_SCORES = 500
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,15 @@ def hold_out(
         kriged = out_of_fold(krige, folds, progress, _("Validating the surface"))[at]
     of_a_measurement = kriged[:, -1] + data.rows.error_variance[held.rows]
     return replace(held, kriged=kriged[:, :-1], variance=of_a_measurement, refitted=bool(refit))
+
+
+def held_out_scores(solver: Any) -> np.ndarray:
+    """How many standard deviations each sample lies from what the others predict. A large set is thinned."""
+    samples = solver.samples
+    rows = np.lexsort(samples.xy.T)[:: -(-len(samples) // _MOST_SCORES)]
+    mean, variance = solver.held_out(rows, np.arange(len(samples)))
+    variance += (solver.error[rows] + 1e-12) * solver.variogram.sill
+    return (samples.values[rows, 0] - mean[0]) / np.sqrt(variance)
 
 
 def hold_out_idw(data: Observations) -> HeldOut:
