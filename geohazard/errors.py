@@ -17,6 +17,7 @@ class Question:
     """Something that the input does not settle. `id` is the same in every run and language.
 
     `typed` describes an answer in the user's own words, where one is accepted beside the `choices`.
+    An `optional` question stops nothing: its first choice is the cautious one, and holds until answered.
     """
 
     id: str
@@ -26,6 +27,7 @@ class Question:
     rows: tuple[int, ...] = ()
     column: str = ""
     typed: str = ""
+    optional: bool = False
 
 
 class GeohazardError(Exception):

@@ -28,25 +28,30 @@ _CHINESE_NAMES = (
 )
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi")
 _FILLER = re.compile("富水性|富水|区|级|class")
+_SYNONYMS = {
+    **dict.fromkeys(("medium", "middle", "intermediate", "moderately"), "moderate"),
+    **dict.fromkeys(("extremelystrong", "extreme"), "verystrong"),
+    "中": "中等",
+    "很强": "极强",
+    "特强": "极强",
+}
 _WORDS_IN_ORDER = (
     ("verylow", "veryweak", "极弱", "极低"),
     ("low", "weak", "弱", "低"),
     ("较弱",),
-    ("moderate", "medium", "中等", "中"),
+    ("moderate", "中等"),
     ("较强",),
     ("high", "strong", "强", "高"),
     ("veryhigh", "verystrong", "极强", "极高"),
 )
+_LEVEL_OF_RANK = (1, 1, 2, 2, 3, 3, 4)
 
 
 def ordered_labels(labels: Sequence[object]) -> list[object] | None:
     """The distinct labels from driest to wettest; None where the words do not tell their order."""
     distinct = list(dict.fromkeys(labels))
     numbers = [_number(label) for label in distinct]
-    ranks = [
-        next((n for n, words in enumerate(_WORDS_IN_ORDER) if _word(label) in words), None)
-        for label in distinct
-    ]
+    ranks = [_rank(label) for label in distinct]
     for keys in (numbers, ranks):
         if None not in keys:
             return [distinct[index] for index in np.argsort(np.array(keys), kind="stable")]
@@ -94,10 +99,12 @@ def likeliest_scheme(inflow: NDArray[np.float64], labels: ArrayLike | None) -> S
 def with_levels(scheme: Scheme, standard: Scheme | None) -> Scheme:
     """Give a user's scheme hazard levels: those of each class's worst value under the standard scheme.
 
-    Where the unit is unknown there is no standard, and the classes are spread over the four levels.
+    Words such as "strong" keep their meaning. Other classes of unknown unit are spread over the four levels.
     """
     if scheme.levels:
         return scheme
+    if None not in (ranks := [_rank(name) for name in scheme.names]) and ranks and not scheme.breaks:
+        return replace(scheme, levels=tuple(_LEVEL_OF_RANK[rank or 0] for rank in ranks))
     if standard and scheme.breaks:
         codes = standard.classify([*scheme.breaks, np.inf])
         return replace(scheme, unit=standard.unit, levels=tuple(standard.levels[code - 1] for code in codes))
@@ -126,7 +133,12 @@ def _unnamed_scheme(distinct: list[object]) -> Scheme:
 
 
 def _word(label: object) -> str:
-    return _FILLER.sub("", fold(str(label)))
+    word = _FILLER.sub("", fold(str(label)))
+    return _SYNONYMS.get(word, word)
+
+
+def _rank(label: object) -> int | None:
+    return next((rank for rank, words in enumerate(_WORDS_IN_ORDER) if _word(label) in words), None)
 
 
 def _number(label: object) -> float | None:

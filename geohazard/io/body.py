@@ -19,7 +19,23 @@ UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")
 
 _SUMMARIES = (
     *("合计", "总计", "小计", "共计", "平均", "平均值", "均值", "最大值", "最小值", "最大", "最小", "标准差"),
-    *("total", "totals", "subtotal", "average"),
+    *(
+        "总和",
+        "求和",
+        "中位数",
+        "中值",
+        "众数",
+        "方差",
+        "极差",
+        "变异系数",
+        "偏度",
+        "峰度",
+        "样本数",
+        "均方差",
+        "标准偏差",
+    ),
+    *("total", "totals", "subtotal", "average", "grand total", "mean", "median", "minimum", "maximum"),
+    *("standard deviation", "std dev", "variance", "coefficient of variation", "skewness", "kurtosis"),
 )
 _SPELLINGS = {
     spelling
@@ -27,8 +43,8 @@ _SPELLINGS = {
     for spelling in (word, word.title(), word.upper(), *(gap.join(word) for gap in (" ", "  ", "\u3000")))
 }
 _FOOTER = re.compile(
-    rf"(?:{'|'.join(_SUMMARIES)}|grandtotal|sum|mean|avg|median|min|max|minimum|maximum|count|std|stdev)"
-    r"(?:$|[:：(（])|备注|说明|附注|注[:：\d]|制表|审核|填表|资料来源|数据来源|(?:notes?|remarks?|source)(?:$|[:：])",
+    rf"(?:{'|'.join(_SUMMARIES).replace(' ', '')}|sum|avg|min|max|count|std|stdev|sd|cv|range|\d\d%)"
+    r"\.?(?:$|[:：(（])|备注|说明|附注|注[:：\d]|制表|审核|填表|资料来源|数据来源|(?:notes?|remarks?|source)(?:$|[:：])",
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"[:：，。]|^[#*(（]\s*\D|\S+\s+\S+\s+\S|.{25}")

@@ -58,6 +58,7 @@ _PLAIN = {
     for mark in ".,"
 }
 _FORMULA = re.compile(r"'*\s*[-=+@].", re.DOTALL)
+_UNCALCULATED = re.compile(r"#[A-Z/0]+[!?]|=.+")
 _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 
 
@@ -79,6 +80,11 @@ def cell_text(value: object) -> str:
 def is_missing(text: str) -> bool:
     plain = unicodedata.normalize("NFKC", text).strip().casefold()
     return plain in _MISSING or not plain.strip(_DASHES)
+
+
+def is_uncalculated(text: str) -> bool:
+    """A spreadsheet's error value, or a formula saved without its result."""
+    return _UNCALCULATED.fullmatch(text) is not None
 
 
 def is_plain_number(text: str, mark: str = ".") -> bool:

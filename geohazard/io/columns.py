@@ -6,6 +6,7 @@ from geohazard.io.body import REPEAT_SUFFIX
 from geohazard.io.cells import cell_text
 from geohazard.io.numbers import share_of_numbers
 from geohazard.io.source import Source
+from geohazard.terms.questions import ask
 from geohazard.terms.text import _, listing, suggestion
 from geohazard.terms.vocabulary import Heading, Vocabulary, fold
 
@@ -19,6 +20,7 @@ class Columns:
         self.vocabulary = vocabulary
         self._chosen: dict[str, str | None] = {}
         self._readings = {header: self._plausible_readings(header) for header in frame}
+        self._tell_rate_from_unit_inflow()
 
     @property
     def mapping(self) -> dict[str, str]:
@@ -45,7 +47,7 @@ class Columns:
         if key in self._chosen:
             return [header] if (header := self._chosen[key]) else []
         claims = {
-            header: heading.loose
+            header: (heading.loose, heading.loose and not heading.unit)
             for header, readings in self._readings.items()
             for heading in readings
             if heading.term.key == key
@@ -53,19 +55,19 @@ class Columns:
         return [header for header, weak in claims.items() if loose or weak == min(claims.values())]
 
     def find(self, key: str) -> str | None:
-        """The header of a term, or None. Raises where two columns could be meant."""
+        """The header of a term, or None. Asks where two columns could be meant."""
         known = self.vocabulary.term(key)
         headers = self.candidates(key)
         if known.role == "name":
             order = [fold(name) for name in known.loose]
             headers.sort(key=lambda header: order.index(fold(header)) if fold(header) in order else 0)
-        elif len(headers) > 1:
-            raise self.source.error(
-                _(
-                    "{label} could be in any of these columns: {headers}. "
-                    "Say which with the setting 'columns', as in {key}={first}."
-                ).format(label=_(known.label), headers=listing(headers), key=key, first=headers[0])
-            )
+        elif not all(self.frame[header].equals(self.frame[headers[0]]) for header in headers[1:]):
+            cause = _(
+                "{label} could be in any of these columns: {headers}. "
+                "Say which with the setting 'columns', as in {key}={first}."
+            ).format(label=_(known.label), headers=listing(headers), key=key, first=headers[0])
+            choices = {header: header for header in headers}
+            return ask(("column", key), f"{self.source}: {cause}", choices, source=self.source)
         return headers[0] if headers else None
 
     def column(self, name: str) -> str:
@@ -95,6 +97,13 @@ class Columns:
         asked = [heading for heading in readings if heading.term.key == name]
         usual = [h for h in readings if h.term.role != "log" or h.term.key in self._chosen]
         return next(iter(asked or usual), None)
+
+    def _tell_rate_from_unit_inflow(self) -> None:
+        """A bare q is the unit inflow. So is a bare Q, except beside a drawdown or a q: it is the rate."""
+        for header in (name for name in "Qq" if name in self.frame):
+            beside = self.candidates("drawdown") or self.candidates("unit_inflow", loose=True) != [header]
+            wrong = "unit_inflow" if header == "Q" and beside else "pumping_rate"
+            self._readings[header] = [each for each in self._readings[header] if each.term.key != wrong]
 
     def _plausible_readings(self, header: str) -> list[Heading]:
         """A loose name such as 'lithology' is settled by what the column holds."""

@@ -18,6 +18,18 @@ from geohazard.terms import decoding
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Vocabulary
 
+_OTHER_FORMATS = {
+    "AGS": rb'\s*"(?:GROUP","[A-Z]{4}"\s|\*\*[A-Z]{4}")',
+    "GSLIB": rb"[^\n]*\n *\d+[ \d]*\r?\n(?: *[A-Za-z][^\n]*\n){2,}\s*[-.\deE]+[ \t]+[-.\d]",
+    "LAS": rb"(?:#.*\n)*\s*~V|LASF",
+    "MapGIS": rb"WMAP|GDMP",
+    "Access": rb"(?s).{4}Standard (?:Jet|ACE)",
+    "SPSS": rb"\$FL[23]",
+    "MATLAB": rb"MATLAB \d",
+    "PDF": rb"%PDF",
+    "RAR": rb"Rar!",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+}
 _SEPARATORS = "\t;|,，"
 _HEAD_CHARACTERS = 1_000_000
 _LEADING_ZERO = re.compile(r"\s*0\d")
@@ -38,9 +50,8 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     data = source.path.read_bytes()
     line_count = data.count(b"\n") or data.count(b"\r")
     source.check_shape(line_count - 1, 1)
+    _refuse_other_formats(source, data[:2000])
     text, encoding = decode(source, data)
-    if re.match(r"\s*<(?:\?xml|!doctype|html|table|meta)", text[:100], re.IGNORECASE):
-        raise source.error(_("This is a web page or XML. Open it in a spreadsheet and save it as .xlsx."))
     text = text.removeprefix("\ufeff")
     lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), 4 * HEAD_ROWS))
     try:
@@ -52,24 +63,32 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     head: list[list[object]] = [[unshield_formula(cell) for cell in row] for row, _line in records]
     width = max(map(len, head), default=0)
     source.check_shape(line_count - 1, width)
+    # R writes no header over its row names.
+    if (
+        separator in " \t"
+        and text[:1] == '"'
+        and [len(row) for row in head if row][:3] == [width - 1, width, width]
+    ):
+        head[0].insert(0, "name")
     header = find_header(source, head, vocabulary)
     sample = [row for row, _line in records[header.end :]]
     marks = _marks(source, sample, separator)
     decimal = "," if marks == {","} else "."
     as_text = name_columns(header.names, vocabulary, text_headers)
     padded = {n for row in sample for n, cell in enumerate(row) if _LEADING_ZERO.match(cell)}
-    rest = text[sum(map(len, lines[: records[header.end - 1][1]])) :]
+    above = records[header.end - 1][1] if header.end else 0
+    rest = text[sum(map(len, lines[:above])) :]
     try:
         body = _parse(rest, separator, width, decimal, {*as_text, *padded})
     except pd.errors.ParserError as error:
         raise _broken(source, error, header.end) from error
-    if len(body) < line_count - records[header.end - 1][1]:
+    if len(body) < line_count - above:
         _refuse_swallowed_rows(source, body, header, separator)
     if "'" in rest or '="' in rest:
         for position in body.select_dtypes(exclude=["number", "bool"]):
             body[position] = body[position].map(_unshield, na_action="ignore")
     sheet = make_sheet(source, body, head, header, as_text, decimal)
-    _refuse_shifted_rows(sheet, body, header, max(map(len, head[header.start : header.end])))
+    _refuse_shifted_rows(sheet, body, header, max(map(len, head[header.start : header.end]), default=width))
     sheet.decimal_marks = marks
     sheet.form = _("Encoding {encoding}, separator {separator!r}, decimal mark {decimal!r}.").format(
         encoding=encoding, separator=separator, decimal=decimal
@@ -82,6 +101,16 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
             ).format(encoding=encoding)
         )
     return sheet
+
+
+def _refuse_other_formats(source: Source, start: bytes) -> None:
+    start = start.removeprefix(b"\xef\xbb\xbf")
+    if re.match(rb"(?i)\s*<(?:\?xml|!doctype|html|table|meta)", start):
+        raise source.error(_("This is a web page or XML. Open it in a spreadsheet and save it as .xlsx."))
+    for name, signature in _OTHER_FORMATS.items():
+        if re.match(signature, start):
+            refusal = _("{format} files are not read as tables. Export the table as CSV or .xlsx.")
+            raise source.error(refusal.format(format=name))
 
 
 def _unshield(cell: object) -> object:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from geohazard.io.cells import Kind, cell_text, is_plain_number, parse_cell
 from geohazard.io.source import Source
+from geohazard.terms.questions import ask
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Vocabulary
 
@@ -13,7 +14,9 @@ HEAD_ROWS = 120
 """How many rows are searched for the header."""
 
 _UNIT_ROW_CELL = re.compile(r"[(（\[【].*[)）\]】]|(?i:[mµμu]?(?:g|eq|mol|s)/(?:l|cm|cm3|m3)|ppm|[kmg]pa)")
-_TITLE_UNIT = re.compile(r"(?:单位[:：为]|\b[Uu]nits?:|[(（](?!单位|[Uu]nit))\s*([^\s,;，；。()（）]+)")
+_TITLE_UNIT = re.compile(
+    r"(?:单位[:：为]|\b[Uu]nits?[:\s]|\b[Ii]n\s|[(（](?!单位|[Uu]nit))\s*([^\s,;，；。()（）]*[^\s,;，；。()（）.])"
+)
 _UNIT_OF_GROUP = re.compile(r"[(（\[【].*[)）\]】]$|/.+$")
 
 
@@ -43,9 +46,12 @@ def find_header(source: Source, head: list[list[object]], vocabulary: Vocabulary
 
     best = max((index for index in filled[:40] if index < data_start), key=score, default=None)
     if best is None or not score(best)[0]:
-        raise source.error(
-            _("No row of column names was found above the numbers. Add one, such as: borehole, x, y.")
-        )
+        missing = _("No row of column names was found above the numbers. Add one, such as: borehole, x, y.")
+        if source.layer is not None or filled[0] != data_start:
+            raise source.error(missing)
+        choices = {"numbered": _("Read every row as data, in columns called column_1, column_2 and so on")}
+        ask(("no_header", source.path.name), f"{source}: {missing}", choices, source=source)
+        return Header([f"column_{number + 1}" for number in range(width)], filled[0], filled[0])
     start, end, names = best, best + 1, texts[best]
     while start > 0 and best - start < 2 and _is_group_row(texts[start - 1], names, roles[start - 1]):
         start -= 1
@@ -86,10 +92,10 @@ def _first_data_row(roles: list[list[str]], filled: list[int]) -> int:
     counts = [Counter(column) for column in zip(*lower, strict=True)]
     numeric = [column for column, count in enumerate(counts) if count["number"] > count["word"]]
     used = sum(2 * count["blank"] <= len(lower) for count in counts)
-    named = False
+    named, width = False, len(counts)
     for index in filled:
         seen = Counter(roles[index][column] for column in numeric)
-        if seen["number"] and not seen["word"] and (named or roles[index].count("blank") == 0):
+        if seen["number"] and not seen["word"] and (named or width - roles[index].count("blank") >= used):
             return index
         if named and seen["number"] > seen["word"]:
             return index

@@ -7,13 +7,15 @@ from typing import NoReturn, TypeVar
 import numpy as np
 import pandas as pd
 
-from geohazard.io.cells import Cell, Kind, cell_text, decimal_marks, parse_cell
+from geohazard.io.cells import Cell, Kind, cell_text, decimal_marks, is_uncalculated, parse_cell
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Heading, Vocabulary, fold
 
 _Values = TypeVar("_Values", float, np.ndarray)
 
-NO_DATA_CODES = (-9999, -99999, -999.25)
+NO_DATA_CODES = (-999, -999.25, -999.9, -999.99, -9999, -9999.9, -9999.99, -32768, -99999, -999999)
+# An instrument has no detection limit for these: ND stands for "no data".
+_NEVER_UNDETECTED = ("length", "pressure", "gradient", "unit_inflow", "flow", "angle", "fraction")
 _SMALLER_UNITS = {"fraction": "%", "pressure": "kPa", "length": "cm"}
 _DEFAULT_DETECTION_LIMIT = 0.01
 
@@ -42,7 +44,7 @@ class ColumnReader:
             values, bare = self._read_text(column)
         if np.isinf(values).any():
             self.refuse(np.isinf(values), _("This is not a number. Correct it, or leave the cell empty."))
-        if (coded := np.isin(values, NO_DATA_CODES)).any():
+        if (coded := _no_data(values)).any():
             values[coded] = np.nan
             self.note(coded, _("A no-data code such as -9999 is taken as missing."))
         if self.heading is not None:
@@ -67,9 +69,17 @@ class ColumnReader:
             cell = parse_cell(text, marks)
             factor = self._unit_factor(cell.unit)
             if cell.kind in (Kind.TEXT, Kind.AMBIGUOUS) or factor is None:
-                self.refuse(codes == code, _complaint(cell))
+                self.refuse(codes == code, _complaint(text, cell))
             values[code] = to_standard(cell.value, factor)
             below[code], with_unit[code] = cell.kind is Kind.BELOW_DETECTION, bool(cell.unit)
+        if self.heading is not None and self.heading.term.quantity in _NEVER_UNDETECTED:
+            if (blank := below & np.isnan(values)).any():
+                self.note(
+                    blank[codes], _("'Not detected' is no measurement of this, and is taken as missing.")
+                )
+            if (below := below & ~blank).any() and self.heading.term.danger == "high":
+                self.note(below[codes], _("A value below a limit counts as that limit."))
+                below[:] = False
         if below.any():
             stated, measured = values[below & (values > 0)], values[~below & (values > 0)]
             unstated = stated.min() if stated.size else measured.min(initial=_DEFAULT_DETECTION_LIMIT)
@@ -143,7 +153,8 @@ def share_of_numbers(column: pd.Series) -> float:
         return float(column.notna().any())
     filled = column.iloc[:300].dropna()
     filled = filled if len(filled) > 100 else column.dropna()
-    cells = [parse_cell(cell_text(cell)) for cell in filled.iloc[:300]]
+    texts = [cell_text(cell) for cell in filled.iloc[:300]]
+    cells = [parse_cell("0" if is_uncalculated(text) else text) for text in texts]
     numbers = [
         cell.kind is not Kind.TEXT and ((len(cell.unit) < 6 and cell.unit.isascii()) or cell.unit == "°")
         for cell in cells
@@ -152,12 +163,22 @@ def share_of_numbers(column: pd.Series) -> float:
     return sum(numbers) / max(len(numbers), 1)
 
 
+def _no_data(values: np.ndarray) -> np.ndarray:
+    """The usual codes, and Surfer's blank. In a deep mine, -999 is an elevation like its neighbours."""
+    coded = np.isin(values, NO_DATA_CODES)
+    if coded.any() and ((values < -900) & (values > -1100) & ~coded).any():
+        coded &= values < -1000
+    return coded | (np.abs(values) > 1e30)
+
+
 def _are_percentages(positive: np.ndarray) -> bool:
     """One stray 85 among fractions is a slip, and one 0.85 among percentages may be."""
     return bool(positive.max() <= 100 and np.median(positive) > 2 and not (positive < 1).any())
 
 
-def _complaint(cell: Cell) -> str:
+def _complaint(text: str, cell: Cell) -> str:
+    if is_uncalculated(text):
+        return _("This formula has no result. Mend it in the spreadsheet, recalculate, and save again.")
     if cell.kind is Kind.AMBIGUOUS:
         return _(
             "The mark could separate decimals or thousands. Write '|decimal=comma' or '|decimal=point' "

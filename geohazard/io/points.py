@@ -23,6 +23,8 @@ from geohazard.io.placement import swap_fits_better, zone_shift
 from geohazard.io.shapes import Shapes, load_shapes
 from geohazard.io.source import Data, PathName
 from geohazard.io.table import Table, read_table
+from geohazard.terms.notes import merged_notes
+from geohazard.terms.questions import asking
 from geohazard.terms.text import _, listing
 
 if TYPE_CHECKING:
@@ -96,6 +98,7 @@ def read_boreholes(
     boundary: Data | None = None,
     target_crs: "str | int | CRS | None" = None,
     allow_missing: bool = True,
+    answers: Mapping[str, str] | None = None,
 ) -> "GeoDataFrame":
     """Read boreholes into a GeoDataFrame in metres, with every row and column of the input.
 
@@ -107,7 +110,7 @@ def read_boreholes(
         The easting and northing columns. By default the headers and the numbers settle them.
     crs : str, int or pyproj.CRS, optional
         The system of an input that records none. Without one, it is a local grid in metres.
-    layer, columns, vocabulary : optional
+    layer, columns, vocabulary, answers : optional
         As in `read_table`.
     boundary : path, GeoDataFrame or shapely polygon, optional
         The mine's outline. It shows which column is the easting, and lends its system.
@@ -130,11 +133,12 @@ def read_boreholes(
     >>> holes["core_recovery"].tolist(), holes.crs.to_epsg()
     ([0.85, 0.6], 4525)
     """
-    table = read_table(path, layer=layer, columns=columns, vocabulary=vocabulary, kind="points")
-    points = locate(
-        table, x=x, y=y, crs=crs, boundary=boundary, target_crs=target_crs, allow_missing=allow_missing
-    )
-    return points.to_geoframe(points.table.cleaned())
+    with asking(answers), merged_notes():
+        table = read_table(path, layer=layer, columns=columns, vocabulary=vocabulary, kind="points")
+        points = locate(
+            table, x=x, y=y, crs=crs, boundary=boundary, target_crs=target_crs, allow_missing=allow_missing
+        )
+        return points.to_geoframe(points.table.cleaned())
 
 
 def has_positions(table: Table, x: str | None = None, y: str | None = None) -> bool:

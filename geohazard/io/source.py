@@ -95,6 +95,10 @@ class Sheet:
     """The filled cells of each row above the header."""
     form: str = ""
     """A sentence on the encoding and separator of a text file."""
+    hidden: list[int] = field(default_factory=list)
+    """Those of `rows` that the spreadsheet does not show."""
+    merged: dict[str, np.ndarray] = field(default_factory=dict)
+    """By header, those of `rows` whose cell only repeats a merged cell above."""
     geometry: np.ndarray | None = None
     crs: Any = None
 

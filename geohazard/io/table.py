@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -20,9 +20,9 @@ from geohazard.io.frames import read_frame
 from geohazard.io.numbers import ColumnReader, share_of_numbers, to_standard
 from geohazard.io.source import Data, PathName, Sheet, Source, open_source
 from geohazard.terms.notes import merged_notes, note
-from geohazard.terms.questions import ask
+from geohazard.terms.questions import ask, asking
 from geohazard.terms.text import _, listing
-from geohazard.terms.vocabulary import Vocabulary, fold, load_vocabulary, recognise
+from geohazard.terms.vocabulary import Heading, Vocabulary, fold, load_vocabulary, recognise
 
 LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf")
 _TRUE = ("true", "1", "yes", "y", "t", "是")
@@ -69,6 +69,21 @@ class Table(Columns):
         part.sheet = replace(self.sheet, frame=part.frame, rows=part.rows, geometry=shapes)
         return part
 
+    def with_numbers(self, name: str, values: np.ndarray) -> "Table":
+        """The same table with other values, in the standard unit, for a column or a term that it lacks."""
+        table = copy.copy(self)
+        table._chosen, table._readings = dict(self._chosen), dict(self._readings)
+        if name in self.vocabulary.terms and not self.find(name):
+            header = self.vocabulary.terms[name].column
+            header += "_used" * (header in self.frame)
+            table._chosen[name], table._readings[header] = header, [Heading(self.vocabulary.terms[name])]
+        else:
+            header, heading = self.column(name), self.heading(name)
+            values = to_standard(values, 1 / heading.scale) if heading else values
+        table.frame = self.frame.assign(**{header: values})
+        table.sheet = replace(self.sheet, frame=table.frame)
+        return table
+
     def note(self, message: str, where: str = "") -> None:
         text = f"{where or self.source}: {message}"
         if text not in self.notes:
@@ -83,12 +98,13 @@ class Table(Columns):
         rows: np.ndarray | None = None,
         column: str | None = None,
         typed: str = "",
+        optional: bool = False,
     ) -> str:
         """Ask about the rows in a mask, or the whole table. See :func:`geohazard.terms.questions.ask`."""
         place = self.where(np.arange(len(self)) if rows is None else rows, column)
         numbers = () if rows is None else self.rows[rows]
-        text = f"{place}: {cause}"
-        return ask(topic, text, choices, source=self.source, rows=numbers, column=column or "", typed=typed)
+        about: dict[str, Any] = {"source": self.source, "rows": numbers, "column": column or ""}
+        return ask(topic, f"{place}: {cause}", choices, typed=typed, optional=optional, **about)
 
     def where(self, index: int | np.ndarray, column: str | None = None) -> str:
         """The file, row and column, for a message. `index` is a position in `frame`, or a mask."""
@@ -103,6 +119,10 @@ class Table(Columns):
         """Float64 values, in the standard unit if the column is recognised. NaN is missing."""
         heading = self.heading(name)
         return to_standard(self.as_written(name), heading.scale if heading else 1.0)
+
+    def values(self, key: str) -> np.ndarray:
+        """The `numbers` of a term, all NaN where no column holds it."""
+        return self.numbers(key) if self.find(key) else np.full(len(self), np.nan)
 
     def as_written(self, name: str) -> np.ndarray:
         """As `numbers`, but in the unit that the header states."""
@@ -192,6 +212,7 @@ def read_table(
     columns: Mapping[str, str] | None = None,
     vocabulary: PathName | None = None,
     kind: str = "table",
+    answers: Mapping[str, str] | None = None,
 ) -> Table:
     """Read a table, and recognise its columns and their units.
 
@@ -208,6 +229,8 @@ def read_table(
         A TOML file of further column names.
     kind : {"table", "points", "lines", "polygons"}
         Picks among the layers of a file.
+    answers : mapping of str to str, optional
+        Answers to the questions with which an earlier call stopped, by their ids.
 
     Returns
     -------
@@ -225,6 +248,9 @@ def read_table(
     >>> table.numbers("water_pressure").tolist()
     [4.2, 3.1]
     """
+    if answers:
+        with asking(answers):
+            return read_table(path, layer=layer, columns=columns, vocabulary=vocabulary, kind=kind)
     words = load_vocabulary(vocabulary)
     if not isinstance(path, str | PathLike):
         return Table(read_frame(path), words, columns)
@@ -239,7 +265,7 @@ def read_table(
         sheet = read_sheet(source, words, _name_headers(columns, words))
     else:
         sheet = read_delimited(source, words, _name_headers(columns, words))
-    return Table(sheet, words, columns)
+    return _shown(Table(sheet, words, columns))
 
 
 def read_tables(
@@ -252,8 +278,19 @@ def read_tables(
 
     words = load_vocabulary(vocabulary)
     return [
-        Table(sheet, words, columns) for sheet in read_sheets(source, words, _name_headers(columns, words))
+        _shown(Table(sheet, words, columns))
+        for sheet in read_sheets(source, words, _name_headers(columns, words))
     ]
+
+
+def _shown(table: Table) -> Table:
+    """Rows are hidden both to withdraw them and by a filter that was left on."""
+    if not (hidden := np.isin(table.rows, table.sheet.hidden)).any():
+        return table
+    choices = {"use": _("Use them like the other rows"), "skip": _("Leave them out")}
+    cause = _("These rows are hidden in the spreadsheet. Do they count?")
+    answer = table.ask(("hidden_rows", table.source), cause, choices, hidden)
+    return table if answer == "use" else table.take(np.flatnonzero(~hidden))
 
 
 def _is_workbook(source: Source) -> bool:

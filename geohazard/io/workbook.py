@@ -18,8 +18,9 @@ from python_calamine import (
 )
 
 from geohazard.errors import InputError
-from geohazard.io.body import make_sheet, name_columns
+from geohazard.io.body import UNNAMED, make_sheet, name_columns
 from geohazard.io.cells import cell_text, decimal_marks
+from geohazard.io.excel_marks import column_number, excel_marks
 from geohazard.io.header import HEAD_ROWS, find_header
 from geohazard.io.source import Sheet, Source
 from geohazard.terms.text import _, listing
@@ -72,7 +73,9 @@ def read_sheets(source: Source, vocabulary: Vocabulary, text_headers: Collection
     for page in pages:
         try:
             if page.height:
-                sheets.append(_read_page(replace(source, layer=page.name), page, vocabulary, text_headers))
+                sheets.append(
+                    _read_page(replace(source, layer=page.name), page, data, vocabulary, text_headers)
+                )
         except InputError as refusal:
             refusals.append(refusal)
     if not sheets:
@@ -98,9 +101,8 @@ def _check_unpacked_size(source: Source) -> None:
                 with archive.open(name) as member:
                     extent = _EXTENT.search(member.read(4096))
                 if extent:
-                    columns = sum((letter - 64) * 26**n for n, letter in enumerate(extent[1][::-1]))
                     # Formatting alone often reaches the last column, so only the area is judged here.
-                    source.check_cells(int(extent[2]) * columns)
+                    source.check_cells(int(extent[2]) * column_number(extent[1]))
 
 
 def _merged_ranges(page: Any) -> list[Any]:
@@ -110,14 +112,28 @@ def _merged_ranges(page: Any) -> list[Any]:
         return []
 
 
-def _read_page(source: Source, page: Any, vocabulary: Vocabulary, text_headers: Collection[str]) -> Sheet:
+def _read_page(
+    source: Source, page: Any, data: bytes, vocabulary: Vocabulary, text_headers: Collection[str]
+) -> Sheet:
     source.check_shape(page.height, page.width)
     cells = page.to_python(skip_empty_area=False)
     head = cells[:HEAD_ROWS]
     header = find_header(source, head, vocabulary)
     grid = np.array(cells, dtype=object)
     grid[grid == ""] = None
-    spread = []
+    broken, hidden = excel_marks(data, page.name)
+    if broken:
+        grid = np.pad(
+            grid,
+            [
+                (0, max(0, last + 1 - size))
+                for last, size in zip(np.max(list(broken), axis=0), grid.shape, strict=True)
+            ],
+            constant_values=None,
+        )
+    for place, text in broken.items():
+        grid[place] = text
+    spread, copies = [], np.zeros(grid.shape, bool)
     for (top, left), (bottom, _right) in _merged_ranges(page):
         if (
             header.end <= top < min(bottom, len(grid))
@@ -125,9 +141,18 @@ def _read_page(source: Source, page: Any, vocabulary: Vocabulary, text_headers: 
             and grid[top, left] is not None
         ):
             grid[top : bottom + 1, left] = grid[top, left]
+            copies[top + 1 : bottom + 1, left] = True
             spread.append(f"{top + 1}-{bottom + 1}")
     as_text = name_columns(header.names, vocabulary, text_headers)
     sheet = make_sheet(source, pd.DataFrame(grid[header.end :], dtype=object), head, header, as_text)
+    sheet.hidden = np.intersect1d(hidden, sheet.rows).astype(int).tolist()
+    used = [n for n, name in enumerate(header.names) if name]
+    named = [name for name in sheet.frame if not UNNAMED.fullmatch(name)]
+    sheet.merged = {
+        name: np.flatnonzero(copies[:, n]) + 1
+        for name, n in zip(named, used, strict=False)
+        if copies[:, n].any()
+    }
     typed = {cell for row in head[header.end :] for cell in row if isinstance(cell, str)}
     sheet.decimal_marks = frozenset(source.decimal or "") or decimal_marks(typed)
     if spread:

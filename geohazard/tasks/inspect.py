@@ -72,7 +72,8 @@ def run(task: Inspect, job: Job) -> Result:
         with _collected(problems):
             points, place = _place(table, task)
         layers = [] if task.output is None else _write(points or table, task.output, task, job, problems)
-        questions = take_questions()
+        asked = take_questions()
+    questions = [question for question in asked if not question.optional]
     notes = list(dict.fromkeys(str(note.message) for note in raised if note.category is DataWarning))
     size = _("{source}: {rows} rows, {columns} columns.").format(
         source=table.source, rows=len(table), columns=len(columns)
@@ -101,6 +102,7 @@ def run(task: Inspect, job: Job) -> Result:
         "problems": problems,
         "problem_count": len(problems),
         "questions": plain(questions),
+        "assumptions": plain([question for question in asked if question.optional]),
     }
     return Result(values=values, layers=layers, summary=summary)
 

@@ -16,7 +16,7 @@ _places: ContextVar[dict[str, dict[str, None]] | None] = ContextVar("places", de
 def note(where: str, message: str) -> None:
     """Raise a `DataWarning`, or keep it for the end of the `merged_notes` block."""
     if (places := _places.get()) is None:
-        warnings.warn(f"{where}: {message}", DataWarning, stacklevel=3)
+        warnings.warn(f"{where}: {message}" if where else message, DataWarning, stacklevel=3)
     else:
         places.setdefault(message, {})[where] = None
 

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from geohazard.errors import Choice, InputError, OpenQuestions, Question
-from geohazard.terms.text import _, suggestion
+from geohazard.terms.notes import note
+from geohazard.terms.text import _, listing, suggestion
 
 _answers: ContextVar[Mapping[str, str]] = ContextVar("answers")
 _open: ContextVar[dict[str, Question] | None] = ContextVar("open", default=None)
@@ -21,12 +22,14 @@ def ask(
     rows: Iterable[int] = (),
     column: str = "",
     typed: str = "",
+    optional: bool = False,
 ) -> str:
     """Return the user's answer. Without one, record the question and return the first choice to go on with.
 
     `topic` is the kind of question and then what it is about; it makes the id. An answer to the kind alone
     holds for every question of that kind. `choices` maps each answer to its label. `typed` describes an
     answer in the user's own words, where one is accepted. Outside `asking`, the question is raised at once.
+    An `optional` question is only a warning: use it where the first choice can make no map safer.
     """
     parts = [_word(part) for part in topic]
     answers = _answers.get({})
@@ -39,10 +42,14 @@ def ask(
             return known.get(_word(answers[key]).casefold(), answers[key])
     key = ":".join(parts)
     offered = tuple(Choice(label, {"answers": {key: _word(answer)}}) for answer, label in choices.items())
-    question = Question(key, text, offered, str(source), tuple(map(int, rows)), column, typed)
-    if (pending := _open.get()) is None:
+    question = Question(key, text, offered, str(source), tuple(map(int, rows)), column, typed, optional)
+    if optional:
+        others = listing(f"{key}={_word(answer)}" for answer in list(choices)[1:])
+        note("", _("{text} If that is wrong, add to 'answers': {answers}.").format(text=text, answers=others))
+    if (pending := _open.get()) is not None:
+        pending.setdefault(key, question)
+    elif not optional:
         raise _stop([question])
-    pending.setdefault(key, question)
     return next(iter(choices), "")
 
 
@@ -68,7 +75,7 @@ def asking(answers: Mapping[str, object] | None = None) -> Iterator[None]:
 
 def stop_if_asked() -> None:
     """Raise the open questions now. Call it once the inputs are read, before the long work."""
-    if questions := take_questions():
+    if questions := [question for question in take_questions() if not question.optional]:
         raise _stop(questions) from None
 
 

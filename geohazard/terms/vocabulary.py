@@ -18,7 +18,7 @@ from geohazard.terms.text import _, suggestion
 
 _BUILT_IN = Path(__file__).with_name("words")
 _TERM_SETTINGS: dict[str, type] = {
-    **dict.fromkeys(("label", "column", "unit", "quantity", "role"), str),
+    **dict.fromkeys(("label", "column", "unit", "quantity", "role", "danger"), str),
     **dict.fromkeys(("minimum", "maximum", "doubtful"), float),
     **dict.fromkeys(("names", "loose", "values"), list),
 }
@@ -33,6 +33,10 @@ _UNIT_WORD = re.compile(
 )
 # The formula symbol in headers such as 水压P/MPa.
 _SYMBOL = re.compile(r"(?<=[\u4e00-\u9fff])\s*[A-Za-zα-ω]$|(?<=[a-z]{4}) [A-Zq]$")
+# What laboratories and surveys add to a name without changing its meaning or its unit.
+_QUALIFIER = re.compile(
+    r"(?i)[\s,_(]+(?:dissolved|diss\.?|filtered|as (?:SO4|HCO3|CO3|NO3|Cl|Ca|Mg|Na))\b(?![\s_]*solids)\)?"
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Term:
     unit: str = ""
     quantity: str = ""
     role: str = "measure"
+    danger: str = ""
+    """Whether high or low is the side on which the ground is less safe, where that is known."""
     minimum: float = -math.inf
     maximum: float = math.inf
     doubtful: float = math.inf
@@ -74,7 +80,7 @@ def _fold_unit(text: str) -> str:
 
 def _splits(header: str) -> Iterator[tuple[str, str]]:
     """Every way to cut a header into a name and a tail, longest name first."""
-    text = unicodedata.normalize("NFKC", header).strip()
+    text = _QUALIFIER.sub("", unicodedata.normalize("NFKC", header)).strip()
     if len(text) <= _LONGEST_HEADER:
         cuts = {len(text), *(found.start() for found in _SPLIT.finditer(text))} - {0}
         for cut in sorted(cuts, reverse=True):
@@ -103,7 +109,7 @@ class Vocabulary:
             self.terms[key] = known
             # A standard header without its unit is the key, so only a user's own needs adding.
             own = () if known.column.startswith(key) else (known.column,)
-            for loose, names in ((False, (key, *own, *known.names)), (True, known.loose)):
+            for loose, names in ((False, (key, known.label, *own, *known.names)), (True, known.loose)):
                 for name in names:
                     self._by_name.setdefault(fold(name), []).append((known, loose))
 

@@ -209,7 +209,7 @@ def test_read_boreholes_keeps_every_row_and_column(save):
     path = save("孔号,X,Y,水压(kPa),备注\n007,4310200,37432100,<100,旧孔\n3-1,,,4200,\n")
     holes = read_boreholes(path, crs="EPSG:4525")
     assert list(holes.columns) == ["孔号", "X", "Y", "水压(kPa)", "备注", "geometry"]
-    assert (list(holes["孔号"]), list(holes["水压(kPa)"])) == (["007", "3-1"], [50, 4200])
+    assert (list(holes["孔号"]), list(holes["水压(kPa)"])) == (["007", "3-1"], [100, 4200])
     assert holes.geometry[0] == shapely.Point(37432100, 4310200)
     assert pd.isna(holes.geometry[1])
 

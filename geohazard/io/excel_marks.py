@@ -1,0 +1,60 @@
+"""What an .xlsx sheet holds beside its values: errors, formulas without a result, and hidden rows."""
+
+import io
+import re
+import zipfile
+from html import unescape
+from xml.etree import ElementTree
+
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row\b(?=[^>]*\bhidden="(?:1|true)")[^>]*\br="(\d+)"')
+_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"([^>/]*)>(.*?)</(?:\w+:)?c>', re.DOTALL)
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/][^<]*")
+_VALUE = re.compile(rb"<(?:\w+:)?v>([^<]+)")
+
+
+def column_number(letters: bytes) -> int:
+    """1 for A, 27 for AA."""
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def excel_marks(data: bytes, sheet: str) -> tuple[dict[tuple[int, int], str], list[int]]:
+    """The text of each cell without a result, by (row, column) from 0, and the hidden rows from 1."""
+    xml = _sheet_xml(data, sheet)
+    broken, zeros, calculated = {}, {}, False
+    for letters, row, kind, cell in _CELL.findall(xml) if b't="e"' in xml or _FORMULA.search(xml) else ():
+        place, value, formula = (
+            (int(row) - 1, column_number(letters) - 1),
+            _VALUE.search(cell),
+            _FORMULA.search(cell),
+        )
+        if value and b't="e"' in kind:
+            broken[place] = value[1].decode()
+        elif formula and (value or b't="str"' not in kind):
+            text = "=" + (unescape(formula[0].partition(b">")[2].decode()) or "…")
+            calculated |= bool(value and value[1] != b"0")
+            (zeros if value else broken)[place] = text
+    # A program that cannot calculate stores 0 for every formula, and asks the spreadsheet to do it.
+    if (
+        zeros
+        and not calculated
+        and b'fullCalcOnLoad="1"' in zipfile.ZipFile(io.BytesIO(data)).read("xl/workbook.xml")
+    ):
+        broken |= zeros
+    return broken, [int(row) for row in _HIDDEN_ROW.findall(xml)] if b"hidden=" in xml else []
+
+
+def _sheet_xml(data: bytes, sheet: str) -> bytes:
+    """Empty for a workbook of another format."""
+    if (
+        not data.startswith(b"PK")
+        or "xl/workbook.xml" not in (archive := zipfile.ZipFile(io.BytesIO(data))).namelist()
+    ):
+        return b""
+    book, links = (
+        ElementTree.fromstring(archive.read(f"xl/{name}"))
+        for name in ("workbook.xml", "_rels/workbook.xml.rels")
+    )
+    entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+    key = next(value for name, value in entry.items() if name.endswith("}id"))
+    target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
+    return archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
