@@ -24,7 +24,7 @@ def new_figure(
 ) -> Iterator[Figure]:
     """A figure, sized in inches. Draw and save it within the block, where ``$`` stays a dollar sign."""
     style: Any = {
-        "font.family": ["DejaVu Sans", _chinese_font()],
+        "font.family": font_families(),
         "font.size": 9,
         "text.parse_math": False,
         "text.usetex": False,
@@ -55,7 +55,7 @@ def save_figure(
 
 
 @cache
-def _chinese_font() -> str:
-    """The font comes with the package, so that Chinese never shows as boxes, whatever is installed."""
+def font_families() -> list[str]:
+    """The second font comes with the package, so that Chinese never shows as boxes."""
     font_manager.fontManager.addfont(str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc"))
-    return "Noto Sans CJK SC"
+    return ["DejaVu Sans", "Noto Sans CJK SC"]

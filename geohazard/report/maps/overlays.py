@@ -19,3 +19,13 @@ class Overlays:
     faces: Features = field(default_factory=Features)
     inrush_points: Features = field(default_factory=Features)
     proposed_holes: Features = field(default_factory=Features)
+    pillars: Features = field(default_factory=Features)
+    old_workings: Features = field(default_factory=Features)
+    collapse_columns: Features = field(default_factory=Features)
+    surface_water: Features = field(default_factory=Features)
+    unsealed_holes: Features = field(default_factory=Features)
+    probe_lines: Features = field(default_factory=Features)
+    warning_lines: Features = field(default_factory=Features)
+    section_lines: Features = field(default_factory=Features)
+    plan: Features = field(default_factory=Features)
+    """The lines of the mine's own workings plan. Points with a name are its lettering."""

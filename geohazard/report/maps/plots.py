@@ -1,26 +1,30 @@
-"""Map sheets as plots, which import matplotlib only when they are drawn."""
+"""Map sheets as plots, which import what draws them only when they are drawn."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from geohazard.report.chapter import Plot
+from geohazard.report.drawing.layout import Layout, ScaledPlot
 from geohazard.report.maps.overlays import Overlays
+from geohazard.spatial.contours import Contouring
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import Holes, Zoning
 from geohazard.terms.notices import Caption
 
-A4 = (11.69, 8.27)
+if TYPE_CHECKING:
+    from geohazard.report.drawing.model import Drawing
 
 
-def zonings_sheet(zonings: Mapping[str, Zoning], caption: Caption, crs: Any, overlays: Overlays) -> Plot:
+def zonings_sheet(
+    zonings: Mapping[str, Zoning], caption: Caption, crs: Any, overlays: Overlays, bounds: Any = None
+) -> ScaledPlot:
     """One zoning with its areas, or several of one scheme side by side, each under its title."""
 
-    def draw(figure: Any) -> None:
-        from geohazard.report.maps.draw import draw_zonings
+    def draw(layout: Layout) -> "Drawing":
+        from geohazard.report.maps.zones import zonings_drawing
 
-        draw_zonings(figure, zonings, caption, crs, overlays)
+        return zonings_drawing(layout, zonings, caption, crs, overlays, bounds)
 
-    return Plot(caption.title, draw, A4, sheet=True)
+    return ScaledPlot(caption.title, draw)
 
 
 def surface_sheet(
@@ -31,10 +35,13 @@ def surface_sheet(
     crs: Any,
     overlays: Overlays,
     falling: bool = False,
-) -> Plot:
-    def draw(figure: Any) -> None:
-        from geohazard.report.maps.draw import draw_surface
+    contouring: Contouring | None = None,
+) -> ScaledPlot:
+    """A contour plan of the estimate. Where danger is ``falling``, the low values are dark."""
 
-        draw_surface(figure, surface, boundary, holes, caption, crs, overlays, falling)
+    def draw(layout: Layout) -> "Drawing":
+        from geohazard.report.maps.contours import contour_drawing
 
-    return Plot(caption.title, draw, A4, sheet=True)
+        return contour_drawing(layout, surface, boundary, holes, caption, crs, overlays, falling, contouring or Contouring())
+
+    return ScaledPlot(caption.title, draw)
