@@ -374,6 +374,33 @@ def krige_points(
     those is kept, and the estimate is added with its standard deviation and 90 % interval.
     """
 
+def contours(
+    input: PathName | Surface | Zoning | Result,
+    *,
+    interval: float | None = None,
+    limits: Sequence[float] | ndarray | float | str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
+    faults: Data | Result | None = None,
+    faces: Data | Result | None = None,
+    inrush_points: Data | Result | None = None,
+    map_title: str | None = None,
+    levels: Sequence[float] | ndarray | float | str | None = None,
+    output: PathName | None = None,
+    lines: PathName | None = None,
+    grid: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Draw a contour plan.
+
+    Draws a surface as labelled contours with each borehole's value, as a sheet or a CAD drawing. The lines
+    break at faults, and are dashed where they cannot be trusted. They can also be written as a layer, and the
+    surface as a Surfer grid.
+    """
+
 def inrush_zoning(
     input: Data | Result,
     *,
@@ -433,6 +460,11 @@ def inrush_zoning(
 def map(
     input: PathName | Surface | Zoning | Result,
     *,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
     faults: Data | Result | None = None,
     faces: Data | Result | None = None,
     inrush_points: Data | Result | None = None,
@@ -442,8 +474,8 @@ def map(
 ) -> Result:
     """Draw a map.
 
-    Draws a zoning or a kriged surface on an A4 sheet, with its legend, boreholes, coordinate grid, scale bar
-    and north arrow, and whatever limits the trust that it deserves.
+    Draws a zoning or a kriged surface at a true scale, with its legend, boreholes, coordinate grid, title
+    block and whatever limits the trust that it deserves. A DXF is in the mine's own coordinates.
     """
 
 def water_bearing_zoning(

@@ -18,6 +18,7 @@ from geohazard.declarations.kinds import (
 from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, option
 from geohazard.terms.defaults import GUARD_RADIUS, RISK
 
+DRAWING_SUFFIXES = (*FIGURE_SUFFIXES, ".dxf")
 FACES_HELP = "Polygons, a DXF drawing, or a table of corners with the name of each face."
 
 
@@ -64,6 +65,18 @@ class MapOptions(OverlayOptions):
     map_title: str | None = advanced("Title", "Such as the mine and the seam.")
 
 
+class SheetOptions(Options):
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] = advanced(
+        "Paper", "auto takes the smallest that holds the scale, and A4 if no scale is given."
+    )
+    scale: float | None = advanced(
+        "Scale", "As in 5000 for 1:5000. Leave empty for the largest round scale that fits.", minimum=10
+    )
+    mine_name: str | None = advanced("Name of the mine", "For the title block.")
+    seam_name: str | None = advanced("Name of the seam", "For the title block.")
+    sheet_date: str | None = advanced("Date", "For the title block. Leave empty for today.")
+
+
 class Zone(Task, RuleOptions):
     command = "zone"
     body = "tasks.zone:run"
@@ -99,18 +112,18 @@ class Zone(Task, RuleOptions):
     areas: OutTable | None = option("Area table")
 
 
-class Map(Task, MapOptions):
+class Map(Task, MapOptions, SheetOptions):
     command = "map"
     body = "tasks.map:run"
     group = Group.ZONE
     title = "Draw a map"
     help = (
-        "Draws a zoning or a kriged surface on an A4 sheet, with its legend, boreholes, coordinate grid, "
-        "scale bar and north arrow, and whatever limits the trust that it deserves."
+        "Draws a zoning or a kriged surface at a true scale, with its legend, boreholes, coordinate grid, "
+        "title block and whatever limits the trust that it deserves. A DXF is in the mine's own coordinates."
     )
 
     input: Raster = argument("Zoning or surface")
-    output: OutFile = option("Map", suffixes=FIGURE_SUFFIXES)
+    output: OutFile = option("Map", suffixes=DRAWING_SUFFIXES)
 
 
 class Faces(Task, DrainageOptions):

@@ -55,7 +55,7 @@ class Job(Staging):
             return
         if isinstance(content, Plot):
             content = content.render(path.suffix.lower().lstrip("."))
-            result.figures += [path] * (path.suffix.lower() != ".pdf")
+            result.figures += [path] * (path.suffix.lower() in (".png", ".svg"))
         staged = self.stage(path)
         if isinstance(content, str | bytes):
             staged.write_bytes(content.encode() if isinstance(content, str) else content)

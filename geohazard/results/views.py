@@ -6,17 +6,20 @@ from html import escape
 from typing import Any
 
 from geohazard.errors import InputError
-from geohazard.report.chapter import Plot
+from geohazard.report.drawing.layout import ScaledPlot
 from geohazard.report.maps.overlays import Overlays
 from geohazard.report.maps.plots import surface_sheet, zonings_sheet
 from geohazard.report.wording import surface_caption
+from geohazard.results.contours import contouring_of
 from geohazard.results.rasters import given_surface, given_zoning
 from geohazard.results.result import Result
 from geohazard.results.zones import holes_of
+from geohazard.spatial.contours import Contouring
+from geohazard.terms.schemes import PROTECTIVE_TERMS
 from geohazard.terms.text import _
 
 
-def sheet_of(result: Result, subtitle: str | None = None) -> Plot:
+def sheet_of(result: Result, subtitle: str | None = None, contouring: Contouring | None = None) -> ScaledPlot:
     """The map of the result's zoning, or else of its surface."""
     overlays = getattr(result, "overlays", Overlays())
     if "zoning" in result.kept:
@@ -25,7 +28,14 @@ def sheet_of(result: Result, subtitle: str | None = None) -> Plot:
         return zonings_sheet({"": zoned.zoning}, caption, zoned.crs, overlays)
     kriged, record = given_surface(result.surface)
     caption = replace(surface_caption(record), subtitle=subtitle or "")
-    return surface_sheet(kriged.surface, record.boundary, holes_of(record), caption, kriged.crs, overlays)
+    if not kriged.has_std:
+        caption.notes.append(
+            _("The surface comes without its error, which the contours therefore do not show.")
+        )
+    falling, contouring = record.term in PROTECTIVE_TERMS, contouring or contouring_of(record)
+    return surface_sheet(
+        kriged.surface, record.boundary, holes_of(record), caption, kriged.crs, overlays, falling, contouring
+    )
 
 
 def html(result: Result) -> str:
@@ -59,5 +69,5 @@ def plot(result: Result, axes: Any) -> Any:
         plot_zoning(axes, result.zoning, overlays)
     else:
         record = given_surface(result.surface)[1]
-        plot_surface(axes, result.surface, record.boundary, holes_of(record), overlays)
+        plot_surface(axes, result.surface, record.boundary, holes_of(record), overlays, contouring_of(record))
     return axes

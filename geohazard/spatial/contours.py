@@ -1,4 +1,4 @@
-"""Contours of a surface: lines that break at faults and say where they are in doubt, and the bands between."""
+"""Contours of a surface: lines that break at faults and say where they are in doubt, and bands between."""
 
 import math
 from collections.abc import Sequence
@@ -83,7 +83,9 @@ class Contours:
             crossed = self._surface.grid.mask(shapely.geometrycollections(faults), all_touched=True)
             values = np.where(np.pad(crossed, 1, "edge"), np.nan, values)
         generator = contour_generator(self._x, self._y, values, line_type="Separate", corner_mask=False)
-        traced: list[tuple[Any, float]] = [(xy, level) for level in self.levels for xy in generator.lines(level)]
+        traced: list[tuple[Any, float]] = [
+            (xy, level) for level in self.levels for xy in generator.lines(level)
+        ]
         if not traced:
             return ContourLines(np.empty(0, object), np.empty(0), np.empty(0, bool))
         counts = [len(xy) for xy, _level in traced]
@@ -94,7 +96,9 @@ class Contours:
         steps = np.flatnonzero(line[:-1] == line[1:])
         begins = np.r_[True, (np.diff(steps) > 1) | (np.diff(trusted[steps]) != 0)]
         firsts, lasts = steps[begins], steps[np.r_[begins[1:], True]] + 1
-        stretches = [shapely.LineString(vertices[first : last + 1]) for first, last in zip(firsts, lasts, strict=True)]
+        stretches = [
+            shapely.LineString(vertices[first : last + 1]) for first, last in zip(firsts, lasts, strict=True)
+        ]
         lines, stretch = self._clipped(np.array(stretches, object))
         return ContourLines(lines, level[firsts][stretch], trusted[firsts][stretch])
 
@@ -107,7 +111,9 @@ class Contours:
             doubtful |= surface.std[at] > np.interp(level, self.regular, np.gradient(self.regular))
         if values is not None and np.isfinite(values).sum() > 1:
             with np.errstate(all="ignore"):
-                scaled = np.ma.masked_invalid(transforms.forward(values[np.isfinite(values)], surface.transform))
+                scaled = np.ma.masked_invalid(
+                    transforms.forward(values[np.isfinite(values)], surface.transform)
+                )
             doubtful |= explains_little(surface.gaussian_std[at], float(scaled.var()))
         if len(self._xy) > 1:
             doubtful |= cKDTree(self._xy).query(xy)[0] > usual_reach(self._xy)
@@ -126,7 +132,9 @@ class Contours:
         return parts[kept], source[kept]
 
 
-def _regular_levels(low: float, high: float, contouring: Contouring, log: bool) -> tuple[np.ndarray, float | None]:
+def _regular_levels(
+    low: float, high: float, contouring: Contouring, log: bool
+) -> tuple[np.ndarray, float | None]:
     if len(contouring.levels) > MOST_LEVELS:
         raise LimitError(_("Give at most {most} contour levels.").format(most=MOST_LEVELS))
     if len(contouring.levels) or high - low <= 1e-6 * max(abs(low), abs(high)):
@@ -136,10 +144,13 @@ def _regular_levels(low: float, high: float, contouring: Contouring, log: bool) 
         decades = 10.0 ** np.arange(math.floor(math.log10(low)), math.log10(high) + 1)
         return _tidy(np.outer(decades, (1, 2, 5) if len(decades) < 8 else (1,)).ravel()), None
     power = 10.0 ** math.floor(math.log10((high - low) / _USUAL_LEVELS))
-    usual = next(step * power for step in (1, 2, 5, 10) if (high - low) / (step * power) <= _USUAL_LEVELS * 1.3)
+    usual = next(
+        step * power for step in (1, 2, 5, 10) if (high - low) / (step * power) <= _USUAL_LEVELS * 1.3
+    )
     if interval is not None and not (interval > 0 and (high - low) / interval <= MOST_LEVELS):
         message = _(
-            "The surface runs from {low:.6g} to {high:.6g}, so an 'interval' of {interval:g} is past the limit "
+            "The surface runs from {low:.6g} to {high:.6g}, so an 'interval' of {interval:g} is past the "
+            "limit "
             "of {most} contours. Try {usual:g}."
         )
         raise InputError(message.format(low=low, high=high, interval=interval, most=MOST_LEVELS, usual=usual))

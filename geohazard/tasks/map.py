@@ -5,6 +5,7 @@ from pathlib import Path
 
 from geohazard.declarations.zoning import Map
 from geohazard.io.raster.geotiff import read_raster
+from geohazard.report.drawing.layout import layout_of
 from geohazard.report.wording import surface_caption
 from geohazard.results.job import Job
 from geohazard.results.rasters import captioned, given_surface, given_zoning, recorded
@@ -28,6 +29,9 @@ def run(task: Map, job: Job) -> Result:
         result.surface, caption = recorded(replace(kriged, record=record)), surface_caption(record)
         grid = result.surface.grid
     result.overlays = read_workings(task, grid.crs, grid.bounds).overlays
-    result.summary, result.plots["map"] = list(caption.all_alerts), sheet_of(result, task.map_title)
+    result.summary, result.plots["map"] = (
+        list(caption.all_alerts),
+        sheet_of(result, task.map_title).on(layout_of(task)),
+    )
     job.write(result, result.plots["map"], task.output)
     return result

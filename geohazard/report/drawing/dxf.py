@@ -26,7 +26,7 @@ _SEE_THROUGH = 0.35
 
 
 def dxf(drawing: Drawing) -> bytes:
-    """AutoCAD 2007, the first version whose text is Unicode. Units are metres."""
+    """In metres. AutoCAD 2004 with code page 936, since GDAL garbles the Chinese of later versions."""
     with _undated(), StringIO() as file:
         writer = _Writer(drawing)
         for item in drawing.items:
@@ -44,12 +44,13 @@ def dxf(drawing: Drawing) -> bytes:
             writer.text(text._replace(layer=layer))
             writer.document.layers.get(writer.on(layer)["layer"]).off()
         writer.document.write(file)
-        return file.getvalue().encode()
+        return writer.document.encode(file.getvalue())
 
 
 class _Writer:
     def __init__(self, drawing: Drawing) -> None:
-        self.document = ezdxf.new("R2007", units=ezdxf.units.M)
+        self.document = ezdxf.new("R2004", units=ezdxf.units.M)
+        self.document.encoding = "gbk"
         # Every Windows has SimHei, which holds Chinese and Latin letters alike.
         self.document.styles.add(_STYLE, font="simhei.ttf").set_extended_font_data("SimHei")
         self.document.header["$LWDISPLAY"] = 1
@@ -64,7 +65,7 @@ class _Writer:
 
     def on(self, layer: str, colour: str = "#000000") -> dict[str, Any]:
         """The attributes that put an entity on a layer, which is made when first named."""
-        name = re.sub(r'[<>/\\":;?*|=`,^]', "_", one_line(layer))[:200]
+        name = re.sub(r'[<>/\\":;?*|=`,^]', "_", one_line(layer).encode("gbk", "replace").decode("gbk"))[:200]
         if name not in self.document.layers:
             self.document.layers.add(name, color=_FOREGROUND)
         red_green_blue = bytes.fromhex(colour[1:7])
@@ -91,7 +92,9 @@ class _Writer:
         ]
         for polygon in item.shapes:
             if fill.colour and fill.colour != "#ffffff":
-                self._hatch(polygon, item.layer, fill.colour).transparency = max(_SEE_THROUGH, 1 - fill.opacity)
+                self._hatch(polygon, item.layer, fill.colour).transparency = max(
+                    _SEE_THROUGH, 1 - fill.opacity
+                )
             if definition:
                 hatch = self._hatch(polygon, item.layer, fill.pen.colour)
                 hatch.set_pattern_fill("GEOHAZARD", color=256, pattern_type=2, definition=definition)
@@ -146,8 +149,11 @@ class _Writer:
 
 
 def _literal(text: str) -> str:
-    """Disarms the codes that CAD programs act on: ``%%d``, ``%<field>%``, ``\\U+4E2D`` and ``^J``."""
-    return re.sub(r"%(?=[%<])|\\(?=[UM]\+)", lambda code: code[0] + "\u200b", text).replace("^", "^ ")
+    """Disarms the codes that CAD programs act on, and spells out the letters that the code page lacks."""
+    text = re.sub(r"\\(?=[UuMm]\+)", "＼", re.sub("%(?=[%<])", "％", text)).replace("^", "^ ")
+    return "".join(
+        each if each.encode("gbk", "ignore") else f"\\U+{min(ord(each), 0xFFFD):04X}" for each in text
+    )
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from geohazard.report.drawing.model import Box, Drawing, Text
 _CELLS_PER_MM = 4
 _LONGEST = 40
 _LEADING = 1.1
-_SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1.4, 0), (-1.4, 0), (0, 1.4), (0, -1.4))
+_SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1.3, 0), (-1.3, 0), (0, 1.3), (0, -1.3))
 
 
 class Labels:
@@ -66,7 +66,9 @@ class Labels:
             self.keep_clear((free[0] - margin, free[1] - margin, free[2] + margin, free[3] + margin))
         return free is not None
 
-    def along(self, layer: str, start: np.ndarray, end: np.ndarray, text: str, size: float, colour: str) -> bool:
+    def along(
+        self, layer: str, start: np.ndarray, end: np.ndarray, text: str, size: float, colour: str
+    ) -> bool:
         """Centre a text on a straight stretch, reading from the left, if that is free."""
         start, end = (start, end) if start[0] <= end[0] else (end, start)
         middle, (east, north) = (start + end) / 2, (end - start) / (math.dist(start, end) or 1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from geohazard.declarations.zoning import SheetOptions
 from geohazard.report.chapter import Plot
 
 if TYPE_CHECKING:
@@ -41,6 +42,16 @@ class Layout:
     """Today, if empty."""
     figure_height: float | None = None
     """Makes a figure for a report, as wide as its text: a frame at most this high, the legend below it."""
+
+
+def layout_of(options: SheetOptions) -> Layout:
+    return Layout(
+        paper=None if options.paper == "auto" else options.paper,
+        scale=options.scale,
+        mine=options.mine_name or "",
+        seam=options.seam_name or "",
+        date=options.sheet_date or "",
+    )
 
 
 @dataclass(frozen=True)

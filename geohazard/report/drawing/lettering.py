@@ -14,9 +14,7 @@ CAPITAL_HEIGHT = 0.73
 """As a share of a text's size."""
 _EM = 100
 # Chinese may break after any character, but a line does not start with its punctuation, or with "%".
-_WORDS = re.compile(
-    r"[（“]?(?:[^\s\u2e80-\uffef]{1,30}(?: %[.,:;)]*)?|\S)[，。；：、）”]*\s*"
-)
+_WORDS = re.compile(r"[（“]?(?:[^\s\u2e80-\uffef]{1,30}(?: %[.,:;)]*)?|\S)[，。；：、）”]*\s*")
 
 
 def width_of(text: str, size: float) -> float:
@@ -62,7 +60,9 @@ def _letter(letter: str) -> tuple[np.ndarray, np.ndarray, float]:
 
 @cache
 def _fonts() -> list[FT2Font]:
-    paths = [font_manager.findfont(font_manager.FontProperties([family])) for family in font_families()]
+    paths = [
+        font_manager.findfont(font_manager.FontProperties(family=[family])) for family in font_families()
+    ]
     fonts = [FT2Font(path.path, face_index=path.face_index) for path in paths]
     for font in fonts:
         font.set_size(_EM, 72)

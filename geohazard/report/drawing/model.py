@@ -119,7 +119,7 @@ class View:
         return shapely.transform(shapely.clip_by_rect(parts_of(shapes), *self.bounds), self.points)
 
     def shows(self, xy: np.ndarray) -> np.ndarray:
-        return ((xy >= self.bounds[:2]) & (xy <= self.bounds[2:])).all(axis=1)
+        return np.logical_and.reduce((xy >= self.bounds[:2]) & (xy <= self.bounds[2:]), axis=1)
 
 
 @dataclass(eq=False)

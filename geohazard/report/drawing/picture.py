@@ -26,7 +26,10 @@ def picture(drawing: Drawing, format: str, dpi: int = 150) -> bytes:
     """At its true size. Texts are texts in PDF and SVG, and outlines, which draw faster, in PNG."""
     left, bottom, right, top = drawing.bounds
     inches = drawing.zoom / MM_PER_INCH
-    with new_figure((right - left) * inches, (top - bottom) * inches, layout=None) as figure, BytesIO() as file:
+    with (
+        new_figure((right - left) * inches, (top - bottom) * inches, layout=None) as figure,
+        BytesIO() as file,
+    ):
         transform = Affine2D().translate(-left, -bottom).scale(inches) + figure.dpi_scale_trans
         for artist in artists(drawing, transform, outlined=format == "png"):
             figure.add_artist(artist)
@@ -64,7 +67,9 @@ def artists(drawing: Drawing, transform: Transform, outlined: bool = False) -> I
                 if fill.rulings:
                     ends = np.concatenate([_ruled(ruling, shapes) for ruling in fill.rulings])
                     codes = np.resize([Path.MOVETO, Path.LINETO], 2 * len(ends))
-                    for ruled in stroked(Path(ends.reshape(-1, 2), codes), fill.pen, 0.2) if len(ends) else []:
+                    for ruled in (
+                        stroked(Path(ends.reshape(-1, 2), codes), fill.pen, 0.2) if len(ends) else []
+                    ):
                         ruled.set_clip_path(path, transform)
                         yield ruled
 
@@ -78,7 +83,11 @@ def artists(drawing: Drawing, transform: Transform, outlined: bool = False) -> I
         return
     for text in drawing.texts:
         x, y = _placed(text, np.zeros((1, 2)))[0]
-        font: dict[str, Any] = {"fontsize": text.size * points, "family": font_families(), "parse_math": False}
+        font: dict[str, Any] = {
+            "fontsize": text.size * points,
+            "family": font_families(),
+            "parse_math": False,
+        }
         turn: dict[str, Any] = {"rotation": text.angle, "rotation_mode": "anchor"}
         yield TextArtist(x, y, text.text, color=text.colour, transform=transform, zorder=1, **font, **turn)
 
@@ -119,7 +128,9 @@ def _ruled(ruling: Ruling, areas: np.ndarray) -> np.ndarray:
     else:
         starts, length = np.full(rows.shape, first), last - first
     across = np.broadcast_to(rows * ruling.spacing, starts.shape)
-    ends = np.stack([starts, across, starts + length, across], axis=-1).reshape(-1, 2, 2) @ turn + ruling.origin
+    ends = (
+        np.stack([starts, across, starts + length, across], axis=-1).reshape(-1, 2, 2) @ turn + ruling.origin
+    )
     if not period:
         return ends
     near = shapely.STRtree(areas).query(shapely.linestrings(ends))[0]

@@ -66,14 +66,16 @@ def fitted_sheet(
             return sheet, layout.scale or round_scale(needed[paper])
     paper = layout.paper or "A0"
     message = _("At {scale} the drawing does not fit on {paper}. Give a 'scale' of {least:.10g} or more.")
-    message = message.format(scale=scale_text(layout.scale or 1), paper=paper, least=round_scale(needed[paper]))
+    message = message.format(
+        scale=scale_text(layout.scale or 1), paper=paper, least=round_scale(needed[paper])
+    )
     if larger := [name for name, least in needed.items() if least <= (layout.scale or 1)]:
         message += " " + _("Or give the 'paper' {paper}.").format(paper=larger[0])
     raise InputError(message)
 
 
 class Sheet:
-    """Writes the heading at once. Draw within ``frame``, add to ``key`` and ``notes``, and then ``finish``."""
+    """Writes the heading at once. Draw within ``frame``, add to ``key`` and ``notes``, then ``finish``."""
 
     def __init__(self, caption: Caption, layout: Layout, paper: str) -> None:
         self.key: list[KeyEntry] = []
@@ -110,17 +112,17 @@ class Sheet:
                 if self._top > bottom + 1:
                     break
             border = np.add(self.drawing.bounds, (_EDGE, _EDGE, -_EDGE, -_EDGE))
-            self.drawing.lines(_("Sheet"), shapely.box(*border), Pen(width=0.5))
+            self.drawing.lines(_("Sheet frame"), shapely.box(*border), Pen(width=0.5))
         return self.drawing
 
     def _heading(self) -> None:
         caption, left, across = self._caption, self._left, self._right - self._left
         if not self._layout.figure_height:
             title = shortened(caption.title, 5.2, across)
-            self.drawing.text(_("Sheet"), left, self._top - 5, title, 5.2)
+            self.drawing.text(_("Sheet frame"), left, self._top - 5, title, 5.2)
             if (room := across - width_of(title, 5.2) - 8) > 20:
                 subtitle = shortened(caption.subtitle, 3.5, room)
-                self.drawing.text(_("Sheet"), self._right, self._top - 5, subtitle, 3.5, align=1)
+                self.drawing.text(_("Sheet frame"), self._right, self._top - 5, subtitle, 3.5, align=1)
             self._top -= 8
         if caption.all_alerts:
             top, size = self._top, 2.5 if self._layout.figure_height else 3
@@ -129,8 +131,8 @@ class Sheet:
                 self._paragraph(left + 2, across - 4, alert, size, colour=_ALERT)
             self._top -= 0.5
             box = shapely.box(left, self._top, self._right, top)
-            self.drawing.areas(_("Sheet"), box, Fill("#fff1f0"))
-            self.drawing.lines(_("Sheet"), box, Pen(_ALERT))
+            self.drawing.areas(_("Sheet frame"), box, Fill("#fff1f0"))
+            self.drawing.lines(_("Sheet frame"), box, Pen(_ALERT))
 
     def _legend_beside(self, size: float) -> None:
         left, self._top = self._right - _PANEL, self.frame[3]
@@ -187,7 +189,9 @@ class Sheet:
         for x, label in zip(edges[1:], labels, strict=False):
             half = width_of(label, 2.3) / 2
             if x - half >= free and x + half <= left + width + 1:
-                self.drawing.lines(layer, shapely.LineString([(x, bottom - 0.8), (x, self._top)]), Pen(width=0.15))
+                self.drawing.lines(
+                    layer, shapely.LineString([(x, bottom - 0.8), (x, self._top)]), Pen(width=0.15)
+                )
                 self.drawing.text(layer, x, bottom - 3.2, label, 2.3, align=0.5)
                 free = x + half + 1.5
         self._top = bottom - 5.5
@@ -196,11 +200,11 @@ class Sheet:
         """In the lower right corner. Returns its top."""
         layout, layer = self._layout, _("Title block")
         rows: list[list[tuple[str, float]]] = [
-            [(_("Mine"), 15), (layout.mine or self._caption.subtitle, 62)],
-            [(_("Drawing"), 15), (self._caption.title, 62)],
-            [(_("Drawn"), 15), ("", 19), (_("Seam"), 12), (layout.seam, 31)],
-            [(_("Checked"), 15), ("", 19), (_("Scale"), 12), (f"{scale} ({self._paper})", 31)],
-            [(_("Approved"), 15), ("", 19), (_("Date"), 12), (layout.date or str(datetime.date.today()), 31)],
+            [(_("Mine"), 15), (layout.mine or self._caption.subtitle, 60)],
+            [(_("Title"), 15), (self._caption.title, 60)],
+            [(_("Drawn"), 15), ("", 19), (_("Seam"), 12), (layout.seam, 29)],
+            [(_("Checked"), 15), ("", 19), (_("Scale"), 12), (f"{scale} ({self._paper})", 29)],
+            [(_("Approved"), 15), ("", 19), (_("Date"), 12), (layout.date or str(datetime.date.today()), 29)],
         ]
         boxes, right = [], self._right + _PADDING
         for number, row in enumerate(reversed(rows)):
@@ -209,12 +213,16 @@ class Sheet:
                 boxes.append(shapely.box(left, bottom, left + width, bottom + _ROW))
                 size = float(np.clip((width - 2.1) / (width_of(text[:200], 1) or 1), 1.9, 2.7))
                 shown = shortened(text, size, width - 2)
-                self.drawing.text(layer, left + width / 2, bottom + _ROW / 2 - 0.36 * size, shown, size, align=0.5)
+                self.drawing.text(
+                    layer, left + width / 2, bottom + _ROW / 2 - 0.36 * size, shown, size, align=0.5
+                )
                 left += width
         self.drawing.lines(layer, boxes, Pen(width=0.25))
         return _EDGE + len(rows) * _ROW
 
-    def _paragraph(self, left: float, width: float, text: str, size: float, layer: str = "", **style: Any) -> None:
+    def _paragraph(
+        self, left: float, width: float, text: str, size: float, layer: str = "", **style: Any
+    ) -> None:
         for line in wrapped(text, size, width):
-            self.drawing.text(layer or _("Sheet"), left, self._top - size, line, size, **style)
+            self.drawing.text(layer or _("Sheet frame"), left, self._top - size, line, size, **style)
             self._top -= _LEADING * size

@@ -83,7 +83,12 @@ def draw_bands(
 
 
 def draw_contours(
-    drawing: Drawing, view: View, labels: Labels, contours: Contours, contouring: Contouring, overlays: Overlays
+    drawing: Drawing,
+    view: View,
+    labels: Labels,
+    contours: Contours,
+    contouring: Contouring,
+    overlays: Overlays,
 ) -> list[KeyEntry]:
     """Every fifth line is heavier, and a limit heavier still."""
     found = contours.lines(overlays.faults.shapes)
@@ -116,12 +121,17 @@ def _label(labels: Labels, line: Any, text: str, colour: str, spots: list[np.nda
         return
     middles = np.arange(width, line.length - width + 1e-9, 4)
     middles = np.roll(middles, -min(len(middles) // 2, 6))
-    starts, ends = (shapely.get_coordinates(shapely.line_interpolate_point(line, middles + side * width / 2)) for side in (-1, 1))
+    starts, ends = (
+        shapely.get_coordinates(shapely.line_interpolate_point(line, middles + side * width / 2))
+        for side in (-1, 1)
+    )
     possible = np.hypot(*(ends - starts).T) > 0.96 * width
     for spot in spots:
         possible &= np.hypot(*(starts - spot).T) > _LABEL_SPACING / 2
     for place in range(len(middles)):
-        if possible[place] and labels.along(_("Contour labels"), starts[place], ends[place], text, _LABEL_SIZE, colour):
+        if possible[place] and labels.along(
+            _("Contour labels"), starts[place], ends[place], text, _LABEL_SIZE, colour
+        ):
             spots.append(starts[place])
             possible &= np.hypot(*(starts - starts[place]).T) > _LABEL_SPACING
 
@@ -137,5 +147,11 @@ def _thinned(surface: Surface) -> Surface:
         return surface
     mean, std = surface.gaussian_mean[::step, ::step], surface.gaussian_std[::step, ::step]
     shift = (step - 1) * grid.cell_size / 2
-    coarse = replace(grid, west=grid.west - shift, north=grid.north + shift, cell_size=step * grid.cell_size, shape=mean.shape)
+    coarse = replace(
+        grid,
+        west=grid.west - shift,
+        north=grid.north + shift,
+        cell_size=step * grid.cell_size,
+        shape=mean.shape,
+    )
     return replace(surface, grid=coarse, gaussian_mean=mean, gaussian_std=std)

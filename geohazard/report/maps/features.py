@@ -42,7 +42,10 @@ def _ruled(colour: str, *rulings: Ruling) -> Fill:
 _LOOKS = {
     "surface_water": _Look(N_("Surface water"), Pen("#0070c0", 0.4, halo=True), Fill("#9fd0f5", opacity=0.7)),
     "pillars": _Look(
-        N_("Barrier pillar"), Pen("#303030", 0.18), Fill(None, (Ruling(135, 0.9),), Pen("#303030", 0.1)), named=False
+        N_("Barrier pillar"),
+        Pen("#303030", 0.18),
+        Fill(None, (Ruling(135, 0.9),), Pen("#303030", 0.1)),
+        named=False,
     ),
     "old_workings": _Look(
         N_("Old workings"), Pen("#0050a0", 0.4, halo=True), _ruled("#0050a0", Ruling(0, 1.5), Ruling(90, 1.5))
@@ -57,7 +60,9 @@ _LOOKS = {
     "probe_lines": _Look(N_("Probe line"), Pen("#0050a0", 0.3, (1.5, 0.8), True), named=False),
     "faces": _Look(N_("Working face"), Pen("#222222", 0.28, halo=True)),
     "faults": _Look(N_("Fault"), FAULT),
-    "section_lines": _Look(N_("Line of section"), Pen("#000000", 0.35, (4, 0.8, 0.6, 0.8), True), named=False),
+    "section_lines": _Look(
+        N_("Line of section"), Pen("#000000", 0.35, (4, 0.8, 0.6, 0.8), True), named=False
+    ),
     "unsealed_holes": _Look(N_("Poorly sealed borehole"), symbol=Symbol(star(3, 0.5), 3.4, "#ff66c4")),
     "inrush_points": _Look(N_("Known inrush"), symbol=Symbol(star(5, 0.42), 4.2, "#00e0ff")),
     "proposed_holes": _Look(N_("Proposed borehole"), symbol=Symbol(_CROSS, 3.6, "#5dff7a")),
@@ -67,7 +72,7 @@ _LOOKS = {
 def draw_features(
     drawing: Drawing, view: View, labels: Labels, boundary: Any, holes: Holes, overlays: Overlays
 ) -> list[KeyEntry]:
-    """Draw and name the features, and draw the holes. Returns a legend entry for each kind that is in view."""
+    """Draw and name the features, and draw the holes. Returns a legend entry for each kind in view."""
     key = _draw_plan(drawing, view, overlays.plan)
     if boundary is not None and len(outline := parts_of(view.shapes(boundary.boundary))):
         drawing.lines(_("Boundary"), outline, Pen(width=0.5))
@@ -97,14 +102,18 @@ def name_holes(view: View, labels: Labels, holes: Holes, values: np.ndarray | No
         lines = [(_("Borehole names"), holes.names[hole], "#000000")]
         if values is not None and np.isfinite(values[hole]):
             lines.append((_("Borehole values"), posted(values[hole]), _POSTED))
-        placed += labels.beside(points[hole], lines, 2.05, gap=0.8, margin=margin)
+        placed += labels.beside(points[hole], lines, 2.05, gap=1.0, margin=margin)
     note = _("{placed} of {count} boreholes have room for a label. A larger sheet shows more.")
     return [note.format(placed=placed, count=len(shown))] if placed < len(shown) else []
 
 
 def posted(value: float) -> str:
     """Three significant figures, and from 10 up a decimal, as levels and thicknesses are booked."""
-    return f"{value:.1f}" if abs(value) >= 10 else np.format_float_positional(value + 0, 3, fractional=False, trim="-")
+    return (
+        f"{value:.1f}"
+        if abs(value) >= 10
+        else np.format_float_positional(value + 0, 3, fractional=False, trim="-")
+    )
 
 
 def _crowding(view: View, count: int) -> float:
@@ -120,7 +129,9 @@ def _draw_plan(drawing: Drawing, view: View, plan: Features) -> list[KeyEntry]:
     return [KeyEntry(pen, label)] if len(parts_of(shown)) else []
 
 
-def _draw_kind(drawing: Drawing, view: View, labels: Labels, features: Features, look: _Look) -> list[KeyEntry]:
+def _draw_kind(
+    drawing: Drawing, view: View, labels: Labels, features: Features, look: _Look
+) -> list[KeyEntry]:
     if not len(features.shapes):
         return []
     parts, label = parts_of(features.shapes), _(look.label)
@@ -137,7 +148,9 @@ def _draw_kind(drawing: Drawing, view: View, labels: Labels, features: Features,
     return key
 
 
-def _draw_points(drawing: Drawing, labels: Labels, xy: np.ndarray, label: str, symbol: Symbol) -> list[KeyEntry]:
+def _draw_points(
+    drawing: Drawing, labels: Labels, xy: np.ndarray, label: str, symbol: Symbol
+) -> list[KeyEntry]:
     drawing.marks(label, xy, symbol)
     labels.keep_symbols_clear(xy, symbol.size)
     return [KeyEntry(replace(symbol, size=max(symbol.size, 1.6)), f"{label} ({len(xy)})")] if len(xy) else []

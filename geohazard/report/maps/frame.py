@@ -25,7 +25,9 @@ def extent_with_holes(bounds: Sequence[float], xy: np.ndarray) -> np.ndarray:
     return np.r_[shown.min(axis=0), shown.max(axis=0)]
 
 
-def map_sheet(caption: Caption, layout: Layout, bounds: np.ndarray, count: int = 1) -> tuple[Sheet, list[View], float]:
+def map_sheet(
+    caption: Caption, layout: Layout, bounds: np.ndarray, count: int = 1
+) -> tuple[Sheet, list[View], float]:
     """A sheet with ``count`` views of the same ground side by side, and their scale."""
     low, high = np.reshape(bounds, (2, 2))
     headed = 5.0 * (count > 1)
@@ -37,7 +39,9 @@ def map_sheet(caption: Caption, layout: Layout, bounds: np.ndarray, count: int =
     size = np.array([(right - left + _BETWEEN) / count - _BETWEEN, top - headed - bottom])
     origin = (low + high - (size + np.array([0, _SCALE_BAR])) * metres) / 2
     starts = left + np.arange(count) * (size[0] + _BETWEEN)
-    views = [View((start, bottom, start + size[0], top - headed), origin, metres) for start in starts.tolist()]
+    views = [
+        View((start, bottom, start + size[0], top - headed), origin, metres) for start in starts.tolist()
+    ]
     sheet.drawing.view = views[0]
     return sheet, views, scale
 
@@ -62,7 +66,7 @@ def draw_frame(drawing: Drawing, view: View, labels: Labels) -> None:
 
 
 def _scale_bar(drawing: Drawing, view: View) -> Box:
-    layer, metres = _("Sheet"), view.metres_per_mm[0]
+    layer, metres = _("Sheet frame"), view.metres_per_mm[0]
     length = round_step(20 * metres)
     edges, bottom = view.frame[0] + 4 + np.linspace(0, length / metres, 5), view.frame[1] + 2
     quarters = shapely.box(edges[:-1], bottom, edges[1:], bottom + 1.3)
@@ -78,7 +82,7 @@ def _scale_bar(drawing: Drawing, view: View) -> Box:
 def _north_arrow(drawing: Drawing, x: float, y: float) -> Box:
     for side, colour in ((-1.8, "#000000"), (1.8, "#ffffff")):
         half = shapely.Polygon([(x, y), (x + side, y - 8), (x, y - 6.3)])
-        drawing.areas(_("Sheet"), half, Fill(colour))
-        drawing.lines(_("Sheet"), half, Pen())
-    drawing.text(_("Sheet"), x, y + 1, "N", 3.4, align=0.5, halo=True)
+        drawing.areas(_("Sheet frame"), half, Fill(colour))
+        drawing.lines(_("Sheet frame"), half, Pen())
+    drawing.text(_("Sheet frame"), x, y + 1, "N", 3.4, align=0.5, halo=True)
     return x - 2.5, y - 8.5, x + 2.5, y + 4.5

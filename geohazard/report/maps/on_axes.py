@@ -81,10 +81,12 @@ def _show(axes: Axes, drawing: Drawing, view: View, key: list[KeyEntry]) -> Axes
 
 def _handle(look: Fill | Pen | Symbol | None) -> Any:
     if isinstance(look, Symbol):
-        marker = [*look.outline, look.outline[0]]
+        marker: Any = [*look.outline, look.outline[0]]
         return Line2D([], [], linestyle="", marker=marker, color=look.colour, markeredgecolor=look.edge)
     if isinstance(look, Pen):
-        return Line2D([], [], color=look.colour, linewidth=3 * look.width, linestyle="--" if look.dashes else "-")
+        return Line2D(
+            [], [], color=look.colour, linewidth=3 * look.width, linestyle="--" if look.dashes else "-"
+        )
     assert look is not None
     hatch = "" if not look.rulings else ".." if look.rulings[0].dash else "///"
     return Patch(facecolor=look.colour or "none", edgecolor="#606060", hatch=hatch, linewidth=0.5)

@@ -42,6 +42,8 @@ def surface_sheet(
     def draw(layout: Layout) -> "Drawing":
         from geohazard.report.maps.contours import contour_drawing
 
-        return contour_drawing(layout, surface, boundary, holes, caption, crs, overlays, falling, contouring or Contouring())
+        return contour_drawing(
+            layout, surface, boundary, holes, caption, crs, overlays, falling, contouring or Contouring()
+        )
 
     return ScaledPlot(caption.title, draw)

@@ -40,7 +40,9 @@ def zonings_drawing(
     drawing = sheet.drawing
     for view, (title, each) in zip(views, zonings.items(), strict=True):
         labels = Labels(drawing, view.frame)
-        drawing.text(_("Sheet"), (view.frame[0] + view.frame[2]) / 2, view.frame[3] + 1.5, title, 3.2, align=0.5)
+        drawing.text(
+            _("Sheet frame"), (view.frame[0] + view.frame[2]) / 2, view.frame[3] + 1.5, title, 3.2, align=0.5
+        )
         zones = draw_zones(drawing, view, each, with_areas=len(zonings) == 1 and bounds is None)
         draw_frame(drawing, view, labels)
         features = draw_features(drawing, view, labels, each.boundary, each.holes, overlays)
