@@ -14,6 +14,7 @@ _HOMES = {
     "GeohazardError": "errors",
     "GeohazardWarning": "errors",
     "InputError": "errors",
+    "OpenQuestions": "errors",
     "Cancelled": "errors",
     "Result": "results.result",
     "Grid": "spatial.grid",

@@ -51,7 +51,7 @@ def _commands() -> str:
         link = f"[`{task.command}`](#{task.command.replace(' ', '-')})"
         names = f"`{task.function_name()}` | `minewater:{task.algorithm_id()}`"
         lines.append(f"| {GROUP_TITLES[task.group]} | {link} | {names} |")
-    lines += ["", "## Reading options", "", "Every task that reads a table takes the first three.", ""]
+    lines += ["", "## Reading options", "", "Every task that reads a table takes the first four.", ""]
     lines.append(_table({flag(each): each for each in PointOptions.options().values()}))
     for task in tasks:
         lines += ["", f"## {task.command}", "", f"{task.title}. {task.help}", "", *_task(task)]

@@ -3,8 +3,10 @@
 import json
 import sys
 import time
+from collections.abc import Sequence
 from typing import Any
 
+from geohazard.errors import Question
 from geohazard.results.result import Result
 from geohazard.terms.plain import plain
 from geohazard.terms.text import _
@@ -34,9 +36,11 @@ class Terminal:
         self._warnings.append(message)
         print(_("Warning: {message}").format(message=message), file=sys.stderr)
 
-    def error(self, message: str) -> None:
+    def error(self, message: str, questions: Sequence[Question] = ()) -> None:
         self.close()
         print(_("Error: {message}").format(message=message), file=sys.stderr)
+        if self._as_json and questions:
+            print(json.dumps({"error": message, "questions": plain(questions)}, indent=2))
 
     def result(self, result: Result) -> None:
         self.close()
@@ -88,8 +92,8 @@ class Events:
     def warning(self, message: str) -> None:
         self._send("warning", message=message)
 
-    def error(self, message: str) -> None:
-        self._send("error", message=message)
+    def error(self, message: str, questions: Sequence[Question] = ()) -> None:
+        self._send("error", message=message, **({"questions": questions} if questions else {}))
 
     def result(self, result: Result) -> None:
         self._send("result", **result.to_dict())

@@ -27,7 +27,7 @@ def main(arguments: list[str] | None = None) -> int:
         language.enter_context(use_language(chosen_language(arguments)))
         _run(arguments, display)
     except GeohazardError as error:
-        display.error(str(error))
+        display.error(str(error), getattr(error, "questions", ()))
         return 2
     except KeyboardInterrupt:
         display.error(_("Stopped. Earlier outputs are unchanged."))

@@ -9,7 +9,13 @@ FROM_HEADER = "Leave empty to recognise it from its header."
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
 
 
-class TableOptions(Options):
+class AnswerOptions(Options):
+    answers: dict[str, str] | None = advanced(
+        "Answers", "Answers to the questions that a run stopped with, as in column:water_level=Level2."
+    )
+
+
+class TableOptions(AnswerOptions):
     layer: str | None = advanced(
         "Sheet or layer", "Which sheet of a workbook, or layer of a GeoPackage, where the file has several."
     )

@@ -51,6 +51,7 @@ class Factors(Task, LogOptions, PointOptions):
         "bedrock and, for a named seam and aquifer, the seam's depth and thickness and the aquiclude between "
         "them. Gaps, overlaps and unknown rocks are listed by hole and depth."
     )
+    example = {"logs": "logs.csv", "collars": "boreholes.csv", "seam": "Seam 5", "aquifer": "Ordovician"}
     outputs = (
         Output("holes", Kind.INTEGER, "Boreholes with a log"),
         Output("problem_count", Kind.INTEGER, "Problems in the logs"),

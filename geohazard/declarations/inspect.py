@@ -15,6 +15,7 @@ class Inspect(Task, PointOptions):
         "coordinates, what was set aside, and what must be put right. It can write the table as it was read, "
         "as points where it has coordinates."
     )
+    example = {"input": "boreholes.csv"}
     outputs = (
         Output("rows", Kind.INTEGER, "Rows read"),
         Output("problem_count", Kind.INTEGER, "Problems to put right"),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from geohazard.declarations.kinds import Kind, Option
 from geohazard.errors import InputError
 from geohazard.terms.plain import plain
+from geohazard.terms.questions import asking
 from geohazard.terms.text import _, current_language, listing, use_language
 
 if TYPE_CHECKING:
@@ -131,6 +132,8 @@ class Result(_Parts):
     """What a notebook shows."""
     kept: dict[str, Any] = field(default_factory=dict)
     language: str = field(default_factory=current_language)
+    answers: dict[str, str] | None = None
+    """These and the language also hold for the objects that are made later."""
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name] if name in self.values else self.files[name]
@@ -142,7 +145,7 @@ class Result(_Parts):
         if name not in self.kept:
             raise AttributeError(self._lacks(name))
         if callable(self.kept[name]):
-            with use_language(self.language):
+            with use_language(self.language), asking(self.answers):
                 self.kept[name] = self.kept[name]()
         return self.kept[name]
 

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,9 +18,10 @@ from geohazard.io.geometry import stored_shapes
 from geohazard.io.logs import is_log
 from geohazard.io.numbers import share_of_numbers
 from geohazard.io.points import Points, has_positions, locate
-from geohazard.io.rows import write_rows
 from geohazard.io.table import Table, read_table
-from geohazard.tasks.job import Job, Layer, Result
+from geohazard.results.job import Job
+from geohazard.results.result import Result
+from geohazard.results.rows import add_rows
 from geohazard.terms.notes import merged_notes
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.plain import plain
@@ -71,7 +71,12 @@ def run(task: Inspect, job: Job) -> Result:
         points, place = None, [_("Coordinates: not read.")]
         with _collected(problems):
             points, place = _place(table, task)
-        layers = [] if task.output is None else _write(points or table, task.output, task, job, problems)
+        # Measurements become numbers, so that a GIS offers them as such, unless one of them is at fault.
+        with _collected(problems):
+            table.frame = table.frame if is_log(table) else table.cleaned()
+        result, nothing = Result(), pd.DataFrame(index=table.frame.index)
+        label = table.find("borehole") if task.output else None
+        add_rows(job, result, points or table, nothing, task, task.output, table.path.stem, label_field=label)
         asked = take_questions()
     questions = [question for question in asked if not question.optional]
     notes = list(dict.fromkeys(str(note.message) for note in raised if note.category is DataWarning))
@@ -104,7 +109,8 @@ def run(task: Inspect, job: Job) -> Result:
         "questions": plain(questions),
         "assumptions": plain([question for question in asked if question.optional]),
     }
-    return Result(values=values, layers=layers, summary=summary)
+    result.values, result.summary = values, summary
+    return result
 
 
 @contextmanager
@@ -171,17 +177,6 @@ def _place(table: Table, task: Inspect) -> tuple[Points | None, list[str]]:
 
 def _bounds(points: Points) -> list[float]:
     return [*np.nanmin(points.xy, axis=0).tolist(), *np.nanmax(points.xy, axis=0).tolist()]
-
-
-def _write(rows: Table | Points, output: Path, task: Inspect, job: Job, problems: list[str]) -> list[Layer]:
-    """Measurements become numbers, so that a GIS offers them as such, unless one of them is at fault."""
-    table = rows.table if isinstance(rows, Points) else rows
-    with _collected(problems):
-        table.frame = table.frame if is_log(table) else table.cleaned()
-    nothing = pd.DataFrame(index=table.frame.index)
-    if not write_rows(rows, nothing, job.stage(output), x=task.x, y=task.y, crs=task.crs):
-        return []
-    return [Layer(path=output, title=table.path.stem, name=output.stem, label_field=table.find("borehole"))]
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

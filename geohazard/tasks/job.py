@@ -11,6 +11,7 @@ from geohazard.results.job import Job
 from geohazard.results.result import Layer as Layer
 from geohazard.results.result import Result
 from geohazard.terms.progress import Progress, silent
+from geohazard.terms.questions import asking
 from geohazard.terms.text import _
 
 
@@ -22,8 +23,9 @@ def run_task(task: Task, progress: Progress = silent, keep: Iterable[Path] = ())
         if declared.kind in OUTPUT_KINDS and getattr(task, name) is not None
     }
     module, function = task.body.split(":")
+    answers = getattr(task, "answers", None)
     try:
-        with Job(progress) as job:
+        with Job(progress) as job, asking(answers):
             job.admit(task)
             for original in keep:
                 job.protect(original)
@@ -37,5 +39,6 @@ def run_task(task: Task, progress: Progress = silent, keep: Iterable[Path] = ())
                 "and that no other program has it open. Earlier outputs are unchanged."
             ).format(reason=error)
         ) from error
+    result.answers = result.answers or answers
     result.files = outputs | result.files
     return result

@@ -71,3 +71,16 @@ def test_a_users_mistake_exits_with_2_and_one_message(arguments, message, capsys
     assert (out, len(err.splitlines())) == ("", 1)
     assert message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_an_open_question_stops_the_writing_and_its_answer_lets_it_go_on(tmp_path, capsys):
+    rows = [f"{37432000 + 300 * i},{4310000 + i * i * 70},{i},{2 * i}" for i in range(12)]
+    (tmp_path / "holes.csv").write_text("\n".join(["easting,northing,water level,水位标高", *rows]), "utf-8")
+    output = tmp_path / "level.tif"
+    command = ["krige", str(tmp_path / "holes.csv"), "--field", "water_level", "-o", str(output), "--events"]
+    assert main([*command, "--cell-size", "500"]) == 2
+    (question,) = json.loads(capsys.readouterr().out.splitlines()[-1])["questions"]
+    assert not output.exists()
+    answer = question["choices"][1]["setting"]["answers"][question["id"]]
+    assert main([*command, "--cell-size", "500", "--answers", f"{question['id']}={answer}"]) == 0
+    assert output.exists()

@@ -69,6 +69,7 @@ def test_nothing_is_written_without_an_output(empty, kriged, trained):
         geohazard.predict(trained, TABLES["unknown_samples"]),
         geohazard.identify(trained.model, TABLES["unknown_samples"]),
         geohazard.factors(TABLES["logs"], collars=HOLES),
+        geohazard.inspect(HOLES, boundary=BOUNDARY),
     ]
     for result in results:
         assert (result.files, result.layers, result.figures) == ({}, [], [])
