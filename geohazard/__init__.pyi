@@ -474,6 +474,7 @@ def inrush_zoning(
 def map(
     input: PathName | Surface | Zoning | Result,
     *,
+    answers: Mapping[str, str | float] | str | None = None,
     paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
     scale: float | None = None,
     mine_name: str | None = None,
@@ -566,6 +567,7 @@ def faces(
     *,
     faces: Data | Result,
     inrush_points: Data | Result | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     drainage_holes: Data | Result | None = None,
     drainage_flow: str | None = None,
     output: PathName | None = None,

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from geohazard.declarations.common import FIGURE_SUFFIXES, FROM_HEADER
+from geohazard.declarations.common import FIGURE_SUFFIXES, FROM_HEADER, AnswerOptions
 from geohazard.declarations.kinds import (
     Column,
     Kind,
@@ -15,6 +15,7 @@ from geohazard.declarations.kinds import (
     Polygons,
     Raster,
 )
+from geohazard.declarations.krige import Krige
 from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, option
 from geohazard.terms.defaults import GUARD_RADIUS, RISK
 
@@ -87,6 +88,7 @@ class Zone(Task, RuleOptions):
         "chance of being exceeded is within the accepted risk. Rasters of the most likely class and of the "
         "probabilities are written beside the zoning."
     )
+    example = {"input": Krige, "breaks": [0.1, 1, 5]}
     outputs = (
         Output("likely", Kind.RASTER, "Most likely class"),
         Output("probability", Kind.RASTER, "Class probabilities"),
@@ -112,7 +114,7 @@ class Zone(Task, RuleOptions):
     areas: OutTable | None = option("Area table")
 
 
-class Map(Task, MapOptions, SheetOptions):
+class Map(Task, MapOptions, SheetOptions, AnswerOptions):
     command = "map"
     body = "tasks.map:run"
     group = Group.ZONE
@@ -121,12 +123,13 @@ class Map(Task, MapOptions, SheetOptions):
         "Draws a zoning or a kriged surface at a true scale, with its legend, boreholes, coordinate grid, "
         "title block and whatever limits the trust that it deserves. A DXF is in the mine's own coordinates."
     )
+    example = {"input": Zone, "faults": "faults.geojson", "map_title": "Seam 5"}
 
     input: Raster = argument("Zoning or surface")
     output: OutFile = option("Map", suffixes=DRAWING_SUFFIXES)
 
 
-class Faces(Task, DrainageOptions):
+class Faces(Task, DrainageOptions, AnswerOptions):
     command = "faces"
     body = "tasks.faces:run"
     group = Group.ASSESS
@@ -135,6 +138,7 @@ class Faces(Task, DrainageOptions):
         "Gives each working face its area in each zone, its worst zone, the confidence that it is no worse, "
         "and the nearest borehole. Known inrush points and drainage flows are checked against the zones."
     )
+    example = {"input": Zone, "faces": "faces.geojson"}
     outputs = (
         Output("faces_at_risk", Kind.INTEGER, "Faces at risk"),
         Output("faces_not_assessed", Kind.INTEGER, "Faces with ground that is not assessed"),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import rasterio
+from matplotlib.figure import Figure
 
 import geohazard
 from geohazard.errors import InputError
@@ -127,3 +128,11 @@ def test_a_notebook_shows_the_map_and_keeps_text_as_text(kriged):
     faces = LAYERS["faces"].head(1).assign(face="<script>alert(1)</script>")
     page = geohazard.faces(geohazard.zone(kriged), faces=faces)._repr_html_()
     assert "<script>" not in page and "&lt;script&gt;" in page and "data:image/png" in page
+
+
+def test_results_plot_in_ground_coordinates(kriged):
+    at_points = geohazard.krige_points(HOLES, field="unit_inflow", at=HOLES)
+    for result in (kriged, geohazard.zone(kriged), at_points):
+        axes = Figure().subplots()
+        assert result.plot(axes) is axes
+        assert axes.viewLim.contains(BOUNDARY.centroid.x, BOUNDARY.centroid.y)
