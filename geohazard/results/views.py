@@ -3,6 +3,7 @@
 from base64 import b64encode
 from dataclasses import replace
 from html import escape
+from textwrap import fill
 from typing import Any
 
 from geohazard.errors import InputError
@@ -62,12 +63,21 @@ def plot(result: Result, axes: Any) -> Any:
         return rows.plot(ax=axes)
     from matplotlib import pyplot
 
+    from geohazard.report.figures import font_families
     from geohazard.report.maps.on_axes import plot_surface, plot_zoning
 
-    axes, overlays = axes or pyplot.subplots()[1], getattr(result, "overlays", None)
+    axes = axes or pyplot.subplots(figsize=(9, 6), layout="constrained")[1]
+    overlays = getattr(result, "overlays", None)
     if "zoning" in mapped:
+        caption = given_zoning(result.zoning).caption
         plot_zoning(axes, result.zoning, overlays)
     else:
         record = given_surface(result.surface)[1]
+        caption = surface_caption(record)
         plot_surface(axes, result.surface, record.boundary, holes_of(record), overlays, contouring_of(record))
+    # The alerts go under the map, where a script's own title does not replace them.
+    text = {"family": font_families(), "parse_math": False}
+    alerts = "\n".join(fill(alert, 70) for alert in caption.all_alerts)
+    axes.set_title(caption.title, fontsize=10, **text)
+    axes.set_xlabel(alerts, color="#b2182b", fontsize=8, **text)
     return axes

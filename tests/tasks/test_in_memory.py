@@ -136,3 +136,4 @@ def test_results_plot_in_ground_coordinates(kriged):
         axes = Figure().subplots()
         assert result.plot(axes) is axes
         assert axes.viewLim.contains(BOUNDARY.centroid.x, BOUNDARY.centroid.y)
+        assert SYNTHETIC in axes.get_xlabel() or result is at_points
