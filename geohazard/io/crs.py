@@ -58,11 +58,12 @@ def transform(xy: np.ndarray, source: "CRS | None", target: "CRS | None") -> np.
     """(easting, northing) or (longitude, latitude) in another system. Without both, nothing moves."""
     if source is None or target is None or source == target:
         return xy
-    from pyproj import Transformer
     from pyproj.exceptions import ProjError
 
+    from geohazard.io.datums import convert
+
     try:
-        return np.column_stack(Transformer.from_crs(source, target, always_xy=True).transform(*xy.T))
+        return convert(xy, source, target)
     except ProjError:
         raise InputError(
             _(

@@ -12,7 +12,8 @@ from geohazard.errors import InputError
 from geohazard.io.axes import centre_of
 from geohazard.io.coordinates import Coordinates, assume_order, check_system, read_coordinates
 from geohazard.io.crs import crs_label, lies_within, parse_crs, transform, working_crs
-from geohazard.io.geometry import close_lines, nest_rings, stored_crs, stored_shapes, valid_area
+from geohazard.io.geometry import stored_crs, stored_shapes
+from geohazard.io.outlines import close_lines, nest_rings, valid_area
 from geohazard.io.placement import likely_cause, meets, swap_fits_better, zone_shift
 from geohazard.io.source import Data, PathName
 from geohazard.io.table import Table, read_table
@@ -46,6 +47,13 @@ class Shapes:
     @property
     def centre(self) -> np.ndarray:
         return centre_of(shapely.get_coordinates(self.geometries))
+
+    @property
+    def traces(self) -> np.ndarray:
+        """The shapes as lines: an area gives its outline."""
+        traces, areas = self.geometries.copy(), shapely.get_dimensions(self.geometries) == 2
+        traces[areas] = shapely.boundary(traces[areas])
+        return traces
 
     def union(self) -> shapely.Geometry:
         return shapely.union_all(self.geometries)
@@ -90,7 +98,7 @@ def read_polygons(
 ) -> Shapes:
     """Valid polygons in `target_crs`, or else in metres. `near` are the boreholes, in that system."""
     target = parse_crs(target_crs)
-    return _placed(load_shapes(path, "polygons", columns, vocabulary, assumed=target), target, near)
+    return placed(load_shapes(path, "polygons", columns, vocabulary, assumed=target), target, near)
 
 
 def read_lines(
@@ -101,12 +109,13 @@ def read_lines(
     columns: Mapping[str, str] | None = None,
     vocabulary: PathName | None = None,
 ) -> Shapes:
-    """As `read_polygons`, for lines. A polygon gives its outline."""
+    """As `read_polygons`, for lines. A polygon stays one, as a fault zone has an inside."""
     target = parse_crs(target_crs)
-    return _placed(load_shapes(path, "lines", columns, vocabulary, assumed=target), target, near)
+    return placed(load_shapes(path, "lines", columns, vocabulary, assumed=target), target, near)
 
 
-def _placed(shapes: Shapes, target: "CRS | None", near: np.ndarray | None) -> Shapes:
+def placed(shapes: Shapes, target: "CRS | None", near: np.ndarray | None) -> Shapes:
+    """The shapes in the `target` system, or else in metres, and checked against the positions `near`."""
     shapes = shapes.to_crs(target or working_crs(shapes.crs, shapes.centre))
     if near is not None and len(near):
         return shapes.beside(near, _REACH, _("These shapes lie far from the boreholes."))
@@ -144,18 +153,7 @@ def load_shapes(
             table, stored = table.take(np.flatnonzero(~empty)), stored[~empty]
         xy = shapely.get_coordinates(stored)
         crs = stored_crs(table, xy, assumed)
-    if crs is not assumed:
-        check_system(table, xy, crs)
-    elif crs is not None and crs.is_geographic and not lies_within(centre_of(xy), crs):
-        raise table.source.error(
-            _(
-                "The boreholes are in degrees and these shapes are not. Write their system after the file "
-                "name, as in '|crs=EPSG:4525'."
-            )
-        )
-    elif crs is not None and crs.utm_zone:
-        # Degrees are projected to UTM, whose numbers resemble those of a Gauss-Krüger grid.
-        table.note(_("The file records no system, and is taken to be in {crs}.").format(crs=crs_label(crs)))
+    _check_system(table, xy, crs, assumed)
     if stored is None or (shapely.get_dimensions(stored) == 0).all():
         if stored is not None and len(xy) != len(table):
             raise table.source.error(_("This layer holds points. Give one of lines or polygons."))
@@ -169,7 +167,33 @@ def load_shapes(
         if loose and area.area < 0.999 * shapely.union_all(shapes).area:
             table.note(_("An outline inside another is taken as a hole in the area."))
         table, shapes = table.take(np.arange(1)), np.array([area])
-    return Shapes(shapes, table.names(key), table, crs, corners)
+    return Shapes(shapes, table.names(key) if one_area else _names(table, shapes, key), table, crs, corners)
+
+
+def _check_system(table: Table, xy: np.ndarray, crs: "CRS | None", assumed: "CRS | None") -> None:
+    if crs is not assumed:
+        check_system(table, xy, crs)
+    elif crs is not None and crs.is_geographic and not lies_within(centre_of(xy), crs):
+        raise table.source.error(
+            _(
+                "The boreholes are in degrees and these shapes are not. Write their system after the file "
+                "name, as in '|crs=EPSG:4525'."
+            )
+        )
+    elif crs is not None and crs.utm_zone:
+        # Degrees are projected to UTM, whose numbers resemble those of a Gauss-Krüger grid.
+        table.note(_("The file records no system, and is taken to be in {crs}.").format(crs=crs_label(crs)))
+
+
+def _names(table: Table, shapes: np.ndarray, key: str) -> np.ndarray:
+    """In a drawing, a shape takes its block's attribute or the text on it, or else a number of its own."""
+    if table.path.suffix.lower() != ".dxf":
+        return table.names(key)
+    from geohazard.io.drawing import labels_of
+
+    given = table.labels(header) if (header := table.find(key)) else [None] * len(shapes)
+    names = zip(given, labels_of(table.source, shapes), map(str, range(1, len(shapes) + 1)), strict=True)
+    return np.array([next(filter(None, choices)) for choices in names], dtype=object)
 
 
 def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.ndarray]:
@@ -231,9 +255,7 @@ def _as_polygons(table: Table, shapes: np.ndarray) -> tuple[Table, np.ndarray]:
         if gap:
             table.note(_("Gaps in the outline are closed; the widest is {gap:.3g} across.").format(gap=gap))
         if rings:
-            midpoints = [ring.exterior.interpolate(0.37, normalized=True) for ring in rings]
-            nearest = shapely.STRtree(shapes[lines]).query_nearest(midpoints, all_matches=False)[1]
-            rows, areas = np.concatenate([rows, lines[nearest]]), areas + rings
+            rows, areas = np.concatenate([rows, lines[_drawn_by(rings, shapes[lines])]]), areas + rings
     if not areas:
         raise table.source.error(_("This layer holds points. Give one of lines or polygons."))
     table, polygons = table.take(rows), np.array(areas)
@@ -245,9 +267,22 @@ def _as_polygons(table: Table, shapes: np.ndarray) -> tuple[Table, np.ndarray]:
     return table, polygons
 
 
+def _drawn_by(rings: list[shapely.Polygon], lines: np.ndarray) -> np.ndarray:
+    """The line that makes most of each ring, and so lends it its attributes. Neighbours share a side."""
+    outlines = shapely.get_exterior_ring(rings)[:, None]
+    samples = shapely.line_interpolate_point(outlines, np.linspace(0.01, 0.99, 25), normalized=True)
+    sample, line = shapely.STRtree(lines).query(
+        samples.ravel(), "dwithin", 1e-3 * shapely.length(outlines).repeat(25)
+    )
+    votes = pd.DataFrame({"ring": sample // 25, "line": line}).value_counts(sort=False).reset_index()
+    best = votes.sort_values("count", ascending=False, kind="stable").drop_duplicates("ring")
+    return best.set_index("ring")["line"].reindex(range(len(rings)), fill_value=0).to_numpy()
+
+
 def _as_lines(table: Table, shapes: np.ndarray) -> tuple[Table, np.ndarray]:
     dimensions = shapely.get_dimensions(shapes)
     if (points := dimensions == 0).any():
         table.note(_("A point among the lines is left out."), table.where(points))
-    lines = np.where(dimensions == 2, shapely.boundary(shapes), shapes)
-    return table.take(np.flatnonzero(~points)), lines[~points]
+    shapes = shapes.copy()
+    shapes[dimensions == 2] = valid_area(shapes[dimensions == 2])
+    return table.take(np.flatnonzero(~points)), shapes[~points]

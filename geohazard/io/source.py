@@ -42,8 +42,8 @@ class Source:
     def error(self, message: str) -> InputError:
         return InputError(f"{self}: {message}")
 
-    def check_bytes(self, size: int) -> None:
-        self._check(size, MOST_BYTES, _("bytes"))
+    def check_bytes(self, size: int, limit: int | None = None) -> None:
+        self._check(size, limit or MOST_BYTES, _("bytes"))
 
     def check_shape(self, rows: int, columns: int) -> None:
         self._check(rows, MOST_ROWS, _("rows"))

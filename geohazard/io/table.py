@@ -24,7 +24,7 @@ from geohazard.terms.questions import ask, asking
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import Heading, Vocabulary, fold, load_vocabulary, recognise
 
-LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf")
+LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf", ".dwg", ".bln", ".grd")
 _TRUE = ("true", "1", "yes", "y", "t", "是")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 

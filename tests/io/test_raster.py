@@ -5,9 +5,10 @@ import pytest
 import rasterio
 import shapely
 from affine import Affine
+from pyproj import Geod
 
 from geohazard import Grid, InputError
-from geohazard.errors import OutputError
+from geohazard.errors import DataWarning, OutputError
 from geohazard.io.raster.geotiff import open_raster, read_raster, write_raster
 from geohazard.io.raster.surface import SurfacePoints, SurfaceRecord, read_surface, write_surface
 from geohazard.spatial.surface import Surface
@@ -16,10 +17,10 @@ GRID = Grid(37_432_000, 4_312_000, 2.5, (300, 270))
 RAMP = np.arange(GRID.size, dtype=float).reshape(GRID.shape)
 
 
-def foreign(path, bands, transform, **profile):
+def foreign(path, bands, transform, crs=None, **profile):
     count, height, width = bands.shape
     with rasterio.open(
-        path, "w", "GTiff", width, height, count, None, transform, bands.dtype, **profile
+        path, "w", "GTiff", width, height, count, crs, transform, bands.dtype, **profile
     ) as file:
         file.write(bands)
     return path
@@ -75,12 +76,78 @@ def test_another_programs_raster_is_turned_north_up_and_its_no_data_honoured(tmp
 
 
 def test_unusable_files_are_named(tmp_path):
-    oblong = foreign(tmp_path / "oblong.tif", np.ones((1, 2, 2)), Affine(10, 0, 0, 0, -20, 0))
-    with pytest.raises(InputError, match=r"oblong\.tif.*square cells"):
-        read_raster(oblong)
+    degrees = foreign(tmp_path / "degrees.tif", np.ones((1, 2, 2)), Affine(0.01, 0, 110, 0, -0.01, 39))
+    with pytest.raises(InputError, match=r"degrees\.tif.*records no system"):
+        read_raster(degrees)
+    picture = foreign(tmp_path / "picture.tif", np.ones((3, 2, 2), np.uint8), GRID.transform)
+    with pytest.raises(InputError, match="coloured picture"):
+        read_raster(picture)
     write_raster(tmp_path / "cut.tif", GRID, None, {"a": RAMP})
     (tmp_path / "cut.tif").write_bytes((tmp_path / "cut.tif").read_bytes()[:900])
     with pytest.raises(InputError, match=r"cut\.tif cannot be read"):
         read_raster(tmp_path / "cut.tif")
     with pytest.raises(OutputError, match="Cannot write"):
         write_raster(tmp_path / "absent" / "a.tif", GRID, None, {"a": RAMP})
+
+
+def test_no_data_in_a_side_file_an_alpha_band_or_an_undeclared_code(tmp_path):
+    values, expected = np.array([[[1, 2], [3, 0]]], np.uint8), [[1, 2], [3, np.nan]]
+    side = foreign(tmp_path / "side.tif", values, GRID.transform)
+    (tmp_path / "side.tif.aux.xml").write_text(
+        '<PAMDataset><PAMRasterBand band="1"><NoDataValue>0</NoDataValue></PAMRasterBand></PAMDataset>'
+    )
+    np.testing.assert_array_equal(read_surface(side).surface.estimate, expected)
+    for dtype in (np.uint8, np.float32):
+        bands = np.vstack([values, 255 * (values > 0)]).astype(dtype)
+        back = read_surface(foreign(tmp_path / "alpha.tif", bands, GRID.transform, alpha="yes"))
+        np.testing.assert_array_equal(back.surface.estimate, expected)
+        assert not back.has_std
+    coded = foreign(tmp_path / "coded.tif", np.where(values, values, -9999.0), GRID.transform)
+    with pytest.warns(DataWarning, match="-9999"):
+        np.testing.assert_array_equal(read_surface(coded).surface.estimate, expected)
+
+
+def test_degrees_and_oblong_cells_become_square_metres(tmp_path):
+    values = np.ones((1, 100, 100))
+    values[0, :50, :50] = 2
+    raster = read_raster(foreign(tmp_path / "a.tif", values, Affine(3e-4, 0, 110, 0, -3e-4, 39), "EPSG:4490"))
+    quarter = Geod(ellps="GRS80").polygon_area_perimeter(
+        [110, 110, 110.015, 110.015], [39, 38.985, 38.985, 39]
+    )
+    assert (raster.bands == 2).sum() * raster.grid.cell_size**2 == pytest.approx(quarter[0], rel=0.02)
+    assert raster.bands[0, 20, 20] == 2 and raster.crs.is_projected
+    oblong = read_raster(foreign(tmp_path / "b.tif", values, Affine(10, 0, 0, 0, -20, 0)))
+    np.testing.assert_array_equal(oblong.bands, values.repeat(2, axis=1))
+
+
+def test_a_damaged_raster_of_ours_is_refused_or_reads_the_same(tmp_path):
+    path, grid = tmp_path / "a.tif", Grid(37_432_000, 4_312_000, 10, (40, 30))
+    values = np.random.default_rng(0).random(grid.shape)
+    write_raster(path, grid, None, {"a": values}, record={"breaks": [0.06, 0.1]})
+    whole, sound, refused = path.read_bytes(), read_raster(path), 0
+    for at in np.random.default_rng(1).integers(len(whole), size=60):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        try:
+            back = read_raster(path)
+        except InputError:
+            refused += 1
+            continue
+        np.testing.assert_array_equal(back.bands, sound.bands)
+        assert back.record in (sound.record, {})
+    assert refused > 40
+    path.write_bytes(whole.replace(b"0.06", b"0.09"))
+    with pytest.raises(InputError, match="is damaged"):
+        read_raster(path)
+
+
+def test_a_raster_of_ours_may_be_clipped_and_not_edited(tmp_path):
+    write_raster(tmp_path / "a.tif", GRID, None, {"a": RAMP}, record={"kind": "test"})
+    with rasterio.open(tmp_path / "a.tif", "r+") as file:
+        corner, tags = file.read()[:, 10:20, 5:15], file.tags()
+        file.write(np.zeros((1, 1, 1), np.float32), window=((9, 10), (9, 10)))
+    with pytest.raises(InputError, match="changed by another program"):
+        read_raster(tmp_path / "a.tif")
+    clip = foreign(tmp_path / "b.tif", corner, GRID.part(np.s_[10:20, 5:15]).transform, nodata=np.nan)
+    with rasterio.open(clip, "r+") as file:
+        file.update_tags(**tags)
+    assert read_raster(clip).record == {"kind": "test"}

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geohazard.errors import InputError, LimitError
-from geohazard.io.geometry import close_lines
+from geohazard.io.outlines import close_lines
 from geohazard.io.shapes import load_shapes, read_lines, read_polygons
 
 pytestmark = pytest.mark.filterwarnings("ignore:'crs' was not provided")

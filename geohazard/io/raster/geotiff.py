@@ -2,6 +2,7 @@
 
 import json
 import warnings
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,14 +11,18 @@ from typing import Any
 
 import numpy as np
 import rasterio
+from rasterio.enums import ColorInterp
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
 from geohazard.errors import InputError, OutputError
+from geohazard.io.raster.foreign import matrix_of, on_square_metres, without_codes
 from geohazard.spatial.grid import Grid
 from geohazard.terms.text import _
 
 RECORD_TAG = "GEOHAZARD"
+_CHECK_TAG = "GEOHAZARD_CHECK"
+_DRIVERS = {b"DSAA": "GSAG", b"DSBB": "GSBG", b"DSRB": "GS7BG", b"NCOL": "AAIGrid"}
 
 _BLOCK = 256
 _CACHE_BYTES = 64 * 2**20
@@ -39,10 +44,11 @@ class Raster:
 
 
 class RasterWriter:
-    """What ``open_raster`` yields. Cells that are never written hold no data."""
+    """What ``open_raster`` yields. Write each cell once at most; the others hold no data."""
 
     def __init__(self, dataset: Any) -> None:
         self._dataset = dataset
+        self.sums = [0] * dataset.count
 
     def write(
         self, bands: Sequence[np.ndarray] | np.ndarray, window: tuple[slice, slice] | None = None
@@ -52,6 +58,9 @@ class RasterWriter:
         block = np.empty((len(bands), *bands[0].shape), dtype)
         for target, band in zip(block, bands, strict=True):
             target[:] = np.clip(band, np.finfo(dtype).min, np.finfo(dtype).max) if dtype.kind == "f" else band
+        self.sums = [
+            total + _sum(band, self._dataset.nodata) for total, band in zip(self.sums, block, strict=True)
+        ]
         self._dataset.write(block, window=None if window is None else Window.from_slices(*window))
 
 
@@ -108,7 +117,14 @@ def open_raster(
                 dataset.update_tags(
                     1, **{f"CLASS_{value}": name for value, (name, _colour) in classes.items()}
                 )
-            yield RasterWriter(dataset)
+            yield (writer := RasterWriter(dataset))
+            check = {
+                "record": _record_sum(dataset),
+                "grid": dataset.transform[:6],
+                "shape": grid.shape,
+                "bands": writer.sums,
+            }
+            dataset.update_tags(**{_CHECK_TAG: json.dumps(check)})
         _check_whole(path)
     except RasterioError as error:
         raise OutputError(
@@ -127,37 +143,85 @@ def write_raster(path: Path, grid: Grid, crs: Any, bands: Mapping[str, np.ndarra
 
 
 def read_raster(path: Path | str, most_bands: int | None = None) -> Raster:
-    """Read a raster of square cells, from GeoHazard or from any other program."""
+    """Read a GeoTIFF, or a grid from Surfer or ArcGIS, as square cells in metres."""
     try:
-        with _gdal(), rasterio.open(Path(path), driver="GTiff") as dataset:
-            grid, south_up = _grid_of(dataset, path)
-            count = min(dataset.count, most_bands or dataset.count)
-            bands = grid.full(np.nan, bands=count)
-            for index, band in enumerate(bands):
-                dataset.read(index + 1, out=band)
-                band[dataset.read_masks(index + 1) == 0] = np.nan
-                band *= dataset.scales[index]
-                band += dataset.offsets[index]
-            return Raster(
-                grid=grid,
-                bands=bands[:, ::-1] if south_up else bands,
-                names=dataset.descriptions[:count],
-                crs=_crs_of(dataset),
-                record=json.loads(dataset.tags().get(RECORD_TAG, "{}")),
-                classes=_classes_of(dataset),
-            )
-    except (RasterioError, json.JSONDecodeError) as error:
+        with Path(path).open("rb") as file:
+            driver = _DRIVERS.get(file.read(4).upper(), "GTiff")
+        # Other programs keep the no-data value and the system in a side file.
+        with _gdal(side_files=True), rasterio.open(Path(path), driver=driver) as dataset:
+            if ColorInterp.red in dataset.colorinterp:
+                raise InputError(
+                    _("{path} is a coloured picture. Export the raster's own values.").format(path=path)
+                )
+            record, crs = json.loads(dataset.tags().get(RECORD_TAG, "{}")), _crs_of(dataset)
+            sums = _expected_sums(dataset, path)
+            alpha = [n for n in dataset.indexes if dataset.colorinterp[n - 1] == ColorInterp.alpha]
+            indexes = [n for n in dataset.indexes if n not in alpha][:most_bands]
+            bands = Grid(0, 0, 1, dataset.shape).full(np.nan, bands=len(indexes))
+            for index, band in zip(indexes, bands, strict=True):
+                band[:] = stored = dataset.read(index)
+                if sums and sums[index - 1] != _sum(stored, dataset.nodata):
+                    raise _damaged(path)
+                band[dataset.read_masks(index) == 0] = np.nan
+                if not sums:
+                    without_codes(band, path)
+                band *= dataset.scales[index - 1]
+                band += dataset.offsets[index - 1]
+            for index in alpha:
+                bands[:, dataset.read(index) == 0] = np.nan
+            grid, bands = on_square_metres(bands, dataset.transform, crs, path)
+            names = tuple(dataset.descriptions[index - 1] for index in indexes)
+            return Raster(grid, bands, names, grid.crs, record, _classes_of(dataset))
+    except (RasterioError, json.JSONDecodeError, UnicodeError) as error:
         raise InputError(
-            _("{path} cannot be read as a GeoTIFF: {reason}").format(
+            _("{path} cannot be read as a GeoTIFF or a Surfer grid: {reason}").format(
                 path=path, reason=error.__cause__ or error
             )
         ) from error
 
 
+def _sum(band: np.ndarray, nodata: float) -> int:
+    """A checksum that is the same in whatever tiles the cells come."""
+    cells = band[~np.isnan(band) if np.isnan(nodata) else band != nodata]
+    words = cells.view(f"u{min(cells.itemsize, 4)}") * np.uint32(2_654_435_761)
+    return int((words ^ (words >> 15)).sum(dtype=np.uint64))
+
+
+def _record_sum(dataset: Any) -> int:
+    return zlib.crc32(dataset.tags().get(RECORD_TAG, "").encode())
+
+
+def _expected_sums(dataset: Any, path: Path | str) -> list[int]:
+    """The checksums of a raster of ours, unless it has been clipped. One that was moved is refused."""
+    if _CHECK_TAG not in dataset.tags():
+        return []
+    try:
+        check = json.loads(dataset.tags()[_CHECK_TAG])
+        # Where the cells lie on the grid as it was written, which a clip keeps to.
+        place = np.linalg.solve(matrix_of(check["grid"]), matrix_of(dataset.transform))
+        is_whole = dataset.shape == tuple(check["shape"])
+        place[:2, 2] -= 0 if is_whole else place[:2, 2].round()
+        if check["record"] != _record_sum(dataset) or not np.allclose(place, np.eye(3), atol=1e-4):
+            raise _damaged(path)
+        if dataset.nodata is None or (is_whole and dataset.count > len(check["bands"])):
+            raise _damaged(path)
+        return list(check["bands"]) if is_whole else []
+    except (KeyError, TypeError, ValueError):
+        raise _damaged(path) from None
+
+
+def _damaged(path: Path | str) -> InputError:
+    return InputError(
+        _(
+            "{path} is damaged, or was changed by another program since GeoHazard wrote it. Make it again."
+        ).format(path=path)
+    )
+
+
 @contextmanager
-def _gdal() -> Iterator[None]:
+def _gdal(side_files: bool = False) -> Iterator[None]:
     # A small cache makes GDAL stream; without side files, an output is always the one file.
-    with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, GDAL_PAM_ENABLED="NO"), warnings.catch_warnings():
+    with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, GDAL_PAM_ENABLED=side_files), warnings.catch_warnings():
         warnings.simplefilter("ignore", NotGeoreferencedWarning)
         yield
 
@@ -174,20 +238,6 @@ def _check_whole(path: Path) -> None:
                 )
                 if not length or start + length > size:
                     raise RasterioError(_("the file was cut short"))
-
-
-def _grid_of(dataset: Any, path: Path | str) -> tuple[Grid, bool]:
-    transform = dataset.transform
-    square = transform.a > 0 and np.isclose(transform.a, abs(transform.e), rtol=1e-6, atol=0)
-    if transform.is_identity or transform.b or transform.d or not square:
-        raise InputError(
-            _(
-                "{path} must have a position and square cells, without rotation. "
-                "Warp it to such a grid first, as with Raster > Projections > Warp in QGIS."
-            ).format(path=path)
-        )
-    north = max(transform.f, transform.f + transform.e * dataset.height)
-    return Grid(transform.c, north, transform.a, dataset.shape), transform.e > 0
 
 
 def _crs_of(dataset: Any) -> Any:
