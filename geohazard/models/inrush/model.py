@@ -21,16 +21,13 @@ from geohazard.models.inrush.predictor import HIGHEST, Predictor, fit_predictor
 from geohazard.models.inrush.published import Recipe
 from geohazard.models.inrush.target import is_binary, probabilities
 from geohazard.models.inrush.validation import score_held_out, validation_folds
+from geohazard.terms.defaults import LEAST_CASES as LEAST_ROWS
 from geohazard.terms.folds import NestedProgress, out_of_fold
+from geohazard.terms.notices import RELATIVE
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import N_, _
 
-LEAST_ROWS = 15
 LEVEL = 0.9
-RELATIVE = N_(
-    "The model learned from yes/no cases without a base rate. Case tables hold too many inrushes, so its "
-    "output ranks the holes but is not their true probability. Give the base rate to correct it."
-)
 _REVERSED = N_(
     "In this table the target falls as the water pressure on the floor rises, against the physics. "
     "Check that 1 means an inrush, and that the columns are not swapped."
@@ -97,14 +94,14 @@ class InrushModel(RegressorMixin, Recipe, FactorModel):
         self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent
     ) -> Self:
         """Validate, then fit on all rows. Equal rows, and rows of one group, are held out together."""
-        matrix, target, twins, _known = self.training_data(X, y, groups)
+        matrix, target, groups, _known = self.training_data(X, y, groups)
         keys, binary = self.keys_, is_binary(target)
         shift = self._base_rate_shift(target)
         recipe = self.checked_recipe() if self.method == "published" else None
 
         def fit(rows: Integers, report: Progress) -> Predictor:
             return fit_predictor(
-                matrix[rows], target[rows], twins[rows], keys, recipe, binary, self.random_state, report
+                matrix[rows], target[rows], groups[rows], keys, recipe, binary, self.random_state, report
             )
 
         def estimate(train: Integers, held: Integers) -> Floats:
@@ -113,9 +110,9 @@ class InrushModel(RegressorMixin, Recipe, FactorModel):
         validation, steps = None, NestedProgress(progress)
         with threadpool_limits(1):  # on matrices this small, threads only wait for each other
             if self.cv != 0:
-                folds = validation_folds(self.cv, target, twins, self.random_state)
+                folds = validation_folds(self.cv, target, groups, self.random_state)
                 predicted, lower, upper = out_of_fold(estimate, folds, steps).T
-                validation = score_held_out(predicted, target, twins, folds)
+                validation = score_held_out(predicted, target, groups, folds)
                 if not binary:
                     inside = (lower <= target) & (target <= upper)
                     validation.scores["coverage"] = float(inside.sum() / validation.rows)
@@ -134,7 +131,7 @@ class InrushModel(RegressorMixin, Recipe, FactorModel):
     def training_data(
         self, X: Factors, y: ArrayLike, groups: ArrayLike | None = None
     ) -> tuple[Floats, Floats, Integers, np.ndarray]:
-        """Learn the factors. Returns the rows that have a target, their targets, twins and mask."""
+        """Learn the factors. Returns the rows that have a target, their targets, groups and mask."""
         target = probabilities(np.ravel(y), lambda row: _("Row {row}").format(row=row))
         matrix, _target, groups, known = self._training_rows(X, target, groups, LEAST_ROWS)
         if np.ptp(target[known]) == 0:
