@@ -44,7 +44,7 @@ _SPELLINGS = {
 }
 _FOOTER = re.compile(
     rf"(?:{'|'.join(_SUMMARIES).replace(' ', '')}|sum|avg|min|max|count|std|stdev|sd|cv|range|\d\d%)"
-    r"\.?(?:$|[:：(（])|备注|说明|附注|注[:：\d]|制表|审核|填表|资料来源|数据来源|(?:notes?|remarks?|source)(?:$|[:：])",
+    r"(?:$|[:：(（])|备注|说明|附注|注[:：\d]|制表|审核|填表|资料来源|数据来源|(?:notes?|remarks?|source)(?:$|[:：])",
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"[:：，。]|^[#*(（]\s*\D|\S+\s+\S+\s+\S|.{25}")
@@ -132,7 +132,7 @@ def _footer_rows(body: pd.DataFrame, filled: np.ndarray) -> dict[int, str]:
         is_remark = (
             len(texts) == 1 and not is_plain_number(first) and _is_remark(body, filled, int(index), first)
         )
-        if first and not is_remark and not _FOOTER.match("".join(first.split())):
+        if first and not is_remark and not _FOOTER.match(re.sub(r"[\s.]", "", first)):
             if _is_unlabelled_total(body, filled, int(index)):
                 found[int(index)] = first
             break

@@ -38,6 +38,10 @@ class Columns:
         if header is not None:
             self._readings[header] = [self.vocabulary.impose(header, key)]
 
+    def is_assigned(self, key: str) -> bool:
+        """Whether it was said, and not recognised, which column holds a term."""
+        return key in self._chosen
+
     def readings(self, header: str) -> list[Heading]:
         """Everything that a column could hold, the surest first."""
         return self._readings[header]

@@ -10,6 +10,7 @@ from geohazard.errors import InputError
 from geohazard.io.axes import ZONE, centre_of, is_swapped, zone_fits, zone_of
 from geohazard.io.crs import UNKNOWN_DATUM, crs_label, gauss_kruger, lies_within, metres_per_unit, parse_crs
 from geohazard.io.table import Table
+from geohazard.terms.questions import given_answer
 from geohazard.terms.text import _, listing
 
 if TYPE_CHECKING:
@@ -88,6 +89,8 @@ def read_coordinates(table: Table, x: str | None, y: str | None, crs: Any) -> Co
     swapped = is_swapped(centre_of(xy), system, beyond_doubt=bool(x))
     if swapped:
         found = found.swapped(table)
+    elif swapped is None and not named and given_answer(("easting", table.source)):
+        found = found if _ask_easting(table, found) == headers[0] else found.swapped(table)
     elif swapped is None and not named:
         found = replace(found, settled=False)
     found = replace(found, xy=_in_one_zone(table, found))
@@ -100,18 +103,23 @@ def assume_order(table: Table, found: Coordinates) -> None:
     first, second = found.headers
     seven_digits = (np.floor(np.log10(np.abs(centre_of(found.xy)) + 1)) == 6).all()
     if seven_digits or _CHINESE.search("".join(table.frame.columns)):
-        raise table.source.error(
-            _(
-                "The numbers do not show whether '{first}' or '{second}' is the easting; many surveys write "
-                "the northing in X. Name the easting with the setting 'x' and the northing with 'y', or head "
-                "the columns 'easting' and 'northing'."
-            ).format(first=first, second=second)
+        cause = _(
+            "The numbers do not show whether '{first}' or '{second}' is the easting; many surveys write "
+            "the northing in X. Name the easting with the setting 'x' and the northing with 'y', or head "
+            "the columns 'easting' and 'northing'."
         )
+        _ask_easting(table, found, cause.format(first=first, second=second))
+        return
     table.note(
         _("'{first}' is taken as the easting and '{second}' as the northing.").format(
             first=first, second=second
         )
     )
+
+
+def _ask_easting(table: Table, found: Coordinates, cause: str = "") -> str:
+    choices = {header: _("'{header}' is the easting").format(header=header) for header in found.headers}
+    return table.ask(("easting", table.source), cause, choices)
 
 
 def check_points(table: Table, found: Coordinates) -> None:

@@ -20,7 +20,8 @@ def column_number(letters: bytes) -> int:
 def excel_marks(data: bytes, sheet: str) -> tuple[dict[tuple[int, int], str], list[int]]:
     """The text of each cell without a result, by (row, column) from 0, and the hidden rows from 1."""
     xml = _sheet_xml(data, sheet)
-    broken, zeros, calculated = {}, {}, False
+    broken: dict[tuple[int, int], str] = {}
+    zeros, calculated = dict(broken), False
     for letters, row, kind, cell in _CELL.findall(xml) if b't="e"' in xml or _FORMULA.search(xml) else ():
         place, value, formula = (
             (int(row) - 1, column_number(letters) - 1),

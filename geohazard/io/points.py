@@ -9,6 +9,7 @@ import pandas as pd
 import shapely
 
 from geohazard.errors import InputError
+from geohazard.geology.logs.strata import name_key
 from geohazard.io.axes import centre_of
 from geohazard.io.coordinates import (
     Coordinates,
@@ -48,6 +49,14 @@ class Points:
 
     def __len__(self) -> int:
         return len(self.xy)
+
+    def take(self, positions: np.ndarray) -> "Points":
+        """These rows only."""
+        return self.having(self.table.take(positions), self.xy[positions])
+
+    def having(self, table: Table, xy: np.ndarray | None = None) -> "Points":
+        """The same points with another table, and perhaps other positions."""
+        return replace(self, table=table, xy=self.xy if xy is None else xy)
 
     def to_geoframe(self, frame: pd.DataFrame | None = None) -> "GeoDataFrame":
         """The table as found, or another frame with the same rows, with a point for each row."""
@@ -160,7 +169,7 @@ def locate(
     `x` and `y` name the easting and northing columns. `crs` is the system of a file that records none.
     `target_crs` is the system wanted. A row without coordinates is refused, or NaN with `allow_missing`.
     """
-    found = _positions(table, x, y, crs)
+    found = _at_known_holes(table, _positions(table, x, y, crs))
     if (missing := np.isnan(found.xy[:, 0])).any():
         if not allow_missing:
             refusal = _("The coordinates are missing. Fill them in, or remove the row.")
@@ -201,6 +210,16 @@ def _positions(table: Table, x: str | None, y: str | None, crs: Any) -> Coordina
     xy = np.full((len(table), 2), np.nan)
     xy[counts == 1] = shapely.get_coordinates(shapes)
     return Coordinates(xy, stored_crs(table, xy, crs))
+
+
+def _at_known_holes(table: Table, found: Coordinates) -> Coordinates:
+    """A row without coordinates takes those of the other rows of its hole, if these agree."""
+    if not np.isnan(found.xy[:, 0]).any() or not table.find("borehole"):
+        return found
+    xy = pd.DataFrame(found.xy)
+    rows = xy.groupby(np.array([name and name_key(name) for name in table.labels("borehole")], object))
+    known = rows.transform("min").where((rows.transform("nunique") == 1).all(axis=1), axis=0)
+    return replace(found, xy=xy.fillna(known).to_numpy())
 
 
 def _settled_by(outline: Shapes, found: Coordinates, table: Table) -> Coordinates:

@@ -69,20 +69,38 @@ class Table(Columns):
         part.sheet = replace(self.sheet, frame=part.frame, rows=part.rows, geometry=shapes)
         return part
 
-    def with_numbers(self, name: str, values: np.ndarray) -> "Table":
-        """The same table with other values, in the standard unit, for a column or a term that it lacks."""
+    def having(self, frame: pd.DataFrame) -> "Table":
+        """A table like this one with other cells, whose columns can be given other meanings."""
         table = copy.copy(self)
         table._chosen, table._readings = dict(self._chosen), dict(self._readings)
+        table.frame, table.sheet = frame, replace(self.sheet, frame=frame)
+        return table
+
+    def only(self, frame: pd.DataFrame) -> "Table":
+        """Other columns for the same rows, recognised afresh."""
+        return Table(replace(self.sheet, frame=frame, notes=[]), self.vocabulary)
+
+    def without(self, key: str) -> "Table":
+        """The same table, in which no column holds this term."""
+        table = self.having(self.frame)
+        table.assign(key, "")
+        return table
+
+    def with_labels(self, name: str, labels: np.ndarray) -> "Table":
+        """The same table with other text in a column."""
+        return self.having(self.frame.assign(**{self.column(name): labels}))
+
+    def with_numbers(self, name: str, values: np.ndarray) -> "Table":
+        """The same table with other values, in the standard unit, for a column or a term that it lacks."""
         if name in self.vocabulary.terms and not self.find(name):
             header = self.vocabulary.terms[name].column
             header += "_used" * (header in self.frame)
+            table = self.having(self.frame.assign(**{header: values}))
             table._chosen[name], table._readings[header] = header, [Heading(self.vocabulary.terms[name])]
-        else:
-            header, heading = self.column(name), self.heading(name)
-            values = to_standard(values, 1 / heading.scale) if heading else values
-        table.frame = self.frame.assign(**{header: values})
-        table.sheet = replace(self.sheet, frame=table.frame)
-        return table
+            return table
+        heading = self.heading(name)
+        written = to_standard(values, 1 / heading.scale) if heading else values
+        return self.having(self.frame.assign(**{self.column(name): written}))
 
     def note(self, message: str, where: str = "") -> None:
         text = f"{where or self.source}: {message}"
@@ -112,7 +130,7 @@ class Table(Columns):
         if len(rows) == len(self) > 1:
             place = str(self.source)
         else:
-            place = _("{source}, row {rows}").format(source=self.source, rows=listing(rows))
+            place = _("{source}, row {rows}").format(source=self.source, rows=listing(np.unique(rows)))
         return place if column is None else _("{place}, column '{column}'").format(place=place, column=column)
 
     def numbers(self, name: str) -> np.ndarray:

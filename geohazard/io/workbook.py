@@ -123,14 +123,11 @@ def _read_page(
     grid[grid == ""] = None
     broken, hidden = excel_marks(data, page.name)
     if broken:
-        grid = np.pad(
-            grid,
-            [
-                (0, max(0, last + 1 - size))
-                for last, size in zip(np.max(list(broken), axis=0), grid.shape, strict=True)
-            ],
-            constant_values=None,
-        )
+        # Such cells in the last rows or columns lie beyond what was read.
+        height, width = np.maximum(np.max(list(broken), axis=0) + 1, grid.shape)
+        source.check_shape(height, width)
+        grid, read = np.full((height, width), None), grid
+        grid[: len(read), : read.shape[1]] = read
     for place, text in broken.items():
         grid[place] = text
     spread, copies = [], np.zeros(grid.shape, bool)

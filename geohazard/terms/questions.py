@@ -31,16 +31,13 @@ def ask(
     answer in the user's own words, where one is accepted. Outside `asking`, the question is raised at once.
     An `optional` question is only a warning: use it where the first choice can make no map safer.
     """
-    parts = [_word(part) for part in topic]
-    answers = _answers.get({})
-    for key in (":".join(parts[:count]) for count in range(len(parts), 0, -1)):
-        if key in answers:
-            known = {_word(answer).casefold(): answer for answer in choices}
-            if not typed and _word(answers[key]).casefold() not in known:
-                wrong = _("answers: '{answer}' does not answer {id}.").format(answer=answers[key], id=key)
-                raise InputError(f"{wrong} {suggestion(answers[key], map(_word, choices))}")
-            return known.get(_word(answers[key]).casefold(), answers[key])
-    key = ":".join(parts)
+    key = ":".join(map(_word, topic))
+    if (given := given_answer(topic)) is not None:
+        known = {_word(answer).casefold(): answer for answer in choices}
+        if not typed and _word(given).casefold() not in known:
+            wrong = _("answers: '{answer}' does not answer {id}.").format(answer=given, id=key)
+            raise InputError(f"{wrong} {suggestion(given, map(_word, choices))}")
+        return known.get(_word(given).casefold(), given)
     offered = tuple(Choice(label, {"answers": {key: _word(answer)}}) for answer, label in choices.items())
     question = Question(key, text, offered, str(source), tuple(map(int, rows)), column, typed, optional)
     if optional:
@@ -51,6 +48,13 @@ def ask(
     elif not optional:
         raise _stop([question])
     return next(iter(choices), "")
+
+
+def given_answer(topic: tuple[object, ...]) -> str | None:
+    """What the user has answered to this question, or else to all of its kind."""
+    keys = (":".join(map(_word, topic[:count])) for count in range(len(topic), 0, -1))
+    answers = _answers.get({})
+    return next((answers[key] for key in keys if key in answers), None)
 
 
 @contextmanager

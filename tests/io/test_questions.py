@@ -1,7 +1,9 @@
 """Questions come all at once, as data, and their own settings answer them. Notes come once for each cause."""
 
+import pandas as pd
 import pytest
 
+from geohazard import read_boreholes
 from geohazard.errors import DataWarning, InputError, OpenQuestions
 from geohazard.terms.notes import merged_notes, note
 from geohazard.terms.questions import ask, asking
@@ -48,3 +50,11 @@ def test_notes_with_one_cause_become_one():
         "0.csv; 1.csv; 2.csv; 3.csv and 15 more: Same cause.",
         "3.csv: Another.",
     ]
+
+
+def test_the_order_of_the_axes_is_a_question():
+    frame = pd.DataFrame({"孔号": ["A", "B"], "X": [5000, 5900], "Y": [200, 700]})
+    with pytest.raises(OpenQuestions) as stop:
+        read_boreholes(frame)
+    choices = stop.value.questions[0].choices
+    assert [read_boreholes(frame, **choice.setting).geometry.x[0] for choice in choices] == [5000, 200]

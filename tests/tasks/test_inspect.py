@@ -20,9 +20,9 @@ def test_it_shows_the_mapping_units_axes_and_rows_set_aside(tmp_path):
     assert list(result["mapping"].values()) == [
         *("borehole", "x", "y", "water_pressure", "aquiclude_thickness", "fault_throw")
     ]
-    assert (result["columns"][3]["minimum"], result["columns"][3]["maximum"]) == (0.05, 4.2)
+    assert (result["columns"][3]["minimum"], result["columns"][3]["maximum"]) == (0.1, 4.2)
     assert result["bounds"] == [37432000, 4310000, 37432900, 4310500]
-    for words in ("kPa → MPa", "gb18030", "The easting comes from 'Y'", "row 5 (合计)", "below detection"):
+    for words in ("kPa → MPa", "gb18030", "The easting comes from 'Y'", "row 5 (合计)", "below a limit"):
         assert words in str(result)
 
 
@@ -37,4 +37,4 @@ def test_it_opens_an_untidy_file_as_a_layer(tmp_path):
     result = geohazard.inspect(save(tmp_path, 40), crs="EPSG:4525", output=tmp_path / "holes.gpkg")
     layer = geopandas.read_file(result.layers[0].path, layer=result.layers[0].name)
     assert (layer.crs, list(layer.geometry.x)) == ("EPSG:4525", [37432000, 37432900])
-    assert (list(layer["孔号"]), list(layer["水压(kPa)"])) == (["007", "3-1"], [4200, 50])
+    assert (list(layer["孔号"]), list(layer["水压(kPa)"])) == (["007", "3-1"], [4200, 100])

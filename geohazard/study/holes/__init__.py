@@ -1,0 +1,1 @@
+"""From the rows of a borehole table to one checked row for each hole."""

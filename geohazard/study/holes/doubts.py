@@ -1,0 +1,98 @@
+"""Values that would clear ground and may be no measurements: zeros, and those far from their neighbours."""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from geohazard.io.table import Table
+from geohazard.terms.text import _
+from geohazard.terms.vocabulary import Term
+
+_ELEVATIONS = ("collar_elevation", "seam_floor_elevation", "water_level")
+_SIZES = ("water_pressure", "mining_height", "mining_depth", "face_width", "floor_damage_depth")
+_ERRATIC = ("unit_inflow", "seam_thickness")
+"""Dry holes and washouts are real, so these never stop a run by one value."""
+_JUDGED = (*_ELEVATIONS, *_SIZES[:3], *_ERRATIC, "aquiclude_thickness", "roof_thickness", "water_depth")
+_NEIGHBOURS = 6
+_LEAST_HOLES = 5
+_SPREADS = 6
+_LEAST_RATIO = 3
+_LEAST_METRES = 60
+_MOST_DRY_SHARE = 0.2
+
+
+def without_zeros(table: Table, needed: Collection[str]) -> Table:
+    """Take as missing the zeros that stand for 'not measured', until the user says that they are measured."""
+    choices = {"missing": _("Not measured"), "measured": _("Measured, and zero")}
+    for key in (*_ELEVATIONS, *_SIZES, *_ERRATIC):
+        if key not in needed or not (header := table.find(key)):
+            continue
+        values = table.numbers(key)
+        zero, others = values == 0, values[~np.isnan(values) & (values != 0)]
+        if not zero.any() or (key in _ELEVATIONS and _is_ordinary_elevation(zero.sum(), others)):
+            continue
+        # Many dry holes would change the whole map, and so would a floor that is nowhere under pressure.
+        decisive = (key in _ERRATIC and zero.sum() > _MOST_DRY_SHARE * (zero.sum() + len(others))) or (
+            key in _ELEVATIONS and _is_ordinary_elevation(1, others)
+        )
+        cause = _("Does 0 stand for 'not measured'?") if decisive else _("0 is taken as 'not measured'.")
+        if table.ask(("zero", header), cause, choices, zero, header, optional=not decisive) == "missing":
+            table = table.with_numbers(key, np.where(zero, np.nan, values))
+    return table
+
+
+def without_surprises(table: Table, xy: np.ndarray, needed: Collection[str]) -> Table:
+    """Set aside values that are wildly safer than those around them. `table` has one row for each hole.
+
+    Where a slipped decimal point or sign would explain one, the run stops to ask.
+    """
+    choices = {"aside": _("Leave the value out"), "right": _("It is right")}
+    for key in _JUDGED:
+        if key not in needed or not (header := table.find(key)):
+            continue
+        term, values = table.vocabulary.term(key), table.numbers(key)
+        for row, low, high in _surprises(term, values, xy):
+            name, value = table.names()[row], values[row]
+            slips = value * np.array([-1, 0.01, 0.1, 10, 100])
+            margin = (high - low) / 2 + 0.05 * abs(high)
+            slipped = key not in _ERRATIC and ((slips > low - margin) & (slips < high + margin)).any()
+            cause = _("{hole} has {value:g} {unit}, and the holes around it {low:g} to {high:g}.").format(
+                hole=name, value=value, unit=term.unit, low=low, high=high
+            )
+            cause += " " + (_("Has a decimal point or a sign slipped?") if slipped else _("It is left out."))
+            topic, rows = ("surprising", key, name, f"{value:g}"), np.arange(len(table)) == row
+            if table.ask(topic, cause, choices, rows, header, optional=not slipped) == "aside":
+                table = table.with_numbers(key, np.where(rows, np.nan, table.numbers(key)))
+    return table
+
+
+def _is_ordinary_elevation(zeros: int, others: np.ndarray) -> bool:
+    """Near sea level, a hole or two may be at zero."""
+    if not len(others):
+        return True
+    commonest = np.unique(others, return_counts=True)[1].max()
+    reach = max(np.ptp(others) / 5, 5)
+    return bool(others.min() - reach <= 0 <= others.max() + reach and zeros <= commonest + 1)
+
+
+def _surprises(term: Term, values: np.ndarray, xy: np.ndarray) -> list[tuple[int, float, float]]:
+    """Each such row, with the range of its neighbours.
+
+    A value must pass all its neighbours but one, which may share its slip, by a ratio or a height that ground
+    seldom gives, and by many times the usual difference between a hole and its neighbours.
+    """
+    is_height = term.key in (*_ELEVATIONS, "water_depth")
+    rows = np.flatnonzero(~np.isnan(values + xy[:, 0]) & ((values != 0) if is_height else (values > 0)))
+    if len(rows) < _LEAST_HOLES:
+        return []
+    nearest = cKDTree(xy[rows]).query(xy[rows], min(_NEIGHBOURS + 1, len(rows)))[1][:, 1:]
+    own, side = values[rows], 1 if term.danger == "low" else -1
+    around = np.sort(own[nearest], axis=1)
+    bound = around[:, -2 if side > 0 else 1]
+    scaled = np.log(own) if term.key == "unit_inflow" else own
+    departure = side * (scaled - np.median(scaled[nearest], axis=1))
+    spread = 1.4826 * np.median(np.abs(departure))
+    wild = side * (own - bound) > _LEAST_METRES if is_height else (own / bound) ** side > _LEAST_RATIO
+    found = np.flatnonzero(wild & (departure > _SPREADS * spread))
+    return [(rows[each], *around[each, [1, -2]]) for each in found]

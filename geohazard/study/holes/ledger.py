@@ -1,0 +1,113 @@
+"""Dated water levels and pressures. The highest of the last three years stands for each hole."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from geohazard.geology.logs.strata import name_key
+from geohazard.io.table import Table
+from geohazard.study.holes.dates import date_column, split_date
+from geohazard.study.holes.doubts import without_zeros
+from geohazard.study.holes.meanings import settle_level
+from geohazard.study.holes.selection import ask_layer, layer_kind, layer_names, rows_where
+from geohazard.terms.text import _, listing
+
+LEDGER_KEYS = ("water_level", "water_depth", "water_pressure")
+YEARS = 3
+_COLUMNS = ["hole", "date", "quantity", "value", "source", "row"]
+
+
+def readings(table: Table, hole: np.ndarray, dates: np.ndarray, holes: Table) -> pd.DataFrame:
+    """Every level and pressure in a table, from a row for each date or a column for each date.
+
+    `hole` is each row's position in `holes`. Values are in the standard unit of their `quantity`.
+    """
+    columns: list[tuple[str, np.ndarray, object]]
+    columns = [(key, table.numbers(key), dates) for key in LEDGER_KEYS if table.find(key)]
+    for name, dated in dated_columns(table).items():
+        long = _stacked(table, name, list(dated))
+        long = without_zeros(settle_level(long, holes.take(np.tile(hole, len(dated)))), LEDGER_KEYS)
+        for key in filter(long.find, LEDGER_KEYS):
+            values = long.numbers(key).reshape(len(dated), -1)
+            columns += [(key, *pair) for pair in zip(values, dated.values(), strict=True)]
+    frames = [
+        pd.DataFrame(
+            dict(zip(_COLUMNS, (hole, date, key, values, str(table.source), table.rows), strict=True))
+        )
+        for key, values, date in columns
+    ]
+    return pd.concat(frames).dropna(subset="value") if frames else pd.DataFrame(columns=_COLUMNS)
+
+
+def dated_columns(table: Table) -> dict[str, dict[str, np.datetime64]]:
+    """Headers that are a level's or a pressure's with a date, or a date alone, by what is left of them."""
+    found: dict[str, dict[str, np.datetime64]] = {}
+    for header in table.frame:
+        if not table.readings(header) and (parts := split_date(header)):
+            heading = table.vocabulary.recognise(parts[0])
+            if not parts[0] or (heading and heading.term.key in LEDGER_KEYS):
+                found.setdefault(parts[0], {})[header] = parts[1]
+    return found
+
+
+def separate_readings(ledger: Table, holes: Table, only: Mapping[str, str]) -> pd.DataFrame:
+    """The readings of a table of their own, matched to `holes` by name. `only` is as for the holes."""
+    if not (ledger.find("borehole") and holes.find("borehole")):
+        raise ledger.source.error(_("The ledger and the boreholes each need a column of hole names."))
+    names = pd.Series(ledger.labels("borehole")).ffill().fillna("").to_numpy()
+    ledger = ledger.with_labels("borehole", names)
+    ledger = ledger.take(np.flatnonzero(rows_where(ledger, _aquifer(ledger, holes, only))))
+    names = ledger.labels("borehole")
+    known = {name_key(name): position for position, name in enumerate(holes.names())}
+    hole = np.array([known.get(name_key(name or ""), -1) for name in names])
+    if (hole < 0).any():
+        cause = _("These holes are not among the boreholes: {holes}. Add them there, or correct their names.")
+        cause = cause.format(holes=listing(dict.fromkeys(names[hole < 0])))
+        ledger.ask(("unknown_holes", ledger.source), cause, {"skip": _("Leave them out")}, hole < 0)
+        ledger, hole = ledger.take(np.flatnonzero(hole >= 0)), hole[hole >= 0]
+    if not len(ledger):
+        raise ledger.source.error(_("No hole of the ledger is among the boreholes."))
+    ledger = without_zeros(settle_level(ledger, holes.take(hole)), LEDGER_KEYS)
+    found = readings(ledger, hole, date_column(ledger, pd.factorize(hole)[0])[1], holes)
+    if found.empty:
+        raise ledger.source.error(
+            _(
+                "The ledger needs a water level, a depth to water or a pressure; its columns are {headers}."
+            ).format(headers=listing(ledger.frame.columns))
+        )
+    return found
+
+
+def mark_governing(ledger: pd.DataFrame) -> pd.DataFrame:
+    """Add `governs`: true for the highest water of each hole and quantity in the ledger's last three years.
+
+    A hole that was not read in those years keeps its own last three. A reading without a date always counts.
+    """
+    ledger = ledger.astype({"date": "datetime64[s]", "hole": int, "value": float})
+    ledger = ledger.sort_values(["hole", "quantity", "date", "value"], ignore_index=True)
+    # A mistyped year must not push the true readings out.
+    past = ledger["date"].where(ledger["date"] <= pd.Timestamp.now())
+    groups, span = [ledger["hole"], ledger["quantity"]], pd.DateOffset(years=YEARS)
+    own, start = past.groupby(groups).transform("max"), past.max() - span
+    too_old = past < (own - span).where(own < start, start)
+    height = ledger["value"].where(ledger["quantity"] != "water_depth", -ledger["value"])
+    return ledger.assign(governs=ledger.index.isin(height.mask(too_old, -np.inf).groupby(groups).idxmax()))
+
+
+def _aquifer(ledger: Table, holes: Table, only: Mapping[str, str]) -> dict[str, str]:
+    chosen = [value for name, value in only.items() if layer_kind(holes, holes.column(name)) == "aquifer"]
+    wanted: dict[str, str] = {}
+    for header in layer_names(ledger, "aquifer"):
+        wanted |= {header: chosen[0]} if chosen else ask_layer(ledger, header)
+    return wanted
+
+
+def _stacked(table: Table, name: str, headers: list[str]) -> Table:
+    """The dated columns one below another, as a table with the one column `name`."""
+    values = np.concatenate([table.as_written(header) for header in headers])
+    if not name:
+        choices = {key: _(table.vocabulary.term(key).label) for key in LEDGER_KEYS}
+        cause = _("What do the columns headed by dates hold: {headers}?").format(headers=listing(headers, 3))
+        name = table.ask(("dated_columns", table.source), cause, choices | {"ignore": _("Something else")})
+    return table.take(np.tile(np.arange(len(table)), len(headers))).only(pd.DataFrame({name: values}))

@@ -1,0 +1,138 @@
+"""Settle by the other quantities what a column holds, where its header leaves that open."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from geohazard.io.table import Table
+from geohazard.terms.text import _
+
+_ELEVATION = re.compile(r"标高|高程|elev|head|masl|amsl|aod|ahd|rl\b", re.IGNORECASE)
+_BEARING = re.compile("方位|azim|bearing", re.IGNORECASE)
+_USUAL_DEPTH_M = 300.0
+_LITRE_A_SECOND = 3.6
+"""In m³/h."""
+
+
+def settle_meanings(table: Table, needed: Collection[str]) -> Table:
+    """Read levels, depths and dips so that they make physical sense together."""
+    if "mining_depth" in needed:
+        table = _settle_seam_depth(table)
+    if "water_level" in needed:
+        table = settle_level(table, table)
+    return _settle_dip(table) if "seam_dip" in needed else table
+
+
+def settle_level(table: Table, holes: Table) -> Table:
+    """Ask whether water levels are depths, where that would raise the water. `holes` goes row for row.
+
+    The less the header says, the less it takes: a bare 水位 is doubted for 10 m, a 'water level' for 150 m or
+    for water below the seam, and an elevation only for water far below the seam.
+    """
+    header = table.find("water_level")
+    if not header or table.is_assigned("water_level") or table.find("water_depth"):
+        return table
+    level, depth = table.numbers("water_level"), holes.values("mining_depth")
+    collar, seam = holes.values("collar_elevation"), holes.values("seam_floor_elevation")
+    collar, seam = (
+        np.where(np.isnan(collar), seam + depth, collar),
+        np.where(np.isnan(seam), collar - depth, seam),
+    )
+    # Some write depths with a minus sign.
+    as_depth = -level if _median(level) < 0 else level
+    gain, below = _median(collar - as_depth - level), _median(seam - level)
+    rises_over_seam = (
+        below > 0 and _median(as_depth - np.where(np.isnan(collar), _USUAL_DEPTH_M, collar - seam)) < 0
+    )
+    heading = table.heading("water_level")
+    if _ELEVATION.search(header):
+        doubtful = rises_over_seam and below > _USUAL_DEPTH_M
+    elif heading and heading.loose:
+        doubtful = rises_over_seam or gain > 10
+    else:
+        doubtful = rises_over_seam or (gain > 150 and not header.startswith("water_level"))
+    choices = {"depth": _("Depths below the collar"), "level": _("Elevations")}
+    cause = _("These could be elevations of the water or depths to it, and as depths they put it higher.")
+    if not doubtful or table.ask(("level_or_depth", header), cause, choices, column=header) == "level":
+        return table
+    return table.without("water_level").with_numbers("water_depth", as_depth)
+
+
+def _settle_seam_depth(table: Table) -> Table:
+    if not (header := table.find("mining_depth")) or not (heading := table.heading("mining_depth")):
+        return table
+    depth, collar = table.numbers("mining_depth"), table.values("collar_elevation")
+    by_elevations = collar - table.values("seam_floor_elevation")
+    at_odds = np.abs(by_elevations - depth) > np.maximum(30, 0.15 * depth)
+    if heading.loose and not table.is_assigned("mining_depth"):
+        is_waters = _median(np.abs(collar - table.values("water_level") - depth)) < 1
+        lacks_water = not any(map(table.candidates, ("water_level", "water_depth", "water_pressure")))
+        choices = {"water": _("The depth to water"), "seam": _("The depth of the seam")}
+        cause = _("Is this the depth of the seam, or of the water?")
+        if (
+            is_waters
+            or (at_odds.sum() > np.isfinite(depth).sum() / 2)
+            or (lacks_water and table.find("aquiclude_thickness"))
+        ):
+            if table.ask(("depth_of", header), cause, choices, column=header) == "seam":
+                return table
+            table = table.without("mining_depth")
+            return table if table.find("water_depth") else table.with_numbers("water_depth", depth)
+    if at_odds.any():
+        choices = {
+            "deeper": _("Take the deeper of the two"),
+            "both": _("Both are right, as in a hole drilled underground"),
+        }
+        cause = _("The seam's depth is not the collar's elevation less the seam's.")
+        if table.ask(("seam_depth", header), cause, choices, at_odds, header) == "deeper":
+            deeper = np.fmax(depth, by_elevations)
+            table = table.with_numbers("mining_depth", np.where(at_odds, deeper, depth))
+            seam = np.where(at_odds, collar - deeper, table.numbers("seam_floor_elevation"))
+            return table.with_numbers("seam_floor_elevation", seam)
+    return table
+
+
+def _settle_dip(table: Table) -> Table:
+    """In a table of collars, a bare dip is as often the hole's as the seam's."""
+    header = table.find("seam_dip")
+    if not header or table.is_assigned("seam_dip") or not getattr(table.heading("seam_dip"), "loose", False):
+        return table
+    dip = _median(table.only(table.frame[[header]].set_axis(["?"], axis=1)).numbers("?"))
+    surveyed = any(_BEARING.search(name) for name in table.frame)
+    if dip < 0 or dip > 80 or (surveyed and dip > 45):
+        table.note(
+            _("'{header}' is taken as the dip of the holes, and not of the seam.").format(header=header)
+        )
+        return table.without("seam_dip")
+    choices = {"seam": _("The seam's"), "hole": _("The hole's")}
+    cause = _("Is this the dip of the seam, or of the hole?")
+    if (surveyed or dip > 45) and table.ask(("dip_of", header), cause, choices, column=header) == "hole":
+        return table.without("seam_dip")
+    return table
+
+
+def with_unit_inflow(table: Table) -> Table:
+    """q = Q / s, where a row has a rate and a drawdown and no q."""
+    if not (table.candidates("pumping_rate") and table.candidates("drawdown")):
+        return table
+    own, drawdown = table.values("unit_inflow"), table.numbers("drawdown")
+    if not (gaps := np.isnan(own) & (drawdown > 0)).any():
+        return table
+    header, rate = table.column("pumping_rate"), table.numbers("pumping_rate")
+    if not (gaps := gaps & ~np.isnan(rate)).any():
+        return table
+    if not getattr(table.heading("pumping_rate"), "unit", ""):
+        # Of the usual units, L/s gives the wettest ground.
+        units = {"L_s": _LITRE_A_SECOND, "m3_h": 1, "m3_d": 1 / 24}
+        choices = dict(zip(units, ("L/s", "m³/h", "m³/d"), strict=True))
+        cause = _("The pumping rate has no unit, and is taken to be in L/s.")
+        rate = rate * units[table.ask(("rate_unit", header), cause, choices, column=header, optional=True)]
+    table.note(_("The unit inflow is the pumping rate over the drawdown, unconverted."), table.where(gaps))
+    return table.with_numbers("unit_inflow", np.divide(rate / _LITRE_A_SECOND, drawdown, out=own, where=gaps))
+
+
+def _median(values: np.ndarray) -> float:
+    """NaN, and so false in any comparison, where nothing is known."""
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else np.nan

@@ -1,0 +1,97 @@
+"""Find the rows of each hole, and make them one by the least favourable value. Nothing is averaged."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from geohazard.geology.logs.strata import name_key
+from geohazard.geology.water_classes import ordered_labels
+from geohazard.io.points import Points
+from geohazard.io.table import Table
+from geohazard.spatial.samples import COINCIDENT, clusters
+from geohazard.terms.text import _, listing
+
+_SAME_HOLE_M = 10.0
+
+
+def continue_holes(points: Points) -> Points:
+    """Ask whether rows with neither a name nor a position belong to the hole above them."""
+    table, unplaced = points.table, np.isnan(points.xy[:, 0])
+    if not unplaced.any() or not table.find("borehole"):
+        return points
+    names = table.labels("borehole")
+    above = np.maximum.accumulate(np.where(unplaced & ~names.astype(bool), 0, np.arange(len(table))))
+    if not (orphans := (above != np.arange(len(table))) & ~unplaced[above]).any():
+        return points
+    choices = {"above": _("They belong to the hole above"), "apart": _("Leave them off the map")}
+    cause = _("These rows have no name and no coordinates.")
+    if table.ask(("nameless_rows", table.source), cause, choices, orphans) == "apart":
+        return points
+    return points.having(table.with_labels("borehole", names[above]), points.xy[above])
+
+
+def number_holes(points: Points, by_name: bool) -> np.ndarray:
+    """Each row's hole, numbered by position and name, and so the same in any order of the rows.
+
+    Rows at one position are one hole, or with `by_name` only those that also share a name.
+    """
+    table, placed = points.table, ~np.isnan(points.xy[:, 0])
+    labels = table.labels("borehole") if table.find("borehole") else [None] * len(table)
+    keys = pd.DataFrame(points.xy, columns=["x", "y"]).assign(name=[name_key(name or "") for name in labels])
+    named = placed & (keys["name"] != "").to_numpy()
+    # A collar that was surveyed again, or rounded, is still that hole's.
+    spots = keys[named].groupby("name")[["x", "y"]]
+    near = ((spots.transform("max") - spots.transform("min")).max(axis=1) <= _SAME_HOLE_M).pipe(
+        lambda s: s.index[s]
+    )
+    keys.loc[near, ["x", "y"]] = spots.transform("min").loc[near]
+    spots = keys[placed].groupby(clusters(keys.loc[placed, ["x", "y"]].to_numpy(), COINCIDENT))[["x", "y"]]
+    keys.loc[placed, ["x", "y"]] = spots.transform("min")
+    keys.loc[placed & (not by_name), "name"] = ""
+    if (lone := ~placed & ~pd.Series(labels).notna().to_numpy()).any():
+        keys.loc[lone, "name"] = _contents(table)[lone] + "\0" + table.rows[lone].astype(str).astype(object)
+    return keys.groupby(["x", "y", "name"], dropna=False).ngroup().to_numpy()
+
+
+def merge_rows(points: Points, hole: np.ndarray, dates: np.ndarray, apart: Collection[str]) -> Points:
+    """One row for each hole: the least favourable of each measurement, and the latest of anything else.
+
+    The terms in `apart` are left to the caller.
+    """
+    table = points.table
+    if hole.max() + 1 == len(hole):
+        return points.take(np.argsort(hole))
+    ranks = pd.DataFrame({"hole": hole, "date": dates, "text": _contents(table)})
+    order = ranks.sort_values(["hole", "date", "text"], ascending=[True, False, True]).index.to_numpy()
+    merged = points.take(order[np.unique(hole[order], return_index=True)[1]])
+    filled = table.frame.where(pd.DataFrame({name: table.labels(name) for name in table.frame}).notna())
+    holes = merged.table.having(filled.iloc[order].groupby(hole[order]).first().reset_index(drop=True))
+    differ = np.zeros(len(holes), bool)
+    for header in table.frame:
+        heading = table.heading(header)
+        if (
+            heading
+            and heading.term.danger
+            and not (heading.term.key in apart and table.find(heading.term.key) == header)
+        ):
+            if (filled[header].groupby(hole).nunique() > 1).any():
+                values = pd.Series(table.numbers(header)).groupby(hole)
+                worst = values.max() if heading.term.danger == "high" else values.min()
+                holes, differ = (
+                    holes.with_numbers(header, worst.to_numpy()),
+                    differ | (values.nunique() > 1).to_numpy(),
+                )
+        elif heading and heading.term.key == "water_class":
+            labels = table.labels(header)
+            if known := ordered_labels(sorted(set(labels) - {None})):
+                wettest = pd.Series(pd.Categorical(labels, known, ordered=True)).groupby(hole).max()
+                holes = holes.with_labels(header, wettest.to_numpy(object, na_value=None))
+    if differ.any():
+        message = _("These holes have several rows, and the least favourable value of each counts: {holes}.")
+        table.note(message.format(holes=listing(holes.names()[differ])))
+    return merged.having(holes)
+
+
+def _contents(table: Table) -> np.ndarray:
+    return np.array(["\0".join(map(str, row)) for row in table.frame.to_numpy(object).tolist()], object)
