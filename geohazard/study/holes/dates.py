@@ -11,7 +11,9 @@ _YEAR_FIRST = re.compile(
     r"(?<![\d.])((?:19[5-9]|20\d)\d)(?:[-/._年]?(1[0-2]|0?[1-9])(?:[-/._月]?([12]\d|3[01]|0?[1-9]))?)?(?!\d)[年月日]?"
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b")
-_MONTH = re.compile(r"(?i)(?<!\d)\d\d?月份?|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAME = re.compile("|".join(_MONTHS), re.IGNORECASE)
+_MONTH = re.compile(rf"(?i)(?<!\d)\d\d?月份?|\b(?:{_MONTH_NAME.pattern})\b")
 _SPREADSHEET_DAY = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
 _NO_DATE: np.datetime64 = np.datetime64("NaT", "D")
 
@@ -53,6 +55,9 @@ def _parse(texts: list[str], is_named: bool) -> dict[str, np.datetime64]:
             dates[text] = _day(year_last[text][2], *year_last[text][:2][::step])
         elif is_named and _SPREADSHEET_DAY.fullmatch(text):
             dates[text] = np.datetime64("1899-12-30") + int(float(text))
+        elif (month := _MONTH_NAME.search(text)) and (year := re.search(r"\d{4}", text)):
+            day = re.search(r"(?<![\d:])\d\d?(?![\d:])", text)
+            dates[text] = _day(year[0], str(_MONTHS.index(month[0].lower()) + 1), day[0] if day else "1")
         elif found := _YEAR_FIRST.match(text):
             dates[text] = _day(*found.groups("1"))
     return dates

@@ -16,7 +16,7 @@ WORST = "worst"
 _STRATA = ("aquiclude_thickness", "seam_floor_elevation", "roof_thickness", "seam_thickness", "mining_depth")
 _WATER = ("unit_inflow", "water_class", "water_pressure", "water_level", "water_depth")
 _MOST_LAYERS = 12
-_FILLER = re.compile("含水层组?|含水岩组|岩溶|裂隙|aquifer|_")
+_FILLER = re.compile("含水层组?|含水岩组|岩溶|裂隙|aquifer|_|[.。]$")
 _LIMESTONE = re.compile("^(?:(奥)陶[系纪]?|(太)原[组群]?|(寒)武[系纪]?|(本)溪组?|(茅)口组?)石?灰岩?")
 
 
