@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from html import unescape
-from xml.etree import ElementTree
 
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row\b(?=[^>]*\bhidden="(?:1|true)")[^>]*\br="(\d+)"')
 _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"([^>/]*)>(.*?)</(?:\w+:)?c>', re.DOTALL)
@@ -51,11 +50,14 @@ def _sheet_xml(data: bytes, sheet: str) -> bytes:
         or "xl/workbook.xml" not in (archive := zipfile.ZipFile(io.BytesIO(data))).namelist()
     ):
         return b""
-    book, links = (
-        ElementTree.fromstring(archive.read(f"xl/{name}"))
-        for name in ("workbook.xml", "_rels/workbook.xml.rels")
-    )
-    entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
-    key = next(value for name, value in entry.items() if name.endswith("}id"))
-    target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
-    return archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
+    sheets = _attributes(archive.read("xl/workbook.xml"), "sheet")
+    links = _attributes(archive.read("xl/_rels/workbook.xml.rels"), "Relationship")
+    keys = [each["id"] for each in sheets if each["name"] == sheet]
+    names = [link["Target"].removeprefix("/").removeprefix("xl/") for link in links if link["Id"] in keys]
+    return b"".join(archive.read(name) for name in archive.namelist() if name.removeprefix("xl/") in names)
+
+
+def _attributes(xml: bytes, tag: str) -> list[dict[str, str]]:
+    elements = re.findall(rf"""<(?:\w+:)?{tag}((?:\s+[\w:]+=(?:"[^"]*"|'[^']*'))+)""", xml.decode())
+    pairs = (re.findall(r"""(\w+)=(["'])(.*?)\2""", element) for element in elements)
+    return [{name: unescape(value) for name, _quote, value in each} for each in pairs]
