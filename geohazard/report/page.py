@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,11 @@ class Block:
     lines: Sequence[str] = ()
     listings: Sequence[Listing] = ()
     plots: Sequence[Plot] = ()
+    verdict: str = ""
+    """The sentence that a reader must not miss."""
 
     def __bool__(self) -> bool:
-        return bool(self.lines or self.listings or self.plots)
+        return bool(self.verdict or self.lines or self.listings or self.plots)
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,32 @@ class PageSection:
     title: str
     blocks: Sequence[Block]
     new_page: bool = False
+    signed: bool = False
+    """Ends with lines for signatures."""
 
 
-def render_page(title: str, alerts: Sequence[str], sections: Sequence[PageSection]) -> str:
+@dataclass(frozen=True)
+class Page:
+    title: str
+    alerts: Sequence[str]
+    sections: Sequence[PageSection]
+    subtitle: str = ""
+
+
+class Cells(NamedTuple):
+    headers: list[str]
+    numeric: list[bool]
+    rows: list[tuple[str, ...]]
+    remark: str
+
+
+def signatories() -> list[str]:
+    return [_("Prepared by"), _("Checked by"), _("Chief engineer")]
+
+
+def render_page(
+    title: str, alerts: Sequence[str], sections: Sequence[PageSection], subtitle: str = ""
+) -> str:
     environment = Environment(
         loader=PackageLoader("geohazard.report"),
         autoescape=True,
@@ -43,30 +68,30 @@ def render_page(title: str, alerts: Sequence[str], sections: Sequence[PageSectio
         lstrip_blocks=True,
         undefined=StrictUndefined,
     )
-    environment.globals |= {"embedded": _embedded, "printed": _printed}
+    environment.globals |= {"embedded": _embedded, "printed": printed, "signatories": signatories}
     page = environment.get_template("report.html")
-    return page.render(title=title, alerts=alerts, sections=sections, language=current_language()).lstrip()
+    return page.render(
+        title=title, subtitle=subtitle, alerts=alerts, sections=sections, language=current_language()
+    ).lstrip()
 
 
 def _embedded(plot: Plot) -> str:
     return "data:image/png;base64," + base64.b64encode(plot.render("png")).decode()
 
 
-def _printed(listing: Listing) -> dict[str, Any]:
+def printed(listing: Listing) -> Cells:
     frame = listing.shown()
     most = len(frame) if listing.whole else _MOST_ROWS
     columns = [
         [_cell(value, str(name)) for value in cells.iloc[:most].tolist()] for name, cells in frame.items()
     ]
     rest = _("The workbook has all {count} rows.").format(count=len(frame))
-    return {
-        "headers": [listing.labels.get(name, name) for name in frame],
-        "numeric": [
-            pd.api.types.is_numeric_dtype(dtype) and dtype != np.dtype(bool) for dtype in frame.dtypes
-        ],
-        "rows": list(zip(*columns, strict=True)),
-        "remark": rest if len(frame) > most else "",
-    }
+    return Cells(
+        [listing.labels.get(name, str(name)) for name in frame],
+        [pd.api.types.is_numeric_dtype(dtype) and dtype != np.dtype(bool) for dtype in frame.dtypes],
+        list(zip(*columns, strict=True)),
+        rest if len(frame) > most else "",
+    )
 
 
 def _cell(value: Any, column: str) -> str:

@@ -150,6 +150,7 @@ class _Writer:
 
 def _literal(text: str) -> str:
     """Disarms the codes that CAD programs act on, and spells out the letters that the code page lacks."""
+    text = text.replace("²", "2").replace("³", "3")
     text = re.sub(r"\\(?=[UuMm]\+)", "＼", re.sub("%(?=[%<])", "％", text)).replace("^", "^ ")
     return "".join(
         each if each.encode("gbk", "ignore") else f"\\U+{min(ord(each), 0xFFFD):04X}" for each in text

@@ -1,5 +1,7 @@
 """A drawing as plain lines, areas, symbols and texts on named layers, in millimetres of paper."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -135,6 +137,14 @@ class Drawing:
     texts: list[Text] = field(default_factory=list)
     crowded_out: list[Text] = field(default_factory=list)
     """Labels that found no room. A CAD drawing keeps them, on layers that are switched off."""
+
+    @contextmanager
+    def inserting(self, place: int) -> Iterator[None]:
+        """What is drawn within the block goes beneath the items from ``place`` on."""
+        over = self.items[place:]
+        del self.items[place:]
+        yield
+        self.items += over
 
     def lines(self, layer: str, shapes: Any, pen: Pen, elevation: float = 0) -> None:
         """Of polygons, the outlines are drawn."""

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,14 +54,17 @@ def scale_text(scale: float) -> str:
 
 
 def fitted_sheet(
-    caption: Caption, layout: Layout, metres: Sequence[float], spare: Sequence[float]
+    caption: Caption, layout: Layout, least_scale: Callable[[np.ndarray], float], spare: Sequence[float]
 ) -> tuple["Sheet", float]:
-    """A sheet, and a scale at which its frame holds this width and height of ground and ``spare`` mm more."""
+    """A sheet, and a scale at which the drawing fits.
+
+    ``least_scale`` takes the frame's true width and height less the ``spare`` millimetres, and the zoom.
+    """
     needed = {}
     for paper in PAPERS:
         sheet = Sheet(caption, layout, paper)
-        room = (np.ptp(np.reshape(sheet.frame, (2, 2)), axis=0) - spare).clip(1) * sheet.drawing.zoom
-        needed[paper] = float((1000 * np.asarray(metres) / room).max())
+        room = (np.ptp(np.reshape(sheet.frame, (2, 2)), axis=0) - spare).clip(1)
+        needed[paper] = float(least_scale(np.r_[room, 1] * sheet.drawing.zoom))
         if paper == (layout.paper or paper) and needed[paper] <= (layout.scale or math.inf):
             return sheet, layout.scale or round_scale(needed[paper])
     paper = layout.paper or "A0"

@@ -50,10 +50,8 @@ def contour_drawing(
     features = draw_features(drawing, view, labels, boundary, holes, overlays)
     crowded = name_holes(view, labels, holes, contouring.values)
     # The contours are labelled last, in the room that is left, but lie under the features.
-    over = drawing.items[under_features:]
-    del drawing.items[under_features:]
-    sheet.key = [*draw_contours(drawing, view, labels, contours, contouring, overlays), *gaps, *features]
-    drawing.items += over
+    with drawing.inserting(under_features):
+        sheet.key = [*draw_contours(drawing, view, labels, contours, contouring, overlays), *gaps, *features]
     if contours.span[0] == contours.span[1]:
         sheet.notes.append(_("The value is {value:.6g} everywhere.").format(value=contours.span[0]))
     if contouring.values is not None:

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from geohazard.report.drawing.labels import Labels
+from geohazard.report.drawing.lettering import CAPITAL_HEIGHT, shortened, width_of
 from geohazard.report.drawing.model import Drawing, Fill, Pen, Ruling, Symbol, View, parts_of, star
 from geohazard.report.drawing.sheet import KeyEntry
 from geohazard.report.maps.overlays import Features, Overlays
@@ -22,6 +23,7 @@ _CROSS = tuple(
 )
 _POSTED = "#0b3d91"
 _CROWD = 200
+_SMALLEST_LETTERING, _LARGEST_LETTERING = 1.2, 3.0
 
 
 class _Look(NamedTuple):
@@ -73,7 +75,7 @@ def draw_features(
     drawing: Drawing, view: View, labels: Labels, boundary: Any, holes: Holes, overlays: Overlays
 ) -> list[KeyEntry]:
     """Draw and name the features, and draw the holes. Returns a legend entry for each kind in view."""
-    key = _draw_plan(drawing, view, overlays.plan)
+    key, beneath = [], len(drawing.items)
     if boundary is not None and len(outline := parts_of(view.shapes(boundary.boundary))):
         drawing.lines(_("Boundary"), outline, Pen(width=0.5))
         key.append(KeyEntry(Pen(width=0.5), _("Boundary")))
@@ -89,6 +91,9 @@ def draw_features(
     for kind, look in reversed(_LOOKS.items()):
         if look.named:
             _name_features(view, labels, getattr(overlays, kind), look)
+    if overlays.plan:
+        with drawing.inserting(beneath):
+            key = _draw_plan(drawing, view, labels, overlays.plan) + key
     return key[::-1]
 
 
@@ -122,10 +127,17 @@ def _crowding(view: View, count: int) -> float:
     return count * 195 * 165 / ((right - left) * (top - bottom))
 
 
-def _draw_plan(drawing: Drawing, view: View, plan: Features) -> list[KeyEntry]:
+def _draw_plan(drawing: Drawing, view: View, labels: Labels, plan: Any) -> list[KeyEntry]:
+    """Its lettering keeps its own size and place, where that is legible and covers no other."""
     pen, label = Pen("#484848a0", 0.12), _("Workings plan")
-    shown = view.shapes(plan.shapes)
+    shown = view.shapes(plan.lines)
     drawing.lines(label, shown, pen)
+    for x, y, text, height, rotation in plan.labels:
+        size = min(height / view.metres_per_mm[0] / CAPITAL_HEIGHT, _LARGEST_LETTERING)
+        if size >= _SMALLEST_LETTERING and (text := shortened(text, size, 60)):
+            along = np.array([np.cos(np.radians(rotation)), np.sin(np.radians(rotation))])
+            start = view.points((x, y)) + along[::-1] * (-1, 1) * CAPITAL_HEIGHT * size / 2
+            labels.along(label, start, start + along * width_of(text, size), text, size, "#505050")
     return [KeyEntry(pen, label)] if len(parts_of(shown)) else []
 
 

@@ -32,7 +32,9 @@ def map_sheet(
     low, high = np.reshape(bounds, (2, 2))
     headed = 5.0 * (count > 1)
     spare = (2 * _MARGIN * count + _BETWEEN * (count - 1), 2 * _MARGIN + _SCALE_BAR + headed)
-    sheet, scale = fitted_sheet(caption, layout, (high - low) * (count, 1), spare)
+    sheet, scale = fitted_sheet(
+        caption, layout, lambda room: max(1000 * (high - low) * (count, 1) / room[:2]), spare
+    )
     metres = np.full(2, scale / 1000 * sheet.drawing.zoom)
     sheet.shrink_to(max((high - low)[1] / metres[1] + spare[1], 45))
     left, bottom, right, top = sheet.frame

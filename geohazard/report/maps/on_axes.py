@@ -69,7 +69,7 @@ def _show(axes: Axes, drawing: Drawing, view: View, key: list[KeyEntry]) -> Axes
     axes.locator_params(nbins=4)
     entries = [entry for entry in key if entry.look]
     axes.legend(
-        [_handle(entry.look) for entry in entries],
+        [_handle(entry.look) for entry in entries if entry.look],
         [entry.label.replace("$", r"\$") for entry in entries],
         loc="upper left",
         bbox_to_anchor=(1, 1),
@@ -79,7 +79,7 @@ def _show(axes: Axes, drawing: Drawing, view: View, key: list[KeyEntry]) -> Axes
     return axes
 
 
-def _handle(look: Fill | Pen | Symbol | None) -> Any:
+def _handle(look: Fill | Pen | Symbol) -> Any:
     if isinstance(look, Symbol):
         marker: Any = [*look.outline, look.outline[0]]
         return Line2D([], [], linestyle="", marker=marker, color=look.colour, markeredgecolor=look.edge)
@@ -87,6 +87,5 @@ def _handle(look: Fill | Pen | Symbol | None) -> Any:
         return Line2D(
             [], [], color=look.colour, linewidth=3 * look.width, linestyle="--" if look.dashes else "-"
         )
-    assert look is not None
     hatch = "" if not look.rulings else ".." if look.rulings[0].dash else "///"
     return Patch(facecolor=look.colour or "none", edgecolor="#606060", hatch=hatch, linewidth=0.5)

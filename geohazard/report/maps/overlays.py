@@ -1,8 +1,12 @@
 """What is drawn over a map."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from geohazard.io.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,5 +31,5 @@ class Overlays:
     probe_lines: Features = field(default_factory=Features)
     warning_lines: Features = field(default_factory=Features)
     section_lines: Features = field(default_factory=Features)
-    plan: Features = field(default_factory=Features)
-    """The lines of the mine's own workings plan. Points with a name are its lettering."""
+    plan: "Plan | None" = None
+    """The mine's own plan of its workings."""

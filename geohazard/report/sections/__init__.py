@@ -1,0 +1,1 @@
+"""The ground seen from the side: sections and borehole columns."""
