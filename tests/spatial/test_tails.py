@@ -70,3 +70,17 @@ def test_a_sum_has_the_heaviest_tails_of_its_fields():
     assert head.chance_positive() == pytest.approx(expected, rel=1e-3)
     assert head.quantile(1 - expected) == pytest.approx(0, abs=0.01)
     assert head.chance_either_positive(head) == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize(("count", "wild"), [(30, 1), (60, 2), (400, 1)])
+def test_wild_holes_leave_the_variogram_and_stay_on_the_map(count, wild):
+    xy, values, checks, truth = survey("smooth", count, 1)
+    clean = Kriging().fit(xy[wild:], values[wild:])
+    values[:wild] += 30
+    kriging = Kriging().fit(xy, values, names=[f"H{row}" for row in range(count)])
+    assert kriging.variogram_ == clean.variogram_
+    assert kriging.wild_ == pytest.approx({f"H{row}": 30 for row in range(wild)}, abs=2)
+    assert kriging.predict(xy[0] + 5)[0] == pytest.approx(values[0], abs=2)
+    (estimate, std), (clean_estimate, _std) = kriging.predict(checks), clean.predict(checks)
+    assert np.median(np.abs(estimate - clean_estimate)) < 0.02
+    assert np.mean(np.abs(estimate - truth) < 1.645 * std) > 0.8

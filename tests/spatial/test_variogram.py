@@ -53,7 +53,9 @@ def test_the_likelihood_is_that_of_the_contrasts(count, tolerance):
     """Exact on a small set. On a large one, close beside differences of tens."""
     xy, values = simulated(count, 0, nugget=0.1)
     ranges, ones = np.array([4000.0, 2000.0, 9000.0]), np.ones(3)
-    candidates = Candidates(np.zeros(3, int), ranges, ones, 0.1 * ones, 0 * ones, ones, ones)
+    candidates = Candidates(
+        np.zeros(3, int), ranges, ones, 0.1 * ones, 0 * ones, ones, ones, np.empty((3, 0))
+    )
     samples = Samples(xy, values[:, None], np.zeros(count))
     ours = Likelihood(samples, [("exponential", np.nan)], free_scale=False)(candidates)[0][:, 0]
     contrasts = np.diff(np.eye(count), axis=0)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from geohazard.errors import InputError
-from geohazard.spatial.kriging.method import Method
+from geohazard.spatial.kriging.method import Fitted, Method
 from geohazard.spatial.kriging.system import Solver
 from geohazard.spatial.samples import Observations
 from geohazard.terms.text import _, suggestion
@@ -16,7 +16,7 @@ class KrigingEstimator:
 
     data_: Observations
     _method: Method
-    _fitted: Method
+    _fitted: Fitted
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments, by name."""

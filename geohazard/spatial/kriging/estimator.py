@@ -4,18 +4,23 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from geohazard.errors import DataWarning, InputError
 from geohazard.spatial import transforms
+from geohazard.spatial.faulting.traces import Faults
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.base import KrigingEstimator
-from geohazard.spatial.kriging.held_out import held_out_scores, hold_out
-from geohazard.spatial.kriging.method import Method
+from geohazard.spatial.kriging.global_solver import GlobalSolver
+from geohazard.spatial.kriging.held_out import hold_out
+from geohazard.spatial.kriging.method import MAX_NEIGHBORS, Method
+from geohazard.spatial.kriging.system import Solver
 from geohazard.spatial.kriging.tiles import Window, map_tiles, solve_at, solve_grid
-from geohazard.spatial.samples import Samples, names_or_numbers, numbers, observe
+from geohazard.spatial.samples import Samples, names_or_numbers, numbers, observe, positions
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.tails import Tails
 from geohazard.spatial.validation import SurfaceValidation
@@ -37,6 +42,9 @@ class Kriging(KrigingEstimator):
         "auto" takes a linear trend where the fit supports one.
     transform : {None, "log", "logit"}
         The scale on which the field is kriged. The variogram and the errors are on that scale.
+    faults : Faults, GeoDataFrame or list of lines, optional
+        Traces across which the field may jump: by a fault's throw where one is given, and otherwise by
+        as much as the points show.
     limits : (float, float), optional
         The least and the greatest value that the quantity can take, as (0, 1) for a share. Either may be
         None. Estimates and intervals stay within them.
@@ -53,6 +61,8 @@ class Kriging(KrigingEstimator):
         None where every estimate uses all points.
     tails_ : Tails
         The distribution of the errors: as heavy as the points show, or normal under a given variogram.
+    wild_ : dict
+        The points left out of the variogram, by name, and how far each lies above what the others suggest.
     skipped_, merged_ : list
         The names of the points without a value or a position, and of those that share a position.
 
@@ -73,6 +83,7 @@ class Kriging(KrigingEstimator):
         neighbors: int | None = None,
         trend: str | None = "auto",
         transform: str | None = None,
+        faults: Any = None,
         limits: tuple[float | None, float | None] | None = None,
         engine: str = "native",
     ) -> None:
@@ -80,6 +91,7 @@ class Kriging(KrigingEstimator):
         self.neighbors = neighbors
         self.trend = trend
         self.transform = transform
+        self.faults = faults
         self.limits = limits
         self.engine = engine
 
@@ -102,13 +114,22 @@ class Kriging(KrigingEstimator):
         data = observe(xy, self._transformed(values, names)[:, None], error, names)
         data.warn()
         limits = self._limits(data.samples.values)
-        self._fit(
-            data, Method.checked(len(data.samples), self.variogram, self.neighbors, self.trend, self.engine)
+        faults = None if self.faults is None else Faults.of(self.faults)
+        if faults and self.transform:
+            faults = faults.without_throws()
+        method = Method.checked(
+            data.samples.xy, self.variogram, self.neighbors, self.trend, self.engine, faults
         )
+        self._fit(data, replace(method, heavy_tails=not method.variogram.complete))
+        self.wild_ = {
+            str(name): excess
+            for sample, excess in self._fitted.wild
+            for name in names[data.sample_of_row == sample]
+        }
         self.skipped_, self.merged_ = data.skipped, data.merged
         self.variogram_, self.neighbors_ = self._fitted.variogram, self._fitted.neighbors
         self.trend_ = "linear" if self._fitted.trend else "none"
-        self.tails_ = Tails(self._freedom(), *limits)
+        self.tails_ = Tails(self._fitted.freedom, *limits)
         return self
 
     def predict(self, xy: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -168,15 +189,27 @@ class Kriging(KrigingEstimator):
         held = hold_out(self.data_, self._method, self._fitted, score, groups, progress)
         return SurfaceValidation.of(held, self.transform)
 
+    def effects(self, xy: Any) -> np.ndarray:
+        """(positions, effects): faults and wild holes add ``result @ standard normals`` to the field."""
+        return self.solver.effects_at(positions(xy))[1] * self.variogram_.sill**0.5
+
+    def solver_for(self, values: np.ndarray) -> Solver:
+        """Kriges other values, (samples, fields), with the same weights. Known throws are not added."""
+        error_variance, effects = self.solver.error * self.variogram_.sill, self._fitted.effects
+        linear = replace(self._fitted, effects=effects and effects.centred())
+        return linear.solver(Samples(self.data_.samples.xy, values, error_variance))
+
+    def error_covariance(self, xy: Any) -> np.ndarray:
+        """Of the errors at every pair of positions, on the transformed scale and without the nugget."""
+        xy, solver = positions(xy), self.solver
+        if not isinstance(solver, GlobalSolver):
+            distance = cKDTree(xy).query(solver.samples.xy)[0]
+            near = solver.samples[np.argsort(distance, kind="stable")[:MAX_NEIGHBORS]]
+            solver = GlobalSolver(near, self.variogram_, solver.trend, solver.effects)
+        return solver.error_covariance(xy)
+
     def _surface(self, grid: Grid, mean: np.ndarray, std: np.ndarray) -> Surface:
         return Surface(grid, self.tails_.clip(mean), std, self.transform, self.tails_)
-
-    def _freedom(self) -> float:
-        if self._method.variogram.complete or not self.variogram_.sill:
-            return math.inf
-        samples = self.data_.samples
-        solver = self.solver if self.engine == "native" else self._fitted.native_solver(samples)
-        return Tails.of_scores(held_out_scores(solver)).freedom
 
     def _limits(self, values: np.ndarray) -> tuple[float, float]:
         """On the transformed scale. A limit that a measurement breaks is not one of this field."""

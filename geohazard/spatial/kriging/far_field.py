@@ -60,22 +60,29 @@ class _Sums:
 
 
 class FarField:
-    """Evaluates one tile for a global solver."""
+    """Evaluates one tile for a global solver, and for the fields that have these weights and coefficients."""
 
-    def __init__(self, solver: InvertedSystem, tile: Grid, inside: np.ndarray) -> None:
-        self.solver, self.inside = solver, inside
+    def __init__(
+        self,
+        solver: InvertedSystem,
+        tile: Grid,
+        inside: np.ndarray,
+        weights: np.ndarray,
+        coefficients: np.ndarray,
+    ) -> None:
+        self.solver, self.inside, self.weights, self.coefficients = solver, inside, weights, coefficients
         self.clearance = _DISTANT * (2 if solver.precision.diagonal().max() > _ILL_CONDITIONED else 1)
-        self.fields = solver.values.shape[1]
-        self.result = np.empty((self.fields + 1, *tile.shape))
+        self.fields = weights.shape[1]
+        self.result = np.zeros((self.fields + 1, *tile.shape))
         self.first_cell = solver.place(tile.centres(np.array(0), np.array(0)))
         self.steps = np.array([[0, -tile.cell_size], [tile.cell_size, 0]]) @ solver.variogram.axes
         """From one row to the next, and from one column to the next."""
 
     def evaluate(self) -> Estimates:
-        """Centred means and shares of the sill. Cells outside the mask hold anything."""
+        """Centred means and shares of the sill. Cells outside the mask may hold anything."""
         solver, box = self.solver, _Box(0, 0, *self.inside.shape)
         drift = solver.drift(self._centre(box) + self._nodes(box)).T
-        totals = np.vstack([solver.coefficients.T @ drift, 1 - (drift * (solver.corner @ drift)).sum(axis=0)])
+        totals = np.vstack([self.coefficients.T @ drift, 1 - (drift * (solver.corner @ drift)).sum(axis=0)])
         near = np.flatnonzero(self._classify(box, np.arange(len(solver.points)))[0])
         cross = 2 * solver.structure * solver.cross[near] @ drift
         self._descend(box, _Sums(near, _square(totals), _square(cross)))
@@ -155,7 +162,7 @@ class FarField:
     def _terms(self, samples: np.ndarray) -> tuple[np.ndarray, QuadraticForm]:
         """What turns the correlations to these samples into means, and into the variance explained."""
         solver = self.solver
-        weights = solver.structure * solver.weights[samples].T
+        weights = solver.structure * self.weights[samples].T
         return weights, QuadraticForm(solver.precision, samples, solver.structure**2)
 
     def _centre(self, box: _Box) -> np.ndarray:

@@ -1,14 +1,17 @@
 """Kriging from all samples at once: one inverse, shared by every target."""
 
 from contextlib import nullcontext
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from scipy.linalg import blas, lapack
 from scipy.spatial.distance import cdist
 
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.kriging.effects import Effects
 from geohazard.spatial.kriging.far_field import FarField
 from geohazard.spatial.kriging.quadratic import QuadraticForm
 from geohazard.spatial.kriging.system import STABILISER, Estimates, InvertedSystem
@@ -22,8 +25,11 @@ _BAND = 64
 
 
 class GlobalSolver(InvertedSystem):
-    def __init__(self, samples: Samples, variogram: Variogram, trend: bool) -> None:
-        super().__init__(samples, variogram, trend)
+    def __init__(
+        self, samples: Samples, variogram: Variogram, trend: bool, effects: Effects | None = None
+    ) -> None:
+        super().__init__(samples, variogram, trend, effects)
+        self._identity = uuid4().int
         # BLAS threads stall on a busy machine, and once woken they spin on a core that the tiles need.
         with one_blas_thread() if len(samples) < _THREADS_PAY_FROM else nullcontext():
             inverse = self._inverse_covariance()
@@ -35,11 +41,12 @@ class GlobalSolver(InvertedSystem):
             self.precision = blas.dgemm(-1.0, self.cross, solved.T, 1.0, inverse.T, overwrite_c=True).T
             self.coefficients = self.cross.T @ self.values
             self.weights = self.precision @ self.values
+            if effects is not None:
+                self._set_up_effects(effects)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the samples travel to a worker, which inverts once for all of its tiles."""
-        table = np.column_stack([self.samples.xy, self.samples.error_variance, self.samples.values])
-        return _restored, (table.tobytes(), len(table), self.variogram, self.trend)
+        return _restored, (_Recipe(self._identity, (self.samples, self.variogram, self.trend, self.effects)),)
 
     def at(self, xy: np.ndarray) -> Estimates:
         targets = self.place(xy)
@@ -48,19 +55,25 @@ class GlobalSolver(InvertedSystem):
         step = max(_PAIRS_AT_ONCE // len(self.points), 256)
         for start in range(0, len(xy), step):
             part = slice(start, start + step)
-            covariance = self.correlate(cdist(self.points, targets[part], "sqeuclidean"))
-            covariance *= self.structure
+            covariance, prior = self._to_samples(targets[part]), 1.0
+            expected, loadings = self.effects_at(xy[part])
+            if self.effects is not None:
+                covariance += self.loadings @ loadings.T
+                prior += (loadings**2).sum(axis=1)
             drift = self.drift(targets[part]).T
-            mean[:, part] = self.weights.T @ covariance + self.coefficients.T @ drift
+            mean[:, part] = self.weights.T @ covariance + self.coefficients.T @ drift + expected
             mixed = (2 * self.cross.T @ covariance + self.corner @ drift) * drift
-            variance[part] = 1 - explained(covariance) - mixed.sum(axis=0)
+            variance[part] = prior - explained(covariance) - mixed.sum(axis=0)
         distance, nearest = self.tree.query(targets, distance_upper_bound=ON_POINT / self.variogram.range)
         hit = np.isfinite(distance)
         mean[:, hit], variance[hit] = self._on_samples(nearest[hit])
         return self.in_units(mean, variance)
 
     def on(self, tile: Grid, inside: np.ndarray) -> Estimates:
-        mean, variance = FarField(self, tile, inside).evaluate()
+        if self.effects is None:
+            mean, variance = FarField(self, tile, inside, self.weights, self.coefficients).evaluate()
+        else:
+            mean, variance = self._with_effects(tile, inside, *self.effects.patches.on(tile))
         cell = (self.samples.xy - (tile.west, tile.north)) / (tile.cell_size, -tile.cell_size) - 0.5
         whole = np.rint(cell)
         on_centre = (np.abs(cell - whole) * tile.cell_size <= ON_POINT) & (whole >= 0)
@@ -70,6 +83,17 @@ class GlobalSolver(InvertedSystem):
         if not inside.all():
             mean[:, ~inside] = variance[~inside] = np.nan
         return self.in_units(mean, variance)
+
+    def error_covariance(self, xy: np.ndarray) -> np.ndarray:
+        """Of the kriging errors at every pair of positions, without the nugget."""
+        targets, loadings = self.place(xy), self.effects_at(xy)[1]
+        covariance, drift = self._to_samples(targets) + self.loadings @ loadings.T, self.drift(targets).T
+        prior = (
+            self.structure * self.correlate(cdist(targets, targets, "sqeuclidean")) + loadings @ loadings.T
+        )
+        prior -= covariance.T @ (self.precision @ covariance + self.cross @ drift)
+        prior -= drift.T @ (self.cross.T @ covariance + self.corner @ drift)
+        return prior * self.variogram.sill
 
     def held_out(self, rows: np.ndarray, groups: np.ndarray) -> Estimates:
         """At the given samples, each without its whole group. The variance excludes the sample's error.
@@ -82,23 +106,56 @@ class GlobalSolver(InvertedSystem):
             members = np.flatnonzero(groups == group)
             covariance = np.linalg.pinv(self.precision[np.ix_(members, members)], hermitian=True)
             residual[members], variance[members] = covariance @ self.weights[members], covariance.diagonal()
-        return self.in_units((self.values - residual)[rows].T, (variance - self.error)[rows])
+        return self.in_units(
+            (self.samples.values - self.level - residual)[rows].T, (variance - self.error)[rows]
+        )
+
+    def _to_samples(self, targets: np.ndarray) -> np.ndarray:
+        covariance = self.correlate(cdist(self.points, targets, "sqeuclidean"))
+        covariance *= self.structure
+        return covariance
+
+    def _set_up_effects(self, effects: Effects) -> None:
+        """With p the patches at a target, its covariances gain K·p. So the mean gains p·sizes, and the
+        variance p·(doubt·p - 2 k), where k is the columns of K kriged as if they were fields.
+        """
+        loadings = effects.loadings / self.variogram.sill**0.5
+        to_samples = self.loadings @ loadings.T
+        self._patch_weights, self._patch_coefficients = self.precision @ to_samples, self.cross.T @ to_samples
+        self._sizes = to_samples.T @ self.weights + effects.mean[:, None]
+        self._doubt = loadings @ loadings.T - to_samples.T @ self._patch_weights
+
+    def _with_effects(
+        self, tile: Grid, inside: np.ndarray, terms: np.ndarray, patches: np.ndarray
+    ) -> Estimates:
+        fields = self.values.shape[1]
+        weights = np.hstack([self.weights, -2 * self._patch_weights[:, terms]])
+        coefficients = np.hstack([self.coefficients, -2 * self._patch_coefficients[:, terms]])
+        kriged, variance = FarField(self, tile, inside, weights, coefficients).evaluate()
+        patches, pull = patches.reshape(-1, tile.size), kriged[fields:].reshape(-1, tile.size)
+        pull += self._doubt[np.ix_(terms, terms)] @ patches
+        mean = kriged[:fields] + (self._sizes[terms].T @ patches).reshape(fields, *tile.shape)
+        return mean, variance + np.einsum("tc,tc->c", patches, pull).reshape(tile.shape)
 
     def _on_samples(self, rows: np.ndarray) -> Estimates:
         """The nugget belongs to the position, so only a sample's own error is filtered out."""
         error = self.error[rows]
-        mean = self.values[rows].T - error * self.weights[rows].T
+        mean = (self.samples.values[rows] - self.level).T - error * self.weights[rows].T
         return mean, error - error**2 * self.precision[rows, rows]
 
     def _inverse_covariance(self) -> np.ndarray:
         """Only one triangle is filled, a band at a time, and the matrix is never copied."""
-        points, count = self.points, len(self.points)
+        points, count, loadings = self.points, len(self.points), self.loadings
         matrix = np.empty((count, count))
         for stabiliser in (0.0, STABILISER):
             for start in range(0, count, _BAND):
                 squared = cdist(points[start : start + _BAND], points[start:], "sqeuclidean")
                 matrix[start : start + _BAND, start:] = self.structure * self.correlate(squared)
-            np.fill_diagonal(matrix, 1 + self.error + stabiliser)
+                if self.effects is not None:
+                    matrix[start : start + _BAND, start:] += (
+                        loadings[start : start + _BAND] @ loadings[start:].T
+                    )
+            np.fill_diagonal(matrix, 1 + self.error + stabiliser + (loadings**2).sum(axis=1))
             if not lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)[1]:
                 lapack.dpotri(matrix.T, lower=True, overwrite_c=True)
                 if matrix.diagonal().max() < 1 / STABILISER:
@@ -110,9 +167,12 @@ class GlobalSolver(InvertedSystem):
         return matrix
 
 
+@dataclass(frozen=True)
+class _Recipe:
+    identity: int
+    arguments: tuple[Any, ...] = field(compare=False)
+
+
 @lru_cache(maxsize=2)
-def _restored(packed: bytes, count: int, variogram: Variogram, trend: bool) -> GlobalSolver:
-    table = np.frombuffer(packed).reshape(count, -1)
-    return GlobalSolver(
-        Samples(table[:, :2].copy(), table[:, 3:].copy(), table[:, 2].copy()), variogram, trend
-    )
+def _restored(recipe: _Recipe) -> GlobalSolver:
+    return GlobalSolver(*recipe.arguments)

@@ -7,8 +7,9 @@ import numpy as np
 
 from geohazard.errors import InputError
 from geohazard.spatial.idw import InverseDistance
-from geohazard.spatial.kriging.method import Method
+from geohazard.spatial.kriging.method import Fitted, Method
 from geohazard.spatial.samples import Observations, clusters, twin_distance
+from geohazard.spatial.variogram.fit import QUICK
 from geohazard.terms.folds import ALWAYS_TRAINING, linked, out_of_fold
 from geohazard.terms.progress import Progress
 from geohazard.terms.text import _
@@ -16,10 +17,9 @@ from geohazard.terms.threads import one_blas_thread
 
 REFIT_UP_TO = 200
 """Past this many scored groups, one point has no pull on the variogram, and the closed form is used."""
-_EACH_ALONE_UP_TO = 20
-_TEN_FOLDS_UP_TO = 80
+_FOLDS = {12: 12, 24: 8, 48: 5, REFIT_UP_TO: 4}
+"""By the most groups. They are for the variogram alone: each point is still kriged from all the others."""
 _LEAST_GROUPS = 3
-_MOST_SCORES = 500
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class HeldOut:
 
 
 def hold_out(
-    data: Observations, method: Method, fitted: Method, score: Any, groups: Any, progress: Progress
+    data: Observations, method: Method, fitted: Fitted, score: Any, groups: Any, progress: Progress
 ) -> HeldOut:
     """Hold out each scored row with its twins and its group. Unscored rows only help to predict."""
     samples, group_of = data.samples, _groups(data, groups)
@@ -45,27 +45,18 @@ def hold_out(
     if not np.isfinite(held.mean).any():
         return held
     at = data.sample_of_row[held.rows]
-    refit = not method.variogram.complete and held.groups.max() < REFIT_UP_TO
+    refit = method.open and held.groups.max() < REFIT_UP_TO
     folds = np.full(len(samples), ALWAYS_TRAINING)
     folds[at] = _folds(samples.xy[at], held.groups) if refit else 0
 
     def krige(_training: np.ndarray, fold: np.ndarray) -> np.ndarray:
-        inner = method.fitted(samples[~np.isin(group_of, group_of[fold])]) if refit else fitted
+        inner = method.fitted(samples[~np.isin(group_of, group_of[fold])], QUICK) if refit else fitted
         return np.vstack(inner.native_solver(samples).held_out(fold, group_of)).T
 
     with one_blas_thread():
         kriged = out_of_fold(krige, folds, progress, _("Validating the surface"))[at]
     of_a_measurement = kriged[:, -1] + data.rows.error_variance[held.rows]
     return replace(held, kriged=kriged[:, :-1], variance=of_a_measurement, refitted=bool(refit))
-
-
-def held_out_scores(solver: Any) -> np.ndarray:
-    """How many standard deviations each sample lies from what the others predict. A large set is thinned."""
-    samples = solver.samples
-    rows = np.lexsort(samples.xy.T)[:: -(-len(samples) // _MOST_SCORES)]
-    mean, variance = solver.held_out(rows, np.arange(len(samples)))
-    variance += (solver.error[rows] + 1e-12) * solver.variogram.sill
-    return (samples.values[rows, 0] - mean[0]) / np.sqrt(variance)
 
 
 def hold_out_idw(data: Observations) -> HeldOut:
@@ -113,5 +104,5 @@ def _groups(data: Observations, labels: Any) -> np.ndarray:
 def _folds(xy: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Each point's fold. Groups are dealt from west to east, so that each fold is spread out."""
     first = np.unique(groups[np.lexsort(xy.T[::-1])], return_index=True)[1]
-    count = len(first) if len(first) <= _EACH_ALONE_UP_TO else 10 if len(first) <= _TEN_FOLDS_UP_TO else 5
+    count = next(folds for most, folds in _FOLDS.items() if len(first) <= most)
     return first.argsort().argsort()[groups] % count

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from geohazard.errors import InputError
+from geohazard.spatial.faulting.traces import Faults
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.base import KrigingEstimator
 from geohazard.spatial.kriging.held_out import hold_out
@@ -78,10 +79,16 @@ class IndicatorKriging(KrigingEstimator):
     """
 
     def __init__(
-        self, variogram: Variogram | None = None, *, neighbors: int | None = None, engine: str = "native"
+        self,
+        variogram: Variogram | None = None,
+        *,
+        neighbors: int | None = None,
+        faults: Any = None,
+        engine: str = "native",
     ) -> None:
         self.variogram = variogram
         self.neighbors = neighbors
+        self.faults = faults
         self.engine = engine
 
     def fit(self, xy: Any, probabilities: Any, error: Any = None, names: Any = None) -> Self:
@@ -103,7 +110,10 @@ class IndicatorKriging(KrigingEstimator):
         data.warn()
         samples = data.samples
         self.shares_ = _shares(samples.values.mean(axis=0), len(samples))
-        self._fit(data, Method.checked(len(samples), self.variogram, self.neighbors, "none", self.engine))
+        faults = None if self.faults is None else Faults.of(self.faults).without_throws()
+        self._fit(
+            data, Method.checked(samples.xy, self.variogram, self.neighbors, "none", self.engine, faults)
+        )
         self.variogram_ = self._fitted.variogram
         return self
 

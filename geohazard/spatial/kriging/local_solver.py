@@ -8,6 +8,7 @@ neighbours are factorised once a block, and each cell then solves only for the f
 import numpy as np
 
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.kriging.effects import Effects
 from geohazard.spatial.kriging.neighbourhood import nearest, nearest_outside_group
 from geohazard.spatial.kriging.system import STABILISER, Estimates, Solver
 from geohazard.spatial.samples import ON_POINT, Samples
@@ -19,19 +20,26 @@ _BLOCKS_PER_RADIUS = 2.4
 
 
 class LocalSolver(Solver):
-    def __init__(self, samples: Samples, variogram: Variogram, trend: bool, neighbors: int) -> None:
-        super().__init__(samples, variogram, trend)
+    def __init__(
+        self,
+        samples: Samples,
+        variogram: Variogram,
+        trend: bool,
+        neighbors: int,
+        effects: Effects | None = None,
+    ) -> None:
+        super().__init__(samples, variogram, trend, effects)
         self.neighbors = neighbors
         unstable = variogram.smooth and 1 - self.structure < STABILISER
         self.diagonal = 1 + self.error + (STABILISER if unstable else 0.0)
 
     def at(self, xy: np.ndarray) -> Estimates:
-        return self._in_units(self._singly(self.place(xy)))
+        return self._in_units(self._singly(xy))
 
     def held_out(self, rows: np.ndarray, groups: np.ndarray) -> Estimates:
         """At the given samples, each without its whole group."""
         around = nearest_outside_group(self.tree, rows, groups, self.neighbors)
-        return self._in_units(self._singly(self.points[rows], around))
+        return self._in_units(self._singly(self.samples.xy[rows], around))
 
     def on(self, tile: Grid, inside: np.ndarray) -> Estimates:
         result = tile.full(np.nan, bands=self.values.shape[1] + 1)
@@ -40,7 +48,7 @@ class LocalSolver(Solver):
         for side in reversed(_BLOCK_SIDES):
             if pending.any():
                 self._in_blocks(tile, side, pending, result)
-        result[:, pending] = self._singly(self.place(tile.centres(*np.nonzero(pending))))
+        result[:, pending] = self._singly(tile.centres(*np.nonzero(pending)))
         result[:, ~inside] = np.nan
         return self._in_units(result)
 
@@ -49,14 +57,19 @@ class LocalSolver(Solver):
         variance[variance < 1e-13] = 0  # rounding, on a sample
         return self.in_units(result[:-1], variance)
 
-    def _singly(self, targets: np.ndarray, around: np.ndarray | None = None) -> np.ndarray:
+    def _singly(self, xy: np.ndarray, around: np.ndarray | None = None) -> np.ndarray:
+        targets = self.place(xy)
         result = np.empty((self.values.shape[1] + 1, len(targets)))
         step = max(_NUMBERS_AT_ONCE // 8 // self.neighbors**2, 1)
         for start in range(0, len(targets), step):
             part = slice(start, start + step)
             index = nearest(self.tree, targets[part], self.neighbors)[1] if around is None else around[part]
             squared = _squared_distances(targets[part, None], self.points[index])
-            result[:, part] = self._solve(targets[part, None], index, squared, index.shape[1], None)
+            expected, loadings = self.effects_at(xy[part])
+            result[:, part] = self._solve(
+                targets[part, None], loadings[:, None], index, squared, index.shape[1], None
+            )
+            result[:-1, part] += expected
         return result
 
     def _in_blocks(self, tile: Grid, side: int, pending: np.ndarray, result: np.ndarray) -> None:
@@ -84,14 +97,16 @@ class LocalSolver(Solver):
             blocks, index = blocks[whole], index[whole, : needed[whole].max()]
             rows = np.minimum(tops[blocks, None] + down, height - 1)
             columns = np.minimum(lefts[blocks, None] + across, width - 1)
-            solved, settled = self._shared(self.place(tile.centres(rows, columns)), index)
+            solved, settled = self._shared(tile.centres(rows, columns), index)
             rows, columns = rows[settled], columns[settled]
             result[:, rows, columns] = solved[:, settled]
             pending[rows, columns] = False
 
-    def _shared(self, targets: np.ndarray, index: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _shared(self, xy: np.ndarray, index: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Krige (blocks, cells) targets from candidates. Also tells which had no tie for last neighbour."""
-        count = self.neighbors
+        count, targets = self.neighbors, self.place(xy)
+        expected, loadings = self.effects_at(xy.reshape(-1, 2))
+        loadings = loadings.reshape(*xy.shape[:2], -1)
         squared = _squared_distances(targets, self.points[index])
         last = np.partition(squared, count - 1, axis=2)[:, :, count - 1, None]
         chosen = squared <= last * (1 + 1e-12)
@@ -110,12 +125,21 @@ class LocalSolver(Solver):
             around = np.take_along_axis(index[blocks], used, axis=1)
             own = chosen[blocks[:, None], :, used[:, size:]].transpose(0, 2, 1)
             apart = _squared_distances(targets[blocks], self.points[around])
-            solved = self._solve(targets[blocks], around, apart, size, own if size < count else None)
+            solved = self._solve(
+                targets[blocks], loadings[blocks], around, apart, size, own if size < count else None
+            )
             result[:, blocks] = solved.reshape(len(result), len(blocks), -1)
+        result[:-1] += expected.reshape(xy.shape[:2])
         return result, settled
 
     def _solve(
-        self, targets: np.ndarray, index: np.ndarray, squared: np.ndarray, shared: int, own: np.ndarray | None
+        self,
+        targets: np.ndarray,
+        loadings: np.ndarray,
+        index: np.ndarray,
+        squared: np.ndarray,
+        shared: int,
+        own: np.ndarray | None,
     ) -> np.ndarray:
         """Means and variance of all targets. Of a block's samples, each uses the shared and its own."""
         blocks, cells = targets.shape[:2]
@@ -125,6 +149,12 @@ class LocalSolver(Solver):
         to_targets[on_sample] = 1.0
         between = self.structure * self.correlate(_squared_distances(points, points))
         np.einsum("bii->bi", between)[:] = self.diagonal[index]
+        prior = 1.0
+        if self.effects is not None:
+            of_samples = self.loadings[index]
+            between += of_samples @ of_samples.transpose(0, 2, 1)
+            to_targets += loadings @ of_samples.transpose(0, 2, 1)
+            prior += np.einsum("bce,bce->bc", loadings, loadings).ravel()
         centre = targets[:, :1]
         known = np.concatenate([self.values[index], self.drift(points - centre)], axis=2)
         terms = known.shape[2]
@@ -145,7 +175,7 @@ class LocalSolver(Solver):
         unmet = self.drift(targets - centre).reshape(blocks * cells, -1).T - with_target[fields:]
         multipliers = _solve_drift(gram[fields:, fields:], unmet)
         mean = with_target[:fields] + np.einsum("fdc,dc->fc", gram[:fields, fields:], multipliers)
-        return np.vstack([mean, 1 - explained + (multipliers * unmet).sum(axis=0)])
+        return np.vstack([mean, prior - explained + (multipliers * unmet).sum(axis=0)])
 
 
 def _squared_distances(one: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.kriging.effects import Effects
 from geohazard.spatial.samples import Samples, trend_axes, twin_distance
 from geohazard.spatial.variogram.model import Variogram, correlate
 
@@ -22,12 +23,15 @@ class Solver(ABC):
     Inside, lengths are in ranges, covariances are shares of the sill, and values are centred.
     """
 
-    def __init__(self, samples: Samples, variogram: Variogram, trend: bool) -> None:
-        self.samples, self.variogram, self.trend = samples, variogram, trend
+    def __init__(
+        self, samples: Samples, variogram: Variogram, trend: bool, effects: Effects | None = None
+    ) -> None:
+        self.samples, self.variogram, self.trend, self.effects = samples, variogram, trend, effects
         self.origin = samples.xy.mean(axis=0)
         self.points = self.place(samples.xy)
-        self.level = np.median(samples.values, axis=0)
-        self.values = samples.values - self.level
+        expected, self.loadings = self.effects_at(samples.xy)
+        self.level = np.median(samples.values - expected[:, None], axis=0)
+        self.values = samples.values - expected[:, None] - self.level
         # A constant field has no sill, and any weights that sum to one will do for it.
         sill = variogram.sill or 1.0
         self.structure = variogram.psill / sill
@@ -44,6 +48,13 @@ class Solver(ABC):
         mean, variance = self.blank(tile)
         mean[:, inside], variance[inside] = self.at(tile.centres(*np.nonzero(inside)))
         return mean, variance
+
+    def effects_at(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The expected effects, and loadings whose products are covariances as shares of the sill."""
+        if self.effects is None:
+            return np.zeros(len(xy)), np.zeros((len(xy), 0))
+        expected, loadings = self.effects.at(xy)
+        return expected, loadings / self.variogram.sill**0.5
 
     def place(self, xy: np.ndarray) -> np.ndarray:
         return (xy - self.origin) @ self.variogram.axes
@@ -74,6 +85,8 @@ class Solver(ABC):
         # A smooth model's steepest fall is about 1.5 per range, which bounds the pull of a close pair.
         overshoots = 1.5 * distance * self.structure > semivariance
         xy = self.samples.xy
+        if self.effects is not None:
+            overshoots &= ((self.loadings - self.loadings[nearest]) ** 2).sum(axis=1) < 1
         twins = np.hypot(*(xy - xy[nearest]).T) < twin_distance(xy)
         return (twins & overshoots) * ((self.values - self.values[nearest]) ** 2).mean(axis=1) / 2
 

@@ -12,12 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geohazard.spatial.faulting.network import Network
 from geohazard.spatial.samples import Samples, extent
 from geohazard.spatial.variogram import importance
 from geohazard.spatial.variogram.importance import Draws, normalised
 from geohazard.spatial.variogram.likelihood import SLOPE_VARIANCE, Candidates, Likelihood
 from geohazard.spatial.variogram.model import Variogram
-from geohazard.spatial.variogram.prior import Prior
+from geohazard.spatial.variogram.prior import Prior, by_kind
 
 _PRIOR_OF_TREND = 0.15
 _SUPPORTED = 0.5
@@ -27,24 +28,55 @@ _NARROW = 0.5
 _SURE = 0.9
 _MARKED_RATIO = 0.7
 """Short of sure, anisotropy must also be this marked. Draws that disagree on its direction cancel out."""
-_DRAWS_PER_ROUND = 96
 _HALF_THE_DRAWS_FROM = 120
 """So many samples make each draw dear, and the posterior close to normal."""
-_AVERAGED = 48
-_PROBES = 64
+_CAUTIOUS = 0.7
+"""The posterior quantile of the size of the jumps that is used. Too small a size would hide doubt."""
 
 
-def fit_variogram(samples: Samples, given: Variogram, trend: bool | None) -> tuple[Variogram, bool]:
-    """Fill in what ``given`` leaves open. A ``trend`` of None is decided too."""
-    if given.complete:
-        return given, bool(trend)
+@dataclass(frozen=True)
+class Effort:
+    draws: int
+    """In each round of importance sampling."""
+    effective: int
+    """The effective number of draws at which sampling stops."""
+    averaged: int
+    probes: int
+
+
+THOROUGH = Effort(draws=96, effective=24, averaged=48, probes=64)
+QUICK = Effort(draws=40, effective=8, averaged=12, probes=24)
+"""For the folds of a validation, whose scores a rougher fit can only worsen."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    variogram: Variogram
+    trend: bool
+    jumps: tuple[float, ...] = ()
+    """As ``Prior.jumps``, the first two in the field's units. Empty without faults, or without variation."""
+
+
+def fit_variogram(
+    samples: Samples,
+    given: Variogram,
+    trend: bool | None,
+    network: Network | None = None,
+    effort: Effort = THOROUGH,
+) -> Fit:
+    """Fill in what ``given`` leaves open. A ``trend`` of None is decided too, if anything is open."""
+    if given.complete and (network is None or not given.sill):
+        return Fit(given, bool(trend))
     unit = float(samples.values.var(axis=0).mean() if np.ptp(samples.values, axis=0).any() else 0.0)
-    unit = unit or float(samples.error_variance.mean())
+    unit = given.sill if given.complete else unit or float(samples.error_variance.mean())
+    if given.complete and len(samples) < 3:
+        return Fit(given, bool(trend), (unit, unit, 0.0))
     if not unit or len(samples) < 2 or given.sill == 0:
-        return _without_variation(samples, given), False
+        return Fit(_without_variation(samples, given), False)
     values = (samples.values - samples.values.mean(axis=0)) / math.sqrt(unit)
-    standard = Samples(samples.xy - samples.xy.mean(axis=0), values, samples.error_variance / unit)
-    return _Posterior(standard, Prior(standard, given, unit), trend).best()
+    standard = Samples(samples.xy, values, samples.error_variance / unit)
+    trend = bool(trend) if given.complete else trend
+    return _Posterior(standard, Prior(standard, given, unit, network), trend, network, effort).best()
 
 
 @dataclass(frozen=True)
@@ -56,24 +88,42 @@ class _Family:
 
 
 class _Posterior:
-    def __init__(self, samples: Samples, prior: Prior, trend: bool | None) -> None:
-        self.samples, self.prior = samples, prior
-        self.likelihood = Likelihood(samples, prior.shapes, prior.free_scale)
+    def __init__(
+        self,
+        samples: Samples,
+        prior: Prior,
+        trend: bool | None,
+        network: Network | None = None,
+        effort: Effort = THOROUGH,
+    ) -> None:
+        self.samples, self.prior, self.effort = samples, prior, effort
+        self.likelihood = Likelihood(samples, prior.shapes, prior.free_scale, network)
         chance = _PRIOR_OF_TREND if trend is None else float(trend)
         self.trend_prior = np.log(np.maximum([1 - chance, chance], 1e-300)) * (1 if trend is None else 1e3)
         self.families = self._sample()
+        self.candidates = Candidates.joined([prior(family.draws.points) for family in self.families])
+        self.weights = np.vstack([family.weights for family in self.families])
+        self.scales = np.vstack([family.draws.results for family in self.families])
+        self.jumps = np.vstack([prior.jumps(family.draws.points) for family in self.families])
+        self.usual_jumps = _quantiles(self.jumps, self.weights.sum(axis=1), 0.5)[None]
 
-    def best(self) -> tuple[Variogram, bool]:
-        family, trend = self._supported_family(), self._supports_trend()
+    def best(self) -> Fit:
+        trend, given, jumps = self._supports_trend(), self.prior.given, self.jumps.copy()
+        jumps[:, :2] *= (self.candidates.variance * self.scales[:, int(trend)] * self.prior.unit)[:, None]
+        sizes = _quantiles(jumps, self.weights.sum(axis=1), _CAUTIOUS)
+        return Fit(given if given.complete else self._closest(trend), trend, tuple(sizes.tolist()))
+
+    def _closest(self, trend: bool) -> Variogram:
+        family = self._supported_family()
         centres = self._centres(family, trend)
         if len(self.likelihood.blocks) > 1:
             # So many samples leave little doubt about the variogram.
             chosen = self.prior(centres[:1])
-            return self._variogram(chosen, float(self.likelihood(chosen)[1][0, int(trend)])), trend
-        picks = np.unique(_resample(family.weights[:, int(trend)], _AVERAGED // 2))
+            return self._variogram(chosen, float(self.likelihood(chosen)[1][0, int(trend)]))
+        picks = np.unique(_resample(family.weights[:, int(trend)], self.effort.averaged // 2))
         options = self.prior(np.vstack([centres, family.draws.points[picks]]))
-        options = options[np.argsort(options.shape, kind="stable")]
-        probes = _probes(self.samples.xy)
+        options = self._with_usual_jumps(options[np.argsort(options.shape, kind="stable")])
+        probes = _probes(self.samples.xy, self.effort.probes)
         average, spread = self._averaged(probes)
         mean, variance = self.likelihood.predict(
             options, np.full(len(options), np.inf if trend else 0), probes
@@ -82,11 +132,11 @@ class _Posterior:
         needed = ((spread + ((mean - average) ** 2).mean(axis=2)) / variance).mean(axis=1)
         scale = needed if self.prior.scalable else np.ones(len(options))
         best = int(np.argmin(np.log(scale[:, None] * variance).mean(axis=1) + needed / scale))
-        return self._variogram(options[best : best + 1], float(scale[best])), trend
+        return self._variogram(options[best : best + 1], float(scale[best]))
 
     def _supports_trend(self) -> bool:
         """A slope across a narrow band of points gets carried far beyond them, so it needs firmer proof."""
-        across, along = np.linalg.eigvalsh(self.samples.xy.T @ self.samples.xy)
+        across, along = np.linalg.eigvalsh(np.cov(self.samples.xy.T))
         needed = _CERTAIN if across < _NARROW**2 * along else _SUPPORTED
         return bool(sum(family.weights[:, 1].sum() for family in self.families) > needed)
 
@@ -104,15 +154,17 @@ class _Posterior:
             return log_likelihood + self.trend_prior, scale
 
         given, size = self.prior.given, self.prior.dimensions
-        draws = _DRAWS_PER_ROUND // (2 if len(self.samples) >= _HALF_THE_DRAWS_FROM else 1)
-        plain = importance.sample(evaluate, np.zeros(size), 1.5 * np.eye(size), draws)
+        draws = self.effort.draws
+        if len(self.samples) >= _HALF_THE_DRAWS_FROM:
+            draws = min(draws, THOROUGH.draws // 2)
+        plain = importance.sample(evaluate, np.zeros(size), 1.5 * np.eye(size), draws, self.effort.effective)
         collinear = self.likelihood.terms < 3
         if given.ratio == 1 or given.fixes("ratio", "azimuth") or (collinear and not given.ratio < 1):
             return [_Family(plain, normalised(plain.log_weights))]
         mean, covariance = np.zeros(size + 2), np.eye(size + 2)
         combined = np.logaddexp.reduce(plain.log_weights, axis=1)
         mean[:size], covariance[:size, :size] = importance.fitted_normal(plain.points, combined)
-        stretched = importance.sample(evaluate, mean, covariance, draws)
+        stretched = importance.sample(evaluate, mean, covariance, draws, self.effort.effective)
         if given.fixes("ratio") or given.fixes("azimuth"):
             return [_Family(stretched, normalised(stretched.log_weights))]
         # The two are equally likely beforehand.
@@ -132,16 +184,19 @@ class _Posterior:
 
     def _averaged(self, probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the variance of the posterior predictive distribution."""
-        candidates = Candidates.joined([self.prior(family.draws.points) for family in self.families])
+        candidates = self._with_usual_jumps(self.candidates)
         order = np.argsort(candidates.shape, kind="stable")
-        weights = np.vstack([family.weights for family in self.families])[order]
-        scales = np.vstack([family.draws.results for family in self.families])[order]
-        picks, repeats = np.unique(_resample(weights.T.ravel(), _AVERAGED), return_counts=True)
+        weights, scales = self.weights[order], self.scales[order]
+        picks, repeats = np.unique(_resample(weights.T.ravel(), self.effort.averaged), return_counts=True)
         trend, rows = np.divmod(picks, len(order))
         mean, variance = self.likelihood.predict(candidates[order[rows]], trend * SLOPE_VARIANCE, probes)
-        shares = repeats / _AVERAGED
+        shares = repeats / self.effort.averaged
         average = np.tensordot(shares, mean, 1)
         return average, shares @ (variance * scales[rows, trend, None] + ((mean - average) ** 2).mean(axis=2))
+
+    def _with_usual_jumps(self, candidates: Candidates) -> Candidates:
+        """Doubt about a jump that no hole sees must not raise the sill of the whole field."""
+        return dataclasses.replace(candidates, jumps=by_kind(self.usual_jumps, candidates.variance))
 
     def _variogram(self, chosen: Candidates, scale: float) -> Variogram:
         model, smoothness = self.prior.shapes[chosen.shape[0]]
@@ -172,10 +227,17 @@ def _resample(weights: np.ndarray, count: int) -> np.ndarray:
     return np.searchsorted(cumulative, (np.arange(count) + 0.5) / count * cumulative[-1])
 
 
-def _probes(centred: np.ndarray) -> np.ndarray:
+def _quantiles(columns: np.ndarray, weights: np.ndarray, probability: float) -> np.ndarray:
+    return np.array(
+        [np.quantile(each, probability, weights=weights, method="inverted_cdf") for each in columns.T]
+    )
+
+
+def _probes(xy: np.ndarray, count: int) -> np.ndarray:
     """Positions like those that get estimated: half spread over the area, half among the samples."""
+    centred = xy - xy.mean(axis=0)
     variances, directions = np.linalg.eigh(centred.T @ centred / len(centred))
-    uniform = importance.even_uniform(0, _PROBES // 2, 3) - 0.5
+    uniform = importance.even_uniform(0, count // 2, 3) - 0.5
     spread = (uniform[:, :2] * np.sqrt(12 * np.maximum(variances, 0))) @ directions.T
     anchors = centred[np.lexsort(centred.T)][((uniform[:, 2] + 0.5) * len(centred)).astype(int)]
-    return np.vstack([spread, anchors + 2 * spread / math.sqrt(len(centred))])
+    return xy.mean(axis=0) + np.vstack([spread, anchors + 2 * spread / math.sqrt(len(centred))])

@@ -29,6 +29,7 @@ def sample(
     mean: np.ndarray,
     covariance: np.ndarray,
     per_round: int,
+    enough: float = _ENOUGH_DRAWS,
 ) -> Draws:
     """Sample under a standard normal prior, starting from the given normal distribution.
 
@@ -47,7 +48,7 @@ def sample(
         log_ratio = -(drawn**2).sum(axis=1) / 2 - np.logaddexp.reduce(densities) - np.log(per_round)
         log_weights = np.vstack(likelihoods) + log_ratio[:, None]
         combined = np.logaddexp.reduce(log_weights, axis=1)
-        if done and _effective(normalised(combined)) >= _ENOUGH_DRAWS:
+        if done and _effective(normalised(combined)) >= enough:
             break
         mean, covariance = fitted_normal(drawn, combined)
     return Draws(drawn, log_weights, np.vstack(results))
@@ -73,7 +74,7 @@ def normalised(log_weights: np.ndarray) -> np.ndarray:
 def even_uniform(start: int, count: int, dimensions: int) -> np.ndarray:
     """Points that fill the unit cube more evenly than random ones: Halton's sequence."""
     points = np.zeros((count, dimensions))
-    for axis, base in enumerate((2, 3, 5, 7, 11, 13)[:dimensions]):
+    for axis, base in enumerate((2, 3, 5, 7, 11, 13, 17, 19, 23)[:dimensions]):
         remaining, place = np.arange(start + 1, start + count + 1), 1.0
         while remaining.any():
             place /= base

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from geohazard.spatial.faulting.network import Network
 from geohazard.spatial.samples import Samples, trend_axes
 from geohazard.spatial.variogram.model import correlate
 
@@ -38,6 +39,8 @@ class Candidates:
     ratio: np.ndarray
     variance: np.ndarray
     """Of the field within the area sampled."""
+    jumps: np.ndarray
+    """(candidates, kinds): the variance of each kind of displacement by faults. No columns without faults."""
 
     def __len__(self) -> int:
         return len(self.shape)
@@ -73,11 +76,14 @@ def offset_terms(offsets: np.ndarray) -> np.ndarray:
 class Block:
     """Some samples, to be factorised together. The first ``given`` only condition the others."""
 
-    def __init__(self, samples: Samples, columns: np.ndarray, given: int = 0) -> None:
-        self.samples, self.columns, self.given = samples, columns, given
+    def __init__(
+        self, samples: Samples, columns: np.ndarray, faulted: list[np.ndarray], given: int = 0
+    ) -> None:
+        self.samples, self.columns, self.faulted, self.given = samples, columns, faulted, given
         self.size = len(samples) + columns.shape[1]
         rows, others = np.triu_indices(len(samples))
         self._offsets = offset_terms(samples.xy[rows] - samples.xy[others])
+        self._by_faults = np.array([(kind @ kind.T)[rows, others] for kind in faulted])
         self._pair_at = np.zeros((self.size, self.size), np.intp)
         self._pair_at[rows, others] = np.arange(len(rows))
         self._border = np.vstack([columns, 1e100 * np.eye(columns.shape[1])])
@@ -88,7 +94,10 @@ class Block:
         Bordering the covariance matrix with the columns makes the one call solve for them too.
         """
         count = len(self.samples)
-        bordered = candidates.covariances(shapes, self._offsets).take(self._pair_at, axis=1)
+        covariances = candidates.covariances(shapes, self._offsets)
+        if self.faulted:
+            covariances += candidates.jumps @ self._by_faults
+        bordered = covariances.take(self._pair_at, axis=1, mode="clip")
         bordered[:, :, count:] = self._border
         noise = candidates.nugget + _LEAST_NUGGET * candidates.psill
         np.einsum("mii->mi", bordered)[:, :count] += noise[:, None] + self.samples.error_variance
@@ -113,8 +122,10 @@ class Likelihood:
     The scale is always that of the values themselves.
     """
 
-    def __init__(self, samples: Samples, shapes: list[Shape], free_scale: bool) -> None:
-        self.shapes, self.free_scale = shapes, free_scale
+    def __init__(
+        self, samples: Samples, shapes: list[Shape], free_scale: bool, network: Network | None = None
+    ) -> None:
+        self.shapes, self.free_scale, self.network = shapes, free_scale, network
         self.origin = samples.xy.mean(axis=0)
         self.slopes = trend_axes(samples.xy - self.origin)
         self.terms = 1 + self.slopes.shape[1]
@@ -122,13 +133,23 @@ class Likelihood:
         warped, log_slopes = _warps(samples.values, _POWERS if free_scale and self.fields == 1 else ())
         columns = np.column_stack([self.drift(samples.xy), samples.values, warped])
         parts = _partition(samples.xy)
-        self.blocks = [Block(samples[rows], columns[rows], given) for rows, given in parts]
+        self.blocks = [
+            Block(samples[rows], columns[rows], self._faulted(samples.xy[rows]), given)
+            for rows, given in parts
+        ]
         counted = np.concatenate([rows[given:] for rows, given in parts])
         self.freedom = len(counted) - 1
         self.log_jacobians = np.r_[0, log_slopes[counted].mean(axis=0) * self.freedom]
 
     def drift(self, xy: np.ndarray) -> np.ndarray:
         return np.column_stack([np.ones(len(xy)), (xy - self.origin) @ self.slopes])
+
+    def _faulted(self, xy: np.ndarray) -> list[np.ndarray]:
+        """For each kind of displacement, loadings whose products are its covariances."""
+        if self.network is None:
+            return []
+        modes = self.network.at(xy)
+        return [modes[:, kind > 0] * np.sqrt(kind[kind > 0]) for kind in self.network.kinds]
 
     def __call__(self, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
         """The log likelihood, and the expected factor on the sill: both (candidates, 2), by trend."""
@@ -173,10 +194,15 @@ class Likelihood:
         block, terms = self.blocks[0], self.terms
         offsets = offset_terms(xy[:, None] - block.samples.xy)
         width = block.columns.shape[1]
+        faulted = self._faulted(xy)
+        by_faults = np.array([own @ other.T for own, other in zip(faulted, block.faulted, strict=True)])
+        of_faults = np.array([(own**2).sum(axis=1) for own in faulted]).reshape(-1, len(xy))
         means, variances = [], []
         for batch in block.batches(len(candidates)):
             some = candidates[batch]
             to_targets = some.covariances(self.shapes, offsets).reshape(len(some), len(xy), -1)
+            if faulted:
+                to_targets += np.tensordot(some.jumps, by_faults, 1)
             factors = block.factorise(some, self.shapes)
             for factor, covariance in zip(factors, to_targets, strict=True):
                 covariance[:] = blas.dtrsm(1.0, factor[:, :-width].T, covariance.T, lower=True).T
@@ -187,7 +213,7 @@ class Likelihood:
             unmet = self.drift(xy) - with_targets[:, :, :terms]
             multipliers = unmet @ np.linalg.inv(precision)
             means.append(with_targets[:, :, terms:] + multipliers @ gram[:, :terms, terms:])
-            sill = (some.psill * (1 + _LEAST_NUGGET) + some.nugget)[:, None]
+            sill = (some.psill * (1 + _LEAST_NUGGET) + some.nugget)[:, None] + some.jumps @ of_faults
             variances.append(sill - (targets**2).sum(axis=2) + (multipliers * unmet).sum(axis=2))
         return np.concatenate(means), np.maximum(np.concatenate(variances), 1e-12)
 

@@ -1,0 +1,1 @@
+"""How a field may jump across mapped faults."""
