@@ -28,7 +28,9 @@ def scores(layout, seed, holes):
 def seconds(layout, faulted):
     lines, _throws, xy, values, *_checks = faulted_seam(layout, 0)
     start = time.process_time()
-    Kriging(faults=lines if faulted else None).fit(xy, values).grid(Grid.from_bounds((0, 0, WIDTH, HEIGHT), 10))
+    Kriging(faults=lines if faulted else None).fit(xy, values).grid(
+        Grid.from_bounds((0, 0, WIDTH, HEIGHT), 10)
+    )
     return time.process_time() - start
 
 
@@ -41,5 +43,7 @@ if __name__ == "__main__":
         cells = [f"{ratios[each]:.2f}, {100 * held[each]:.0f} %" for each in (0, 1, 2, 3, 5)]
         print(f"| {layout} | {holes} | " + " | ".join(cells) + " |", flush=True)
     for layout in ("through", "swarm"):
-        plain, faulted = np.min([[seconds(layout, each) for each in (False, True)] for _run in range(5)], axis=0)
+        plain, faulted = np.min(
+            [[seconds(layout, each) for each in (False, True)] for _run in range(5)], axis=0
+        )
         print(f"{layout}: {faulted:.3f} s with faults, {plain:.3f} s without: {faulted / plain:.1f} times")

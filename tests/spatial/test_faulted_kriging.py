@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import shapely
 
-from geohazard import Faults, Grid, InputError, Kriging, Variogram
+from geohazard import Grid, InputError, Kriging, Variogram
+from geohazard.spatial.faulting.traces import Faults
 from geohazard.spatial.kriging.indicator import IndicatorKriging, one_hot
 from tests.spatial.faulted import HEIGHT, LAYOUTS, WIDTH, faulted_seam
 from tests.spatial.fields import gaussian_field
@@ -85,15 +86,23 @@ def test_the_solvers_equal_the_textbook_system_with_the_faults_covariance(neighb
 )
 def test_a_surface_jumps_only_on_the_trace(line):
     xy, values = flat_seam()
-    surface = Kriging(FIXED, faults=Faults([line], 50, "left")).fit(xy, values).grid(fine := Grid(0, HEIGHT, 10, (400, 500)))
+    surface = (
+        Kriging(FIXED, faults=Faults([line], 50, "left"))
+        .fit(xy, values)
+        .grid(fine := Grid(0, HEIGHT, 10, (400, 500)))
+    )
     steps = np.hypot(*np.gradient(surface.estimate))
-    distance = shapely.distance(shapely.LineString(line), shapely.points(fine.centres(*np.nonzero(steps > 4))))
+    distance = shapely.distance(
+        shapely.LineString(line), shapely.points(fine.centres(*np.nonzero(steps > 4)))
+    )
     assert (distance < 40).all()
     middle = shapely.line_interpolate_point(shapely.LineString(line), 0.5, normalized=True)
     assert np.hypot(*(fine.centres(*np.nonzero(steps > 0.5)) - middle.coords[0]).T).min() < 15
 
 
-@pytest.mark.parametrize(("side", "east"), [("E", -40), ("南西", 40), (80, -40), ("left", 40), (None, 0), ("N", 0)])
+@pytest.mark.parametrize(
+    ("side", "east"), [("E", -40), ("南西", 40), (80, -40), ("left", 40), (None, 0), ("N", 0)]
+)
 def test_a_throw_carries_the_seam_into_ground_without_holes(side, east):
     xy, values = flat_seam()
     west = xy[:, 0] < 2400
@@ -178,4 +187,6 @@ def test_any_tangle_of_faults_gives_a_finite_surface_through_the_holes(seed):
     faults = Faults(lines, rng.choice([np.nan, 0, 10], len(lines)), rng.choice(["left", "N", ""], len(lines)))
     kriging = Kriging(faults=faults).fit(xy, values)
     assert np.isfinite(kriging.predict(CENTRES[::37])).all()
-    np.testing.assert_allclose(kriging.predict(xy + 1e-4)[0], values, atol=4 * kriging.variogram_.nugget**0.5 + 0.1)
+    np.testing.assert_allclose(
+        kriging.predict(xy + 1e-4)[0], values, atol=4 * kriging.variogram_.nugget**0.5 + 0.1
+    )

@@ -23,3 +23,11 @@ def test_a_fault_drawn_twice_counts_once_and_no_position_gives_no_value():
     distance, density = fault_measures(np.array([line, line]), np.array([[0, 0], [np.nan, np.nan]]), 500)
     assert density[0] == pytest.approx(4 / np.pi)
     assert np.isnan([distance[1], density[1]]).all()
+
+
+def test_a_fault_drawn_as_a_sliver_counts_once_and_holds_its_inside():
+    distance, density = fault_measures(
+        [shapely.box(-5000, -10, 5000, 10)], np.array([(0, 5.0), (0, 60)]), 500
+    )
+    np.testing.assert_allclose(distance, [0, 50])
+    np.testing.assert_allclose(density, 1 / (np.pi * 0.25), rtol=0.01)

@@ -12,6 +12,7 @@ from geohazard.errors import InputError
 from geohazard.io.raster.geotiff import RasterWriter, open_raster, read_raster
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.surface import Surface
+from geohazard.spatial.tails import NORMAL, Tails
 from geohazard.spatial.transforms import TRANSFORMS
 from geohazard.terms.text import _
 
@@ -84,17 +85,29 @@ def surface_bands(transform: str | None) -> tuple[str, ...]:
 def write_surface(path: Path, surface: Surface, crs: Any, record: SurfaceRecord) -> None:
     """Band 1 is the estimate and band 2 its standard deviation, both in the field's units."""
     names = surface_bands(surface.transform)
-    with open_surface(path, surface.grid, crs, record, surface.transform, names) as file:
+    with open_surface(path, surface.grid, crs, record, surface.transform, names, surface.tails) as file:
         for window in surface.grid.windows():
             tile = surface.part(window)
             file.write([getattr(tile, name) for name in names], window)
 
 
 def open_surface(
-    path: Path, grid: Grid, crs: Any, record: SurfaceRecord, transform: str | None, names: Sequence[str]
+    path: Path,
+    grid: Grid,
+    crs: Any,
+    record: SurfaceRecord,
+    transform: str | None,
+    names: Sequence[str],
+    tails: Tails = NORMAL,
 ) -> AbstractContextManager[RasterWriter]:
     """The same file, to be written tile by tile. Further bands may follow ``surface_bands``."""
-    stored = {"format": FORMAT, "kind": "surface", "transform": transform, **record.to_dict()}
+    stored = {
+        "format": FORMAT,
+        "kind": "surface",
+        "transform": transform,
+        "tails": tails.to_dict(),
+        **record.to_dict(),
+    }
     units = [record.unit if name in surface_bands(None) else "" for name in names]
     return open_raster(path, grid, crs, names, record=stored, units=units)
 
@@ -117,11 +130,11 @@ def read_surface(path: Path | str) -> SurfaceFile:
             raise ValueError(stored["format"])
         has_std = raster.names[1:2] == ("std",)
         mean, std = bands[2:4] if transform else (bands[0], bands[1] if has_std else bands[0] * 0)
-        record = SurfaceRecord.from_dict(stored)
+        record, tails = SurfaceRecord.from_dict(stored), Tails(**stored.get("tails", {}))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(
             _("{path} has lost bands, is damaged, or comes from a newer GeoHazard. Krige it again.").format(
                 path=path
             )
         ) from error
-    return SurfaceFile(Surface(raster.grid, mean, std, transform), raster.crs, record, has_std)
+    return SurfaceFile(Surface(raster.grid, mean, std, transform, tails), raster.crs, record, has_std)
