@@ -12,7 +12,7 @@ from babel.messages.pofile import read_po, write_po
 
 from geohazard.declarations.options import Options
 from geohazard.tasks.registry import all_tasks
-from geohazard.terms.text import LOCALE
+from geohazard.terms.text import LOCALE, choice_message
 from geohazard.terms.vocabulary import load_vocabulary
 
 ROOT = Path(__file__).parents[1]
@@ -47,6 +47,7 @@ def marked_texts(source: str) -> list[str]:
 def _declared_texts(group: type[Options]) -> Iterator[str]:
     for declared in group.options().values() if group is not Options else ():
         yield from (declared.label, declared.help)
+        yield from (choice_message(word) for word in declared.choices if word.islower())
     yield from (text for name in ("title", "help") if isinstance(text := vars(group).get(name), str))
     yield from (output.label for output in getattr(group, "outputs", ()))
     for kind in sorted(group.__subclasses__(), key=lambda kind: kind.__name__):

@@ -14,7 +14,7 @@ from geohazard.results.result import Result
 from geohazard.tasks.docstring import docstring
 from geohazard.tasks.job import run_task
 from geohazard.terms.progress import Progress, silent
-from geohazard.terms.text import N_, _
+from geohazard.terms.text import N_, _, choice_label
 
 GROUP_TITLES = {
     Group.PREPARE: N_("Prepare"),
@@ -72,7 +72,10 @@ def _describe(declared: Option) -> dict[str, Any]:
         help=_(declared.help),
         default=declared.usual,
     )
-    return dataclasses.asdict(plain) | {"required": declared.required}
+    return dataclasses.asdict(plain) | {
+        "required": declared.required,
+        "choice_labels": [choice_label(word) for word in declared.choices],
+    }
 
 
 def _as_function(task: type[Task]) -> Callable[..., Result]:

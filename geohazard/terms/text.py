@@ -25,6 +25,16 @@ def N_(message: str) -> str:
     return message
 
 
+def choice_message(word: str) -> str:
+    """The catalogue's entry for a word that an option takes."""
+    return f"choice: {word}"
+
+
+def choice_label(word: str) -> str:
+    """Such a word for a reader. Programs and study files keep the word itself."""
+    return _catalogue(_language.get()).get(choice_message(word), word)
+
+
 def current_language() -> str:
     return _language.get()
 
