@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from geohazard.declarations.factors import LogOptions
@@ -15,7 +14,9 @@ from geohazard.errors import DataWarning, InputError
 from geohazard.geology.logs.factors import HoleFactors, Targets, hole_factors, is_bed
 from geohazard.geology.logs.strata import Flaw, Log, Problem, name_key
 from geohazard.io.logs import log_tables, read_logs
+from geohazard.io.logs.collars import attach_collars, collar_names
 from geohazard.io.table import Table
+from geohazard.terms.notes import merged_notes
 from geohazard.terms.rocks import load_rocks
 from geohazard.terms.text import N_, _, listing, suggestion
 from geohazard.terms.vocabulary import term
@@ -86,6 +87,7 @@ class BoreholeLogs:
         return LogFactors(frame, self.names, problems, self.notes + said, self.synthetic)
 
 
+@merged_notes()
 def read_borehole_logs(
     options: LogOptions,
     collars: Table | None,
@@ -97,20 +99,35 @@ def read_borehole_logs(
     tables = log_tables(options.logs, options.log_columns, vocabulary)
     for table in tables:
         protect(table.path)
-    names = [] if collars is None else _collar_names(collars)
+    names = [] if collars is None else collar_names(collars)
     order = None if options.order == "auto" else options.order
     logs = read_logs(tables, load_rocks(options.rocks), order, names)
-    notes = [note for table in tables for note in table.notes]
-    if collars is None:
-        names = [log.hole for log in logs.values()]
-    else:
-        for key, elevation in _elevations(collars, names).items():
-            if key in logs:
-                logs[key].collar = elevation
-        for message in _unmatched(collars, names, logs):
-            warnings.warn(message, DataWarning, stacklevel=2)
-            notes.append(message)
-    return BoreholeLogs(logs, names, notes, any(table.synthetic for table in tables))
+    earlier = 0 if collars is None else len(collars.notes)
+    if collars is not None:
+        attach_collars(logs, collars, names)
+    notes = [text for table in tables for text in table.notes] + (
+        [] if collars is None else collars.notes[earlier:]
+    )
+    for log in logs.values():
+        log.plumb()
+    if inclined := [log for log in logs.values() if 0 < log.dip < 89]:
+        reach = max(log.strata[-1].bottom / math.tan(math.radians(log.dip)) for log in inclined)
+        message = _(
+            "These holes are inclined, and their depths and thicknesses are made vertical: {holes}. They are "
+            "mapped at their collars, up to {reach:.0f} m from where they end."
+        ).format(holes=listing(log.hole for log in inclined), reach=reach)
+        warnings.warn(message, DataWarning, stacklevel=2)
+        notes.append(message)
+    names = names or [log.hole for log in logs.values()]
+    return BoreholeLogs(logs, names, _one_for_each_cause(notes), any(table.synthetic for table in tables))
+
+
+def _one_for_each_cause(notes: list[str]) -> list[str]:
+    places: dict[str, list[str]] = defaultdict(list)
+    for text in notes:
+        place, _colon, cause = text.partition(": ")
+        places[cause].append(place)
+    return [f"{listing(found, most=4)}: {cause}".removesuffix(": ") for cause, found in places.items()]
 
 
 def targets_of(options: LogOptions) -> Targets:
@@ -120,46 +137,14 @@ def targets_of(options: LogOptions) -> Targets:
     )
 
 
-def _collar_names(collars: Table) -> list[str]:
-    if collars.find("borehole") is None:
-        raise collars.source.error(
-            _("No column names the boreholes. Say which with the setting 'columns', as in borehole=ID.")
-        )
-    return list(collars.names())
-
-
-def _elevations(collars: Table, names: list[str]) -> dict[str, float]:
-    if (header := collars.find("collar_elevation")) is None:
-        return {}
-    values, keys = pd.Series(collars.numbers("collar_elevation")), [name_key(name) for name in names]
-    by_hole = values.groupby(np.array(keys))
-    if (differ := (by_hole.transform("max") - by_hole.transform("min") > 0.5).to_numpy()).any():
-        collars.refuse(
-            differ, _("One borehole name has several elevations. Give each hole its own name."), header
-        )
-    return by_hole.first().dropna().to_dict()
-
-
-def _unmatched(collars: Table, names: list[str], logs: dict[str, Log]) -> list[str]:
-    keys = {name_key(name) for name in names}
-    no_collar = [log.hole for key, log in logs.items() if key not in keys]
-    no_log = [name for name in names if name_key(name) not in logs]
-    if len(no_collar) == len(logs):
-        raise collars.source.error(
-            _("No name here ({names}) is that of a log ({logs}). Spell them alike.").format(
-                names=listing(names, most=4), logs=listing(no_collar, most=4)
-            )
-        )
-    messages = (
-        (no_collar, _("These logs are left out, as {source} has no such borehole: {holes}.")),
-        (no_log, _("These boreholes in {source} have no log: {holes}.")),
-    )
-    return [text.format(source=collars.source, holes=listing(holes, 20)) for holes, text in messages if holes]
-
-
 def _one_hole(log: Log, targets: Targets) -> HoleFactors:
+    if log.dip <= 0:
+        return HoleFactors(log.hole, problems=[Problem(log.hole, Flaw.NOT_DOWNWARD, 0, 0)])
     result = hole_factors(log.hole, log.strata, log.collar, targets)
     result.problems += log.problems
+    if log.strata[-1].thickness == 0 and log.strata[-1].is_weathered_bedrock:
+        # The weathered zone goes on to an unknown depth.
+        result.values = {key: value for key, value in result.values.items() if key not in FACTOR_KEYS[:6]}
     if not log.from_collar:
         result.problems.append(Problem(log.hole, Flaw.NO_DATUM, 0, 0))
         for key in ("surface_elevation", "seam_floor_elevation", "mining_depth"):

@@ -12,12 +12,14 @@ from geohazard.results.job import Job
 from geohazard.results.result import Result
 from geohazard.results.rows import add_rows
 from geohazard.terms.notices import SYNTHETIC
+from geohazard.terms.questions import stop_if_asked
 from geohazard.terms.text import _, listing
 
 
 def run(task: Factors, job: Job) -> Result:
     collars = None if task.collars is None else read_table(task.collars, **task.table_settings())
     logs = read_borehole_logs(task, collars, vocabulary=task.vocabulary, protect=job.protect)
+    stop_if_asked()
     found = logs.factors(targets_of(task))
     remarks: dict[str, list[str]] = defaultdict(list)
     for problem in found.problems:

@@ -24,7 +24,9 @@ _SETTINGS: dict[str, dict[str, type]] = {
 _CLAUSE = re.compile(r"[,;:、。()]|夹(?!矸)|\bwith\b")
 _MIXED = re.compile(r"互层|与|及|和|/|\band\b|\binterbedded\b|\balternating\b")
 _AFTER_NOUN = r"(?:s|[\W\d层段上下号]|beds?|layers?|no)*$"
-_WEATHERED = re.compile(r"\s*(?:风化[带层]?|(?<!un)weather(?:ed|ing))")
+_OF_GRAIN = r"(?= ?(?:grain|sand|arkose|greywacke|quartz|[,;)]|$))"
+_GRADES = ("i", "ii", "iii", "iv", "v", "vi")
+_WEATHERED = re.compile(r"\s*(?:风氧?化[带层]?|(?<!un)weather(?:ed|ing))")
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,10 @@ class RockTable:
             for word, key in words("weathering", "names").items()
         }
         self._noun = re.compile(f"({_any_of(self._names)}){_AFTER_NOUN}")
-        self._grain = re.compile(_any_of(self._grains))
+        # 'Medium' is also said of bedding, strength and colour.
+        vague = [word for word in self._grains if word in self._degrees]
+        plain = _any_of(word for word in self._grains if word not in vague)
+        self._grain = re.compile(f"(?:{plain})(?!ly)|(?:{_any_of(vague) or '$^'}){_OF_GRAIN}")
         self._degree = re.compile(f"({_any_of(self._degrees)})$")
 
     def rock(self, description: str) -> Rock | None:
@@ -85,7 +90,7 @@ class RockTable:
 
     def weathering(self, text: str) -> float | None:
         """The score of a cell in a column of weathering; None if it is not understood."""
-        word = _plain(text).rstrip(".。")
+        word = _plain(text).rstrip(".。级").removeprefix("grade ")
         word = _WEATHERED.sub("", word) or word
         if re.fullmatch(r"[0-5](?:\.\d+)?", word):
             return float(word)
@@ -94,6 +99,12 @@ class RockTable:
         # A span such as 中-强 takes the middle.
         ends = [self._degrees.get(end) for end in re.split(r"\s*(?:[~至]| to | )\s*", word)]
         return (ends[0] + ends[-1]) / 2 if len(ends) == 2 and ends[0] and ends[-1] else None
+
+    def grade(self, text: str) -> float | None:
+        """The number of a grade such as II, W3, 4 or II-III; None for any other text."""
+        ends = re.split(r"\s*(?:[~/至]| to | )\s*", re.sub(r"grade |级|\bw(?=\d)", "", _plain(text)).strip())
+        known = {word: number for number, roman in enumerate(_GRADES, 1) for word in (roman, str(number))}
+        return sum(known[end] for end in ends) / len(ends) if set(ends) <= known.keys() else None
 
     def weathering_in(self, description: str) -> float | None:
         """The score in a name such as 强风化砂岩; NaN if it is weathered to no stated degree, else None."""

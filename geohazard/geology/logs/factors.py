@@ -6,12 +6,13 @@ means over the weathered bedrock, weighted by thickness (its equations 6 to 8).
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from geohazard.geology.logs.strata import Flaw, Problem, Stratum, breaks, mentions, seam_key
+from geohazard.geology.logs.strata import DEPTH_TOLERANCE, Flaw, Problem, Stratum, breaks, mentions, seam_key
 
 MOST_UNSOUND = 0.05
 """The share of an interval that may be gaps, overlaps or unscored rock before its factors are left empty."""
@@ -84,12 +85,18 @@ def hole_factors(hole: str, strata: Sequence[Stratum], collar: float, targets: T
         above = strata[: strata.index(seam[0])]
         if targets.roof_aquifer:
             if roof := [stratum for stratum in above if is_bed(stratum, targets.roof_aquifer)]:
-                result.values["roof_thickness"] = max(top - roof[-1].bottom, 0)
+                result.values["roof_thickness"] = _logged(above, roof[-1].bottom, top)
             else:
                 result.problems.append(Problem(hole, Flaw.NO_AQUIFER, 0, top, targets.roof_aquifer))
         elif weathered and weathered[0].top < floor:
-            result.values["roof_thickness"] = max(top - weathered[-1].bottom, 0)
+            result.values["roof_thickness"] = _logged(above, weathered[-1].bottom, top)
     return result
+
+
+def _logged(above: Sequence[Stratum], base: float, seam_top: float) -> float:
+    """The aquifer may end anywhere in a gap below it, so protection begins with the next logged rock."""
+    start = min((stratum.top for stratum in above if stratum.bottom > base), default=seam_top)
+    return max(seam_top - (start if start > base + DEPTH_TOLERANCE else base), 0)
 
 
 def is_bed(stratum: Stratum, name: str) -> bool:
@@ -103,11 +110,14 @@ def _is_named(labels: tuple[str, ...], name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_seam(labels: tuple[str, ...], name: str) -> bool:
-    return any(seam_key(label) == seam_key(name) for label in labels)
+    return any(seam_key(re.split("[:：,，;；。]", label)[0]) == seam_key(name) for label in labels)
 
 
 def _weathered_zone(result: HoleFactors, strata: Sequence[Stratum]) -> list[Stratum]:
     weathered = [stratum for stratum in strata if stratum.is_weathered_bedrock]
+    if weathered and _is_buried(weathered, strata):
+        result.report(Flaw.DEEP_WEATHERING, weathered)
+        weathered = []
     for count in range(1, len(weathered)):
         start, end = weathered[count - 1].bottom, weathered[count].top
         if (
@@ -123,6 +133,13 @@ def _weathered_zone(result: HoleFactors, strata: Sequence[Stratum]) -> list[Stra
         else:
             result.report_span(Flaw.NO_WEATHERING, strata)
     return weathered
+
+
+def _is_buried(weathered: Sequence[Stratum], strata: Sequence[Stratum]) -> bool:
+    """Whether the first weathered rock is oxidised coal or an old land surface, far below the rockhead."""
+    above = [s for s in strata if s.top < weathered[0].top and s.group != "cover"]
+    in_coal_measures = any(s.group == "coal" or s.weathering == 0 for s in (*above, weathered[0]))
+    return in_coal_measures and _thickness(above) > FRESH_BREAK
 
 
 def _water_bearing(result: HoleFactors, zone: list[Stratum], collar: float, targets: Targets) -> None:
@@ -155,7 +172,7 @@ def _seam(result: HoleFactors, strata: Sequence[Stratum], names: Sequence[str]) 
         result.report_span(Flaw.NO_SEAM, strata)
     elif any(lower.top - upper.bottom > MOST_PARTING for upper, lower in pairwise(seam)):
         result.report(Flaw.SEVERAL_SEAMS, seam)
-    elif result.is_sound(seam[0].top, seam[-1].bottom, (Flaw.OVERLAP,)):
+    elif _thickness(seam) > 0 and result.is_sound(seam[0].top, seam[-1].bottom, (Flaw.OVERLAP,)):
         return seam
     return []
 

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -39,6 +39,10 @@ class Stratum(NamedTuple):
         return self.rock.group if self.rock else None
 
     @property
+    def is_topsoil(self) -> bool:
+        return self.rock is not None and self.rock.key == "topsoil"
+
+    @property
     def is_weathered_bedrock(self) -> bool:
         return self.weathering not in (None, 0) and self.group != "cover"
 
@@ -55,7 +59,8 @@ class Flaw(StrEnum):
     NO_SEAM = N_("The seam is not in the log")
     SEVERAL_SEAMS = N_("Layers far apart carry the seam's name")
     NO_AQUIFER = N_("The aquifer is not in the log")
-    OUT_OF_ORDER = N_("Depths out of order, sorted")
+    OPEN_END = N_("The last layer has no base")
+    NOT_DOWNWARD = N_("The hole is level or drilled upward, so it gives no factors")
     NO_DATUM = N_("The log gives no depths and does not begin with soil, so its depth is unknown")
     NO_ELEVATION = N_("No collar elevation")
 
@@ -79,6 +84,15 @@ class Log:
     problems: list[Problem] = field(default_factory=list)
     from_collar: bool = True
     """False where the layers may be a part of the hole from somewhere below its collar."""
+    dip: float = 90.0
+    """The hole's angle below the horizontal, in degrees."""
+
+    def plumb(self) -> None:
+        """Turn lengths along an inclined hole into depths below its collar."""
+        if 0 < self.dip < 90:
+            share = math.sin(math.radians(self.dip))
+            self.strata = [s._replace(top=s.top * share, bottom=s.bottom * share) for s in self.strata]
+            self.problems = [replace(p, top=p.top * share, bottom=p.bottom * share) for p in self.problems]
 
 
 def breaks(hole: str, strata: Sequence[Stratum]) -> list[Problem]:
