@@ -5,17 +5,24 @@ from __future__ import annotations
 from html import escape
 from typing import Any
 
-from qgis.core import QgsProcessingAlgorithm, QgsProcessingParameterDefinition
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingParameterDefinition,
+)
 from qgis.PyQt.QtGui import QIcon
 
 from .bundle import ICON, N_, _, tasks
+from .process import Failure
 
 START = "start"
 _START_TITLE = N_("Getting started")
 
 
 class Algorithm(QgsProcessingAlgorithm):
-    """Subclasses set ``about``, with the id, title, group and help, as in an exported task."""
+    """Subclasses set ``about``, with the id, title, group and help, as in an exported task, and ``work``."""
 
     about: dict[str, Any]
 
@@ -58,6 +65,19 @@ class Algorithm(QgsProcessingAlgorithm):
                 ["<i>" + _("Advanced parameters") + "</i>", *entries] if advanced and entries else entries
             )
         return "\n".join(paragraphs)
+
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        try:
+            return self.work(parameters, context, feedback)
+        except Failure as failure:
+            raise QgsProcessingException(str(failure)) from None
+
+    def work(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        raise NotImplementedError
 
     def add(
         self, parameter: QgsProcessingParameterDefinition, help: str = "", advanced: bool = False

@@ -7,22 +7,30 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication
-
 ROOT = Path(__file__).parent
 ICON = ROOT / "icon.svg"
 LANGUAGES = ("en", "zh")
 
+_language = "en"
 
-@cache
+
+def speak(locale: str) -> None:
+    """Take the language of QGIS's menus, where there is a translation."""
+    global _language
+    _language = locale[:2] if locale[:2] in LANGUAGES else "en"
+
+
 def language() -> str:
-    """That of QGIS's menus, where there is a translation."""
-    spoken = QgsApplication.locale()[:2]
-    return spoken if spoken in LANGUAGES else "en"
+    return _language
 
 
 def tasks() -> list[dict[str, Any]]:
     return _export(language())["tasks"]
+
+
+def study_settings() -> dict[str, Any]:
+    """The options at the ``top`` of a study file, and its ``sections`` with theirs."""
+    return _export(language())["study"]
 
 
 def version() -> str:

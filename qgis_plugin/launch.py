@@ -1,13 +1,14 @@
-"""The script that the worker Python runs: it answers in lines of JSON.
+"""The script that the worker Python runs. It answers lines of JSON in kind, until its input ends.
 
-``run ARGUMENTS`` is the core's command line. ``look RASTER LANGUAGE`` says how to draw a zoning. ``find``
-reports which packages are missing or too old, and ``try`` loads them as well.
+The request ``packages`` reports which packages are missing or too old. The others are the core's, in
+``geohazard.cli.serve``. An argument is a folder that holds the packages, in place of this Python's own.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import site
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,34 +16,30 @@ from typing import Any
 ROOT = Path(__file__).parent
 
 
-def main(action: str, *arguments: str) -> int:
+def main(packages: str = "") -> None:
     sys.path.insert(0, str(ROOT / "lib"))
+    if packages:
+        use_packages(packages)
     # On Windows a venv's python.exe is only a parent of the process that does the work.
     send("started", pid=os.getpid())
-    if action == "run":
-        from geohazard.cli.main import main as command_line
+    for line in sys.stdin:
+        request = json.loads(line)
+        os.chdir(request["folder"])
+        if request["action"] == "packages":
+            send("result", **survey(**request["details"]))
+        else:
+            from geohazard.cli.serve import answer
 
-        return command_line(list(arguments))
-    if action == "look":
-        look(*arguments)
-    else:
-        send("result", **survey(load=action == "try"))
-    return 0
+            answer(request["action"], request["details"], request["language"])
+        # Windows cannot remove a folder that a process is in.
+        os.chdir(ROOT.anchor)
 
 
-def look(path: str, language: str) -> None:
-    from geohazard.errors import GeohazardError
-    from geohazard.io.raster.zoning import read_zoning
-    from geohazard.tasks.zone import zoning_layer
-    from geohazard.terms.plain import plain
-    from geohazard.terms.text import use_language
-
-    try:
-        with use_language(language):
-            layer = zoning_layer(read_zoning(Path(path)), Path(path))
-            send("result", look=plain(layer) | {"language": language})
-    except GeohazardError as error:
-        send("error", message=str(error))
+def use_packages(folder: str) -> None:
+    site.addsitedir(folder)
+    if sys.platform == "win32" and "OSGEO4W_ROOT" in os.environ:
+        # QGIS keeps the libraries behind Python's sqlite3 and ssl there.
+        os.add_dll_directory(str(Path(os.environ["OSGEO4W_ROOT"], "bin")))
 
 
 def send(event: str, **content: Any) -> None:
@@ -91,4 +88,4 @@ def older(version: str, least: str) -> bool:
 
 
 if __name__ == "__main__":
-    raise SystemExit(main(*sys.argv[1:]))
+    main(*sys.argv[1:])

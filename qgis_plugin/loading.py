@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from qgis.core import (
-    QgsLayerTreeGroup,
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -16,6 +15,7 @@ from qgis.core import (
     QgsProject,
 )
 
+from .results import Lease, place
 from .styles import apply_style, is_raster, save_styles, source_of
 from .symbols import Look
 
@@ -28,11 +28,12 @@ def deliver_layers(
     looks: Sequence[Look],
     destinations: Mapping[str, str],
     load_all: bool,
+    lease: Lease,
     context: QgsProcessingContext,
 ) -> None:
     """A layer that is an output of its own follows that output's tick box. The rest follow the main one."""
     load_rest = load_all or context.willLoadLayerOnCompletion(destinations.get("OUTPUT", ""))
-    unclaimed = {Path(path): name for name, path in destinations.items()}
+    unclaimed = {Path(path).absolute(): name for name, path in destinations.items()}
     requested = context.layersToLoadOnCompletion()
     loads = []
     for look in looks:
@@ -46,15 +47,17 @@ def deliver_layers(
         elif load_rest and context.project():
             loads.append((look, look["title"], context.project(), ""))
     opened = save_styles(looks)
-    shelf = _Shelf(algorithm.displayName()) if len(loads) > 1 else None
+    group_title = algorithm.displayName() if len(loads) > 1 else ""
     context.setLayersToLoadOnCompletion(requested)
-    for rank, (look, title, project, output_name) in enumerate(loads):
+    for look, title, project, output_name in loads:
+        if lease.is_open(look):
+            continue
         hints = QgsProcessingUtils.LayerHint
         details = QgsProcessingContext.LayerDetails(
             title, project, output_name, hints.Raster if is_raster(look) else hints.Vector
         )
         details.forceName = True
-        finisher = _Finisher(look, project, shelf, rank)
+        finisher = _Finisher(look, project, group_title)
         if layer := opened.get(source_of(look)):
             # Processing takes it from here, which saves opening and measuring the raster again.
             finisher.styled_id = context.temporaryLayerStore().addMapLayer(layer).id()
@@ -63,28 +66,10 @@ def deliver_layers(
         context.addLayerToLoadOnCompletion(source_of(look), details)
 
 
-class _Shelf:
-    """The group of one run's layers, which Processing opens in any order."""
-
-    def __init__(self, title: str) -> None:
-        self._title = title
-        self._group: QgsLayerTreeGroup | None = None
-        self._ranks: list[int] = []
-
-    def place(self, layer: QgsMapLayer, rank: int, project: QgsProject) -> None:
-        root = project.layerTreeRoot()
-        node = root.findLayer(layer.id())
-        if self._group is None:
-            self._group = root.insertGroup(0, self._title)
-        self._group.insertChildNode(sum(other < rank for other in self._ranks), node.clone())
-        self._ranks.append(rank)
-        node.parent().removeChildNode(node)
-
-
 class _Finisher(QgsProcessingLayerPostProcessorInterface):
-    def __init__(self, look: Look, project: QgsProject, shelf: _Shelf | None, rank: int) -> None:
+    def __init__(self, look: Look, project: QgsProject, group_title: str) -> None:
         super().__init__()
-        self._look, self._project, self._shelf, self._rank = look, project, shelf, rank
+        self._look, self._project, self._group_title = look, project, group_title
         self.styled_id = ""
 
     def postProcessLayer(
@@ -92,12 +77,5 @@ class _Finisher(QgsProcessingLayerPostProcessorInterface):
     ) -> None:
         _waiting.discard(self)
         if layer.id() != self.styled_id:
-            # After a second run to the same file, Processing hands over the open layer, with the old content.
-            layer.reload()
             apply_style(layer, self._look)
-            layer.triggerRepaint()
-        if node := self._project.layerTreeRoot().findLayer(layer.id()):
-            node.setItemVisibilityChecked(self._look["visible"])
-            node.setExpanded(self._look["visible"])
-            if self._shelf:
-                self._shelf.place(layer, self._rank, self._project)
+        place(layer, self._look, self._project, self._group_title)

@@ -24,7 +24,7 @@ SOURCE = Path(__file__).parent
 PROJECT = SOURCE.parent
 
 _LITTER = ("__pycache__", ".*")
-_MODULES = {"scikit-learn": "sklearn", "xgboost-cpu": "xgboost"}
+_MODULES = {"scikit-learn": "sklearn", "xgboost-cpu": "xgboost", "python-docx": "docx"}
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -76,7 +76,9 @@ def build(output: Path) -> Path:
 def stage(plugin: Path) -> None:
     """Lay out the plugin's folder as QGIS will find it."""
     settings = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))
-    shutil.copytree(SOURCE, plugin, ignore=shutil.ignore_patterns(*_LITTER, "package.py", "ruff.toml"))
+    shutil.copytree(
+        SOURCE, plugin, ignore=shutil.ignore_patterns(*_LITTER, "package.py", "offline.py", "ruff.toml")
+    )
     for name in ("metadata.txt", "LICENSE"):
         shutil.copy(PROJECT / name, plugin)
     wheel = settings["tool"]["hatch"]["build"]["targets"]["wheel"]

@@ -20,6 +20,8 @@ SOURCE_TYPES = {
     "lines": [_TYPES.TypeVectorLine, _TYPES.TypeVectorPolygon],
     "polygons": [_TYPES.TypeVectorPolygon, _TYPES.TypeVectorLine],
 }
+DRAWN = ("lines", "polygons")
+"""The kinds of input that a DXF drawing can give."""
 _OUTPUT_CLASSES = {
     "number": core.QgsProcessingOutputNumber,
     "integer": core.QgsProcessingOutputNumber,
@@ -85,6 +87,15 @@ def parameter_for(option: Option) -> core.QgsProcessingParameterDefinition:
     if kind == "crs":
         return core.QgsProcessingParameterCrs(*named, **common)
     return core.QgsProcessingParameterString(*named, **common | {"defaultValue": _as_typed(default)})
+
+
+def cad_layer_parameter(option: Option) -> core.QgsProcessingParameterDefinition:
+    label = _("{label}: CAD layer").format(label=option["label"])
+    return core.QgsProcessingParameterString(cad_layer_name(option), label, optional=True)
+
+
+def cad_layer_name(option: Option) -> str:
+    return f"{option['name'].upper()}_CAD_LAYER"
 
 
 def output_for(output: Option) -> core.QgsProcessingOutputDefinition:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProject
 
-from .bundle import ROOT, _
+from .bundle import ROOT, _, speak
+from .pool import stop_workers
 from .provider import Provider
+from .results import catch_up
 
 EXAMPLE_MODEL = ROOT / "inrush_zoning.model3"
 _MENU = ("setup", "samplemine", "waterbearingzoning", "inrushzoning", "printlayout")
@@ -16,6 +18,7 @@ _MENU = ("setup", "samplemine", "waterbearingzoning", "inrushzoning", "printlayo
 
 class Plugin:
     def __init__(self, iface: Any) -> None:
+        speak(QgsApplication.locale())
         self._iface = iface
         self._provider: Provider | None = None
         self._menu: Any = None
@@ -24,6 +27,7 @@ class Plugin:
         if self._provider is None:
             self._provider = Provider()
             QgsApplication.processingRegistry().addProvider(self._provider)
+            QgsProject.instance().readProject.connect(_catch_up)
 
     def initGui(self) -> None:
         self.initProcessing()
@@ -33,13 +37,22 @@ class Plugin:
             action = self._menu.addAction(algorithm.displayName() + "…")
             action.triggered.connect(partial(_open_dialog, algorithm.id()))
         self._menu.addAction(_("Open the example model") + "…").triggered.connect(_open_model)
+        self._iface.layoutDesignerOpened.connect(_catch_up)
 
     def unload(self) -> None:
         if self._menu is not None:
             self._iface.pluginMenu().removeAction(self._menu.menuAction())
             self._menu.deleteLater()
+            self._iface.layoutDesignerOpened.disconnect(_catch_up)
+        if self._provider is not None:
+            QgsProject.instance().readProject.disconnect(_catch_up)
         QgsApplication.processingRegistry().removeProvider("minewater")
+        stop_workers()
         self._provider = self._menu = None
+
+
+def _catch_up(_cause: Any) -> None:
+    catch_up(QgsProject.instance())
 
 
 def _open_dialog(algorithm: str, _checked: bool = False) -> None:
@@ -49,8 +62,14 @@ def _open_dialog(algorithm: str, _checked: bool = False) -> None:
 
 
 def _open_model(_checked: bool = False) -> None:
-    from processing.modeler.ModelerDialog import ModelerDialog
-
     model = QgsProcessingModelAlgorithm()
     model.fromFile(str(EXAMPLE_MODEL))
-    ModelerDialog.create(model).show()
+    try:
+        from processing.modeler.ModelerDialog import ModelerDialog
+    except ImportError:
+        # Later versions open the designer only from the toolbox, where this puts the model.
+        models = QgsApplication.processingRegistry().providerById("model")
+        models.addAlgorithm(model)
+        _open_dialog(f"model:{model.name()}")
+    else:
+        ModelerDialog.create(model).show()

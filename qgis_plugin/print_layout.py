@@ -12,9 +12,17 @@ from qgis import core
 
 from .algorithm import Algorithm
 from .bundle import N_, _
-from .sheet import PAPERS, lay_out
-from .styles import apply_style, styled_language
-from .worker import look_of_zoning
+from .results import restyle_from_file
+from .sheet import PAPERS, lay_out, refresh_sheets
+from .styles import (
+    described_by,
+    is_hatching,
+    is_outdated,
+    is_see_through,
+    repeats,
+    run_of,
+    styled_language,
+)
 
 
 class PrintLayout(Algorithm):
@@ -60,7 +68,7 @@ class PrintLayout(Algorithm):
         )
         self.addOutput(core.QgsProcessingOutputString("LAYOUT", _("Name of the layout")))
 
-    def processAlgorithm(
+    def work(
         self,
         parameters: dict[str, Any],
         context: core.QgsProcessingContext,
@@ -75,8 +83,8 @@ class PrintLayout(Algorithm):
         zoning = self.parameterAsRasterLayer(parameters, "INPUT", context)
         if zoning is None:
             raise core.QgsProcessingException(self.invalidRasterError(parameters, "INPUT"))
-        if not styled_language(zoning):
-            apply_style(zoning, look_of_zoning(zoning.source(), feedback))
+        if not styled_language(zoning) or is_outdated(zoning):
+            restyle_from_file(zoning, feedback)
         overlays = self.parameterAsLayerList(parameters, "OVERLAYS", context) or _shown_above(zoning, project)
         layers = [*overlays, zoning]
         for layer in reversed(layers):
@@ -90,6 +98,7 @@ class PrintLayout(Algorithm):
         names = (title if number == 1 else f"{title} ({number})" for number in count(1))
         layout.setName(next(name for name in names if not project.layoutManager().layoutByName(name)))
         project.layoutManager().addLayout(layout)
+        refresh_sheets(project)
         if output:
             _export(layout, Path(output))
         elif qgis.utils.iface:
@@ -98,10 +107,27 @@ class PrintLayout(Algorithm):
 
 
 def _shown_above(zoning: core.QgsMapLayer, project: core.QgsProject) -> list[core.QgsMapLayer]:
-    tree = project.layerTreeRoot()
+    """Without the results of other runs, or the hatching of other zonings, or the same shapes twice."""
+    tree, run = project.layerTreeRoot(), run_of(zoning)
     order, shown = tree.layerOrder(), tree.checkedLayers()
-    above = order[: order.index(zoning)] if zoning in order else []
-    return [layer for layer in above if layer in shown and isinstance(layer, core.QgsVectorLayer)]
+    mapped = {run_of(layer) for layer in order if isinstance(layer, core.QgsRasterLayer)}
+    above = order[: order.index(zoning) if zoning in order else 0]
+    # A later run unticks the holes and faces of this one.
+    own = [
+        layer for layer in above if run and run_of(layer) == run and (layer in shown or described_by(layer))
+    ]
+    kept = [layer for layer in own if is_see_through(layer) and not is_hatching(layer)]
+    for layer in above:
+        is_result = run_of(layer) and (run_of(layer) in mapped or described_by(layer))
+        is_shapes = isinstance(layer, core.QgsVectorLayer) and layer.isSpatial()
+        if (
+            layer in shown
+            and is_shapes
+            and not is_result
+            and not any(repeats(layer, other) for other in kept)
+        ):
+            kept.append(layer)
+    return [layer for layer in above if layer in kept and layer.isSpatial()]
 
 
 def _export(layout: core.QgsPrintLayout, path: Path) -> None:

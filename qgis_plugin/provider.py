@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from processing.core.ProcessingConfig import ProcessingConfig, Setting
-from qgis.core import QgsProcessingProvider
+from qgis import core
 from qgis.PyQt.QtGui import QIcon
 
 from .bundle import ICON, _, tasks, version
 from .installation import Check, Setup
-from .interpreter import SETTING
+from .pool import SETTING
 from .print_layout import PrintLayout
 from .task_algorithm import TaskAlgorithm
 
 
-class Provider(QgsProcessingProvider):
+class Provider(core.QgsProcessingProvider):
     def id(self) -> str:
         return "minewater"
 
@@ -59,6 +61,11 @@ class Provider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[Any]:
+        """What QGIS 4 asks in place of the above. Its first releases take plain pairs."""
+        pair = getattr(core, "QgsProcessingFormatExtensionPair", lambda *both: both)
+        return [pair("GTiff", ending) for ending in ("tif", "tiff")]
 
     def defaultRasterFileExtension(self) -> str:
         return "tif"

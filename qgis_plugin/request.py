@@ -20,7 +20,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QVariant
 
 from .bundle import _
-from .parameters import SOURCE_TYPES, Option, is_destination
+from .parameters import SOURCE_TYPES, Option, cad_layer_name, is_destination
 from .sources import VectorInput
 
 
@@ -43,21 +43,25 @@ class Request:
             if isinstance(value, QgsProperty):
                 value = value.value(context.expressionContext())[0]
             if is_destination(option):
-                if option["required"] or not _is_empty(value):
-                    self._outputs.append((option, definition, value))
+                self._outputs.append((option, definition, value))
             elif not _is_empty(value) and not _is_empty(found := _value(option, definition, value, context)):
                 self._values[option["name"]] = found
+                if cad_layer := algorithm.parameterDefinition(cad_layer_name(option)):
+                    found.take_cad_layer(
+                        QgsProcessingParameters.parameterAsString(cad_layer, parameters, context)
+                    )
             elif option["required"]:
                 raise QgsProcessingException(_("Give a value for '{label}'.").format(label=option["label"]))
 
-    def place_outputs(self, context: QgsProcessingContext) -> dict[str, str]:
-        """The path of each output that was asked for, by parameter name.
+    def place_outputs(self, context: QgsProcessingContext, plots: bool) -> dict[str, str]:
+        """The path of each output that was asked for, by parameter name. ``plots`` are made unasked.
 
         This also notes in ``context`` which to open afterwards, so it must be that of ``processAlgorithm``.
         """
         paths = {
             option["name"]: _destination(option, definition, value, context)
             for option, definition, value in self._outputs
+            if option["required"] or not _is_empty(value) or (plots and option["name"] == "plots")
         }
         self._values |= {name: path for name, path in paths.items() if path}
         return {name.upper(): path for name, path in paths.items() if path}

@@ -3,68 +3,123 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from base64 import b64encode
 from collections.abc import Sequence
-from unicodedata import east_asian_width
 
 from qgis import core
 from qgis.PyQt.QtCore import QRectF, Qt
 from qgis.PyQt.QtGui import QColor
 
 from .bundle import ROOT, _
-from .styles import styled_language
+from .legend import columns, fill_legend, lettering
+from .styles import described_by, is_hatching, run_of, styled_language, written_as
+from .symbols import INK, symbol_for
 
 PAPERS = {"A4": (297, 210), "A3": (420, 297)}
 """Width and height in mm, like every length on the sheet."""
 
 _MARGIN = 10
 _TITLE_HEIGHT = 11
-_NOTE_POINTS = 7
+_NOTE_SIZES = (7, 6.5, 6, 5.5, 5, 4.5, 4)
 _GRID_NUMBERS = 6
 _SIDE_WIDTH = 66
-_LEGEND_LETTERS = 36
+_ZONING, _STATE, _ROOM = "geohazard/zoning", "geohazard/state", "geohazard/legend_room"
 _ROUND_SCALES = (1, 1.25, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10)
 
 
 def lay_out(layout: core.QgsPrintLayout, paper: str, title: str, layers: Sequence[core.QgsMapLayer]) -> None:
-    """``layers`` run from the top down. The last is the zoning, which sets the extent and the notes."""
+    """``layers`` run from the top down. The last is the zoning, which sets the extent and the notes.
+
+    :func:`refresh_sheets` fills the legend, once the layout is in the project.
+    """
     width, height = PAPERS[paper]
     layout.initializeDefaults()
     layout.pageCollection().page(0).setPageSize(core.QgsLayoutSize(width, height))
     top, left, right = _MARGIN + _TITLE_HEIGHT, _MARGIN + _GRID_NUMBERS, width - _MARGIN
-    _text(layout, "title", title, 16, QRectF(left, _MARGIN, right - left, _TITLE_HEIGHT - 2))
-    notes = _notes(layers[-1])
-    depth = _depth(notes, right - left)
+    _text(layout, "title", _inert(title), 16, QRectF(left, _MARGIN, right - left, _TITLE_HEIGHT - 2))
+    zoning = layers[-1]
+    depth = _depth(_notes(zoning, zoning.metadata().abstract()), right - left, _NOTE_SIZES[0])
     bottom = height - _MARGIN - depth
-    _text(layout, "notes", "\n".join(notes), _NOTE_POINTS, QRectF(left, bottom, right - left, depth))
+    # By an expression, so that the notes are those of the layer as it is when the sheet is drawn.
+    following = f"[% layer_property({core.QgsExpression.quotedString(zoning.id())}, 'abstract') %]"
+    notes = "\n".join(_notes(zoning, following))
+    _text(layout, "notes", notes, _NOTE_SIZES[0], QRectF(left, bottom, right - left, depth))
     side = right - _SIDE_WIDTH
     frame = QRectF(left, top, side - left - _GRID_NUMBERS, bottom - top - _GRID_NUMBERS)
     view = _map(layout, frame, layers)
     _grid(view)
     _north_arrow(layout, view, QRectF(side + 2, frame.bottom() - 26, 7, 15))
     _scale_bar(layout, view, side, frame.bottom() - 8)
-    _legend(layout, view, layers, QRectF(side, top, _SIDE_WIDTH, frame.height() - 28))
+    legend = core.QgsLayoutItemLegend(layout)
+    legend.setLinkedMap(view)
+    _place(layout, legend, "legend", QRectF(side, top, _SIDE_WIDTH, frame.height() - 28))
+    layout.setCustomProperty(_ZONING, zoning.id())
+    layout.setCustomProperty(_ROOM, [_SIDE_WIDTH, frame.height() - 28])
 
 
-def _notes(zoning: core.QgsMapLayer) -> list[str]:
+def refresh_sheets(project: core.QgsProject) -> None:
+    """Bring the hatching, legend and notes of every sheet into line with its zoning, if that changed."""
+    for layout in project.layoutManager().printLayouts():
+        zoning = project.mapLayer(layout.customProperty(_ZONING, ""))
+        view, legend, notes = (layout.itemById(name) for name in ("map", "legend", "notes"))
+        if zoning is None or view is None or zoning not in view.layers():
+            continue
+        name = written_as(zoning)
+        kin = [layer for layer in project.mapLayers().values() if run_of(layer) == run_of(zoning)]
+        hatching = [layer for layer in kin if described_by(layer) == name and is_hatching(layer)]
+        layers = [layer for layer in view.layers() if layer not in hatching]
+        at = layers.index(zoning)
+        layers[at:at] = hatching
+        classes = [label for label, _colour in zoning.renderer().legendSymbologyItems()]
+        state = str([zoning.metadata().abstract(), classes, *(layer.id() for layer in layers)])
+        if state == layout.customProperty(_STATE):
+            continue
+        layout.setCustomProperty(_STATE, state)
+        view.setLayers(layers)
+        plain = {layer.id(): _plain_style(layer) for layer in layers if described_by(layer) not in ("", name)}
+        view.setKeepLayerStyles(bool(plain))
+        view.setLayerStyleOverrides(plain)
+        if legend is not None:
+            fill_legend(
+                legend,
+                [zoning, *(each for each in layers if each != zoning)],
+                plain,
+                layout.customProperty(_ROOM),
+            )
+        if notes is not None:
+            lines = _notes(zoning, zoning.metadata().abstract())
+            fitting = (
+                size
+                for size in _NOTE_SIZES
+                if _depth(lines, notes.rect().width(), size) <= notes.rect().height()
+            )
+            _set_lettering(notes, next(fitting, _NOTE_SIZES[-1]))
+
+
+def _plain_style(layer: core.QgsVectorLayer) -> str:
+    """Holes and faces without the classes and verdicts of another zoning."""
+    copy, style = layer.clone(), core.QgsMapLayerStyle()
+    look = {"hatched": False, "outline": True, "hollow_field": None}
+    copy.setRenderer(core.QgsSingleSymbolRenderer(symbol_for(copy, look, INK)))
+    style.readFromLayer(copy)
+    return style.xmlData()
+
+
+def _notes(zoning: core.QgsMapLayer, abstract: str) -> list[str]:
     spoken = styled_language(zoning)
     system = zoning.crs().description() or zoning.crs().authid() or _("local grid", spoken)
-    return [
-        *zoning.metadata().abstract().splitlines(),
-        _("Coordinates: {system}.", spoken).format(system=system),
-    ]
+    return [*abstract.splitlines(), _inert(_("Coordinates: {system}.", spoken).format(system=system))]
 
 
-def _depth(notes: Sequence[str], width: float) -> float:
+def _inert(text: str) -> str:
+    """A label would evaluate [% ... %] as an expression."""
+    return text.replace("[%", "[\u200b%")
+
+
+def _depth(notes: Sequence[str], width: float, points: float) -> float:
     """Generous, because a label cuts off what does not fit."""
-    em = _NOTE_POINTS * 25.4 / 72
-    lengths = [sum(em if _is_wide(sign) else 0.6 * em for sign in note) for note in notes]
-    return 1.45 * em * sum(math.ceil(length / width) for length in lengths)
-
-
-def _is_wide(sign: str) -> bool:
-    return east_asian_width(sign) in "WF"
+    em = points * 25.4 / 72
+    return 1.45 * em * sum(math.ceil(0.55 * em * columns(note) / width) for note in notes)
 
 
 def _place(layout: core.QgsPrintLayout, item: core.QgsLayoutItem, name: str, box: QRectF) -> None:
@@ -73,22 +128,19 @@ def _place(layout: core.QgsPrintLayout, item: core.QgsLayoutItem, name: str, box
     item.attemptSetSceneRect(box)
 
 
-def _lettering(points: float) -> core.QgsTextFormat:
-    lettering = core.QgsTextFormat()
-    lettering.setSize(points)
-    return lettering
-
-
 def _text(layout: core.QgsPrintLayout, name: str, text: str, points: float, box: QRectF) -> None:
     label = core.QgsLayoutItemLabel(layout)
     label.setHAlign(Qt.AlignmentFlag.AlignLeft)
-    # A label would evaluate [% ... %] as an expression.
-    label.setText(text.replace("[%", "[\u200b%"))
-    if hasattr(label, "setTextFormat"):  # Since QGIS 3.24.
-        label.setTextFormat(_lettering(points))
-    else:
-        label.setFont(_lettering(points).toQFont())
+    label.setText(text)
+    _set_lettering(label, points)
     _place(layout, label, name, box)
+
+
+def _set_lettering(label: core.QgsLayoutItemLabel, points: float) -> None:
+    if hasattr(label, "setTextFormat"):  # Since QGIS 3.24.
+        label.setTextFormat(lettering(points))
+    else:
+        label.setFont(lettering(points).toQFont())
 
 
 def _map(
@@ -119,10 +171,15 @@ def _grid(view: core.QgsLayoutItemMap) -> None:
     grid.setGridLineWidth(0.1)
     grid.setAnnotationEnabled(True)
     grid.setAnnotationPrecision(0)
-    grid.setAnnotationTextFormat(_lettering(7))
-    grid.setAnnotationDirection(grid.AnnotationDirection.Vertical, grid.BorderSide.Left)
-    for side in (grid.BorderSide.Top, grid.BorderSide.Right):
-        grid.setAnnotationDisplay(grid.DisplayMode.HideAll, side)
+    grid.setAnnotationTextFormat(lettering(7))
+    if hasattr(core.Qgis, "MapGridBorderSide"):  # Since QGIS 4.
+        sides, directions = core.Qgis.MapGridBorderSide, core.Qgis.MapGridAnnotationDirection
+        hidden = core.Qgis.MapGridComponentVisibility.HideAll
+    else:
+        sides, directions, hidden = grid.BorderSide, grid.AnnotationDirection, grid.DisplayMode.HideAll
+    grid.setAnnotationDirection(directions.Vertical, sides.Left)
+    for side in (sides.Top, sides.Right):
+        grid.setAnnotationDisplay(hidden, side)
     view.updateBoundingRect()
 
 
@@ -146,40 +203,8 @@ def _scale_bar(layout: core.QgsPrintLayout, view: core.QgsLayoutItemMap, left: f
     bar.setUnitsPerSegment(_round_up(11 * view.extent().width() / view.rect().width()))
     bar.setHeight(1.8)
     bar.setLabelBarSpace(1.2)
-    bar.setTextFormat(_lettering(8))
+    bar.setTextFormat(lettering(8))
     _place(layout, bar, "scale bar", QRectF(left, top, 50, 8))
-
-
-def _legend(
-    layout: core.QgsPrintLayout,
-    view: core.QgsLayoutItemMap,
-    layers: Sequence[core.QgsMapLayer],
-    room: QRectF,
-) -> None:
-    legend = core.QgsLayoutItemLegend(layout)
-    legend.setLinkedMap(view)
-    legend.setAutoUpdateModel(False)
-    legend.setBoxSpace(0)
-    legend.setSymbolHeight(3.2)
-    tree = legend.model().rootGroup()
-    tree.clear()
-    for layer in (layers[-1], *layers[:-1]):
-        node = tree.addLayer(layer)
-        letters = _LEGEND_LETTERS // 2 if any(map(_is_wide, layer.name())) else _LEGEND_LETTERS
-        node.setCustomProperty("legend/title-label", textwrap.fill(layer.name(), letters))
-        entries = legend.model().layerLegendNodes(node)
-        # QGIS heads a raster's classes with the name of its band.
-        if isinstance(layer, core.QgsRasterLayer) and isinstance(entries[0], core.QgsSimpleLegendNode):
-            core.QgsMapLayerLegendUtils.setLegendNodeOrder(node, list(range(1, len(entries))))
-        legend.model().refreshLayerLegend(node)
-    styles = core.QgsLegendStyle.Style
-    for style, points in ((styles.Subgroup, 9), (styles.SymbolLabel, 8)):
-        if hasattr(legend.rstyle(style), "setTextFormat"):  # Since QGIS 3.30.
-            legend.rstyle(style).setTextFormat(_lettering(points))
-        else:
-            legend.setStyleFont(style, _lettering(points).toQFont())
-    legend.rstyle(styles.Symbol).setMargin(core.QgsLegendStyle.Side.Top, 1.2)
-    _place(layout, legend, "legend", room)
 
 
 def _round_up(length: float, steps: Sequence[float] = (1, 2, 5, 10)) -> float:

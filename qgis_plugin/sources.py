@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import locale
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -12,6 +13,7 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsField,
     QgsFields,
+    QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeatureSource,
@@ -28,12 +30,63 @@ from .bundle import _
 from .process import stop_if_cancelled
 
 _CORE_READS = {".gpkg", ".shp", ".geojson", ".fgb", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods", ".dxf"}
+_SEVERAL_LAYERS = (".gpkg", ".xls", ".xlsx", ".ods")
+_ANY_ENCODING = (".shp", ".dxf", ".csv", ".tsv", ".txt")
+_CORE_SETTINGS = re.compile(r"\|(encoding|crs|decimal)=|\.dxf\|layername=(?!entities\b)", re.IGNORECASE)
 _FEATURES_BETWEEN_LOOKS = 2000
 
 
 def is_data_file(value: Any) -> bool:
-    """Whether this is the path of a file that the core can read, though QGIS may not."""
-    return isinstance(value, str) and Path(value).suffix.lower() in _CORE_READS and Path(value).is_file()
+    """Whether this is a file that the core can read, though QGIS may not. Settings may follow a bar."""
+    path = Path(value.partition("|")[0]) if isinstance(value, str) else Path()
+    return path.suffix.lower() in _CORE_READS and path.is_file()
+
+
+def file_of(layer: QgsMapLayer) -> Path | None:
+    path = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
+    return Path(path).absolute() if path and Path(path).is_file() else None
+
+
+def layer_within(source: str) -> str:
+    return source.partition("|layername=")[2].partition("|")[0]
+
+
+def is_drawing(source: str) -> bool:
+    return source.partition("|")[0].lower().endswith(".dxf")
+
+
+def with_layer(source: str, name: str) -> str:
+    path, *settings = source.split("|")
+    kept = [setting for setting in settings if not setting.startswith("layername=")]
+    return "|".join([path, *([f"layername={name}"] if name else []), *kept])
+
+
+def source_on_disk(layer: QgsVectorLayer) -> str | None:
+    """What the core should open to see this layer, or None where QGIS shows something else than the file.
+
+    The core reads a user's own files better than QGIS does: title rows, hole names like 007, CAD blocks.
+    """
+    file, provider = file_of(layer), layer.dataProvider()
+    if layer.providerType() != "ogr" or file is None or (ending := file.suffix.lower()) not in _CORE_READS:
+        return None
+    # QGIS splits every drawing by the kind of geometry.
+    harmless = ("layername=", "geometrytype=") if ending == ".dxf" else ("layername=",)
+    if (
+        not all(setting.startswith(harmless) for setting in layer.source().split("|")[1:])
+        or layer.subsetString()
+        or layer.isModified()
+        or layer.fields().names() != provider.fields().names()
+        or (layer.crs() != provider.crs() and ending != ".dxf")
+    ):
+        return None
+    source = with_layer(str(file), layer_within(layer.source()) if ending in _SEVERAL_LAYERS else "")
+    if ending == ".dxf" and layer.crs().authid().startswith("EPSG:"):
+        source += f"|crs={layer.crs().authid()}"
+    if ending in _ANY_ENCODING:
+        untouched = QgsVectorLayer(layer.source(), "", "ogr", QgsVectorLayer.LayerOptions(False))
+        if (encoding := provider.encoding()) != untouched.dataProvider().encoding():
+            source += f"|encoding={locale.getpreferredencoding(False) if encoding == 'System' else encoding}"
+    return source
 
 
 class VectorInput:
@@ -47,7 +100,7 @@ class VectorInput:
         self.renamed: dict[str, str] = {}
         self._whole: str | None = None
         self._source = QgsProcessingParameters.parameterAsSource(definition, value, context)
-        if self._source is None and is_data_file(value):
+        if is_data_file(value) and (self._source is None or _CORE_SETTINGS.search(value)):
             self._whole = value
             return
         if self._source is None:
@@ -73,30 +126,26 @@ class VectorInput:
             return self._whole
         # Named after the layer, because the core's messages name the file.
         name = re.sub(r"[^\w -]+", "_", self._source.sourceName()).strip()[:60] or "layer"
-        folder.mkdir()
+        folder.mkdir(parents=True, exist_ok=True)
         path = folder / f"{name}.gpkg"
         self._write(path, self._kept_fields(named_fields), context, feedback)
         return str(path)
 
+    def take_cad_layer(self, name: str) -> None:
+        if name and not (self._whole and is_drawing(self._whole)):
+            raise QgsProcessingException(
+                _("'{name}' is given as a CAD layer, but the input is not a whole DXF drawing.").format(
+                    name=name
+                )
+            )
+        if name and self._whole:
+            self._whole = with_layer(self._whole, name)
+
     def _examine(self, layer: QgsVectorLayer, narrowed: bool) -> None:
-        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        if parts.get("path") and Path(parts["path"]).is_file():
-            self.file = Path(parts["path"])
-        if layer.providerType() != "ogr" or self.file is None:
-            return
-        self._key_columns |= {layer.fields()[index].name().lower() for index in layer.primaryKeyAttributes()}
-        provider = layer.dataProvider()
-        plain = f"{parts['path']}|layername={parts['layerName']}" if parts.get("layerName") else parts["path"]
-        as_on_disk = (
-            layer.source() == plain
-            and not (narrowed or layer.subsetString() or layer.isModified())
-            and layer.fields().names() == provider.fields().names()
-            and layer.crs() == provider.crs()
-        )
-        # The core reads a user's own tables better than QGIS does: title rows, GBK, hole names like 007.
-        if as_on_disk and self.file.suffix.lower() in _CORE_READS:
-            several_layers = self.file.suffix.lower() in (".gpkg", ".xls", ".xlsx", ".ods")
-            self._whole = plain if several_layers else parts["path"]
+        self.file = file_of(layer)
+        if layer.providerType() == "ogr":
+            self._key_columns |= {layer.fields()[at].name().lower() for at in layer.primaryKeyAttributes()}
+        self._whole = None if narrowed else source_on_disk(layer)
 
     def _kept_fields(self, named_fields: Collection[str]) -> dict[int, QgsField]:
         """Without the feature numbers, which a model would otherwise learn from as if they were a factor."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,23 @@ from .symbols import INK, UNKNOWN, Look, add_labels, hollow_key, symbol_for
 
 # Light to dark, so that the order survives colour blindness and a grey print.
 _RAMP = ("#fde725", "#5ec962", "#21918c", "#3b528b", "#440154")
+_STOPS = 9
 _MARK = "geohazard/styled"
+RUN = "geohazard/run"
+_DESCRIBES = "geohazard/describes"
+_PATH = "geohazard/path"
+_CONTENT = "geohazard/content"
+RANK = "geohazard/rank"
 _CELLS_SAMPLED = 250_000
+
+
+def looks_of(result: dict[str, Any], run: Path, spoken: str) -> list[Look]:
+    """``run`` is the main output, by which a rerun is known."""
+    paths = [str(Path(layer["path"]).absolute()) for layer in result["layers"]]
+    shared = {"language": spoken, "run": str(run), "paths": paths}
+    return [
+        layer | shared | {"path": paths[rank], "rank": rank} for rank, layer in enumerate(result["layers"])
+    ]
 
 
 def is_raster(look: Look) -> bool:
@@ -30,7 +46,7 @@ def source_of(look: Look) -> str:
 
 def apply_style(layer: core.QgsMapLayer, look: Look) -> None:
     if isinstance(layer, core.QgsRasterLayer):
-        layer.setRenderer(_palette(layer, look) if look["classes"] else _colour_scale(layer))
+        layer.setRenderer(_palette(layer, look) if look["classes"] else _colour_scale(layer, look))
     elif layer.isSpatial():
         layer.setRenderer(_vector_renderer(layer, look))
         if look["label_field"]:
@@ -41,11 +57,66 @@ def apply_style(layer: core.QgsMapLayer, look: Look) -> None:
     metadata.setAbstract("\n".join(look["notes"]))
     layer.setMetadata(metadata)
     layer.setCustomProperty(_MARK, look["language"])
+    layer.setCustomProperty(RUN, look["run"])
+    layer.setCustomProperty(RANK, look["rank"])
+    layer.setCustomProperty(_DESCRIBES, str(Path(look["describes"]).absolute()) if look["describes"] else "")
+    layer.setCustomProperty(_PATH, look["path"])
+    if is_raster(look) and look["classes"]:
+        layer.setCustomProperty(_CONTENT, _checksum(layer))
+    layer.triggerRepaint()
 
 
 def styled_language(layer: core.QgsMapLayer) -> str:
     """The language of the legend, or nothing if the style is not GeoHazard's."""
-    return layer.customProperty(_MARK, "")
+    return layer.customProperty(_MARK) or ""
+
+
+def run_of(layer: core.QgsMapLayer) -> str:
+    return layer.customProperty(RUN) or ""
+
+
+def described_by(layer: core.QgsMapLayer) -> str:
+    """Where the zoning was written whose classes, verdicts or hatching the layer shows, if any."""
+    return layer.customProperty(_DESCRIBES) or ""
+
+
+def written_as(layer: core.QgsMapLayer) -> str:
+    return layer.customProperty(_PATH) or ""
+
+
+def is_outdated(layer: core.QgsMapLayer) -> bool:
+    """Whether a zoning's file has been replaced since its legend and notes were made."""
+    content = layer.customProperty(_CONTENT) or ""
+    return bool(content) and Path(layer.source()).is_file() and content != _checksum(layer)
+
+
+def _checksum(layer: core.QgsMapLayer) -> str:
+    return str(zlib.crc32(Path(layer.source()).read_bytes()))
+
+
+def is_hatching(layer: core.QgsMapLayer) -> bool:
+    return bool(described_by(layer)) and _symbol_kinds(layer) == {"LinePatternFill"}
+
+
+def is_see_through(layer: core.QgsMapLayer) -> bool:
+    """Whether a zoning beneath it would still show: it has points, lines or outlines only."""
+    return isinstance(layer, core.QgsVectorLayer) and "SimpleFill" not in _symbol_kinds(layer)
+
+
+def repeats(layer: core.QgsMapLayer, other: core.QgsMapLayer) -> bool:
+    """Whether two layers seem to hold the same shapes, as a run's boreholes and its input do."""
+    if not all(isinstance(each, core.QgsVectorLayer) and each.isSpatial() for each in (layer, other)):
+        return False
+    first, second = (
+        (each.geometryType(), each.featureCount(), each.extent().toString(0)) for each in (layer, other)
+    )
+    return first == second
+
+
+def _symbol_kinds(layer: core.QgsVectorLayer) -> set[str]:
+    symbols = layer.renderer().symbols(core.QgsRenderContext()) if layer.renderer() else []
+    parts = [part for symbol in symbols for part in symbol.symbolLayers()]
+    return {part.layerType() for part in parts if part.properties().get("style") != "no"}
 
 
 def save_styles(looks: Iterable[Look]) -> dict[str, core.QgsMapLayer]:
@@ -83,19 +154,25 @@ def _palette(layer: core.QgsRasterLayer, look: Look) -> core.QgsRasterRenderer:
     return renderer(layer.dataProvider(), 1, classes)
 
 
-def _colour_scale(layer: core.QgsRasterLayer) -> core.QgsRasterRenderer:
+def _colour_scale(layer: core.QgsRasterLayer, look: Look) -> core.QgsRasterRenderer:
     found = layer.dataProvider().bandStatistics(1, sampleSize=_CELLS_SAMPLED)
     low, high = sorted((found.minimumValue, found.maximumValue))
     scale = core.QgsColorRampShader(low, high, _ramp())
-    values = [low + (high - low) * step / (len(_RAMP) - 1) for step in range(len(_RAMP))]
+    shares = [step / (_STOPS - 1) for step in range(_STOPS)]
+    is_logarithmic = look["log_scale"] and low > 0
+    values = [
+        low * (high / low) ** share if is_logarithmic else low + (high - low) * share for share in shares
+    ]
     scale.setColorRampItemList(
-        [scale.ColorRampItem(value, QColor(colour), f"{value:.3g}") for value, colour in zip(values, _RAMP)]
+        [scale.ColorRampItem(value, _ramp().color(at), f"{value:.3g}") for value, at in zip(values, shares)]
     )
     digits = core.QgsBasicNumericFormat()
     digits.setRoundingType(digits.RoundingType.SignificantFigures)
     digits.setNumberDecimalPlaces(4)
     legend = core.QgsColorRampLegendNodeSettings()
     legend.setNumericFormat(digits)
+    # The bar of a continuous legend is linear, and would squeeze the low values into its end.
+    legend.setUseContinuousLegend(not is_logarithmic)
     scale.setLegendSettings(legend)
     shader = core.QgsRasterShader(low, high)
     shader.setRasterShaderFunction(scale)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import tempfile
+from concurrent.futures import wait
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,23 @@ from .bundle import LANGUAGES, _, language
 from .geopackage import source_in
 from .loading import deliver_layers
 from .page import write_page
-from .parameters import SOURCE_TYPES, in_dialog_order, is_destination, output_for, parameter_for
+from .parameters import (
+    DRAWN,
+    SOURCE_TYPES,
+    cad_layer_parameter,
+    in_dialog_order,
+    is_destination,
+    output_for,
+    parameter_for,
+)
+from .pool import lent_worker
 from .request import Request
+from .results import Lease, layers_on
 from .sources import is_data_file
-from .worker import run_command
+from .styles import looks_of
+from .threads import on_main_thread
+
+_SECONDS_FOR_MAIN_THREAD = 10
 
 
 class TaskAlgorithm(Algorithm):
@@ -43,6 +57,12 @@ class TaskAlgorithm(Algorithm):
                 option["help"],
                 option["advanced"] and not is_destination(option),
             )
+            if option["kind"] in DRAWN:
+                self.add(
+                    cad_layer_parameter(option),
+                    _("In a DXF drawing, the CAD layer to take. Leave empty to recognise it from its name."),
+                    advanced=True,
+                )
         if self._needs_load_switch():
             self.add(QgsProcessingParameterBoolean("LOAD", _("Open the resulting layers"), defaultValue=True))
         self.add(
@@ -79,24 +99,35 @@ class TaskAlgorithm(Algorithm):
         self._request = Request(self, self.about, parameters, context)
         return True
 
-    def processAlgorithm(
+    def work(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
-        destinations = self._request.place_outputs(context)
+        shows_page = not _is_batch(feedback)
+        destinations = self._request.place_outputs(context, plots=shows_page and not _is_step(feedback))
+        outputs = [Path(path).absolute() for path in destinations.values()]
         spoken = self.parameterAsString(parameters, "LANGUAGE", context) or language()
-        with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as scratch:
-            flags, positional = self._request.arguments(Path(scratch), context, feedback)
-            words = [*self.about["command"].split(), *positional, *flags, "--events", f"--language={spoken}"]
-            result = run_command(words, [Path(path) for path in destinations.values()], feedback)
+        lease, looks = Lease(outputs, context.project()), None
+        if is_leased := bool(layers_on(outputs, context.project())):
+            # A script may be keeping the main thread waiting for this one.
+            wait([on_main_thread(lease.begin)], _SECONDS_FOR_MAIN_THREAD)
+        try:
+            with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as scratch:
+                flags, positional = self._request.arguments(Path(scratch), context, feedback)
+                words = [*self.about["command"].split(), *positional, *flags]
+                with lent_worker() as worker:
+                    result = worker.run([*words, "--events", f"--language={spoken}"], outputs, feedback)
+            looks = looks_of(result, Path(destinations.get("OUTPUT", "")).absolute(), spoken)
+            load_all = self._needs_load_switch() and self.parameterAsBoolean(parameters, "LOAD", context)
+            deliver_layers(self, looks, destinations, load_all, lease, context)
+        finally:
+            if is_leased:
+                on_main_thread(lambda: lease.end(looks))
         for line in result["summary"]:
             feedback.pushInfo(line)
-        load_all = self._needs_load_switch() and self.parameterAsBoolean(parameters, "LOAD", context)
-        looks = [layer | {"language": spoken} for layer in result["layers"]]
-        deliver_layers(self, looks, destinations, load_all, context)
         found = result["values"] | result["files"]
         declared = {out["name"].upper(): _as_output(found.get(out["name"])) for out in self.about["outputs"]}
         written = {name: source_in(path) for name, path in destinations.items()}
-        page = None if _is_batch(feedback) else write_page(self.displayName(), result)
+        page = write_page(self.displayName(), result) if shows_page else None
         return declared | written | {"SUMMARY": page}
 
     def _needs_load_switch(self) -> bool:
@@ -108,6 +139,11 @@ class TaskAlgorithm(Algorithm):
 
 def _as_output(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, (list, dict)) else value
+
+
+def _is_step(feedback: QgsProcessingFeedback) -> bool:
+    """Whether this runs within a model."""
+    return feedback.metaObject().className().endswith("MultiStepFeedback")
 
 
 def _is_batch(feedback: QgsProcessingFeedback) -> bool:

@@ -1,143 +1,133 @@
-"""Runs the core in a worker process, and turns its lines of JSON into Processing's feedback."""
+"""The process in which the core runs, kept alive between calls to save its imports. Needs no QGIS."""
 
 from __future__ import annotations
 
 import json
 import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
-
-from . import interpreter
-from .bundle import ROOT, _, language
+from .bundle import _, language
 from .interpreter import Interpreter
-from .process import run_program
+from .process import Failure, Feedback, Program
 
 _LAST_LINES = 25
 
-_complete: set[Interpreter] = set()
-"""Those already seen to have every package."""
 
+class Worker:
+    """Answers one request at a time, on any thread. After a cancel or a crash it starts again when needed."""
 
-def run_command(
-    arguments: Sequence[str], outputs: Iterable[Path], feedback: QgsProcessingFeedback
-) -> dict[str, Any]:
-    """The core's result for a command line, with its ``warnings``."""
-    listener = _Listener(feedback)
-    try:
-        return listener.follow(_ready_python(), ["run", *arguments])
-    except QgsProcessingException:
-        _remove_unfinished(outputs, listener.pid)
-        raise
-
-
-def look_of_zoning(path: str, feedback: QgsProcessingFeedback) -> dict[str, Any]:
-    """How to draw a zoning raster that was made outside QGIS."""
-    return _Listener(feedback).follow(_ready_python(), ["look", path, language()])["look"]
-
-
-def which_python() -> Interpreter:
-    return interpreter.chosen_by_user() or interpreter.managed() or interpreter.qgis_own()
-
-
-def survey(python: Interpreter, feedback: QgsProcessingFeedback, load: bool = False) -> list[dict[str, str]]:
-    """What that Python has of each package that the core needs."""
-    return _Listener(feedback).follow(python, ["try" if load else "find"])["packages"]
-
-
-def faults(packages: Sequence[dict[str, str]]) -> list[str]:
-    sentences = {
-        "old": _("{name} is version {found}, and {least} or later is needed."),
-        "broken": _("{name} is installed but does not work: {reason}"),
-    }
-    found = [sentences[each["problem"]].format(**each) for each in packages if each["problem"] in sentences]
-    if missing := [each["name"] for each in packages if each["problem"] == "missing"]:
-        found.append(_("These packages are not installed: {names}.").format(names=", ".join(missing)))
-    return found
-
-
-def remedy(python: Interpreter) -> str:
-    if python == interpreter.chosen_by_user():
-        return _(
-            "The Python in use is {path}, {origin}. Install GeoHazard's packages there, or remove that "
-            "choice and run 'Set up GeoHazard'."
-        ).format(path=python.path, origin=python.origin)
-    return _(
-        "Run 'Set up GeoHazard' (minewater:setup) in the Processing toolbox, under GeoHazard Mine Water > "
-        "Getting started."
-    )
-
-
-def _ready_python() -> Interpreter:
-    python = which_python()
-    if python.of_qgis and python not in _complete:
-        if faults(survey(python, QgsProcessingFeedback())):
-            raise QgsProcessingException(_("GeoHazard is not set up yet.") + " " + remedy(python))
-        _complete.add(python)
-    return python
-
-
-class _Listener:
-    def __init__(self, feedback: QgsProcessingFeedback) -> None:
+    def __init__(self, python: Interpreter) -> None:
+        self.python = python
+        self.environment = python.environment()
         self.pid: int | None = None
-        self._feedback = feedback
-        self._stage = ""
-        self._warnings: list[str] = []
-        self._outcome: dict[str, Any] = {}
+        self._program: Program | None = None
 
-    def follow(self, python: Interpreter, arguments: Sequence[str]) -> dict[str, Any]:
-        if not python.path.is_file():
-            missing = _("There is no file {path}.").format(path=python.path)
-            raise QgsProcessingException(f"{missing} {remedy(python)}")
-        command = [str(python.path), "-I", "-X", "utf8", str(ROOT / "launch.py"), *arguments]
-        complaints: list[str] = []
-        code = run_program(command, python.environment(), self._feedback, self._hear, complaints.append)
-        if self._outcome.get("event") == "result":
-            return self._outcome | {"warnings": self._warnings}
-        if self._outcome:
-            raise QgsProcessingException(self._outcome["message"])
+    def run(self, arguments: Sequence[str], outputs: Iterable[Path], feedback: Feedback) -> dict[str, Any]:
+        """The core's result for a command line."""
+        try:
+            return self.ask("run", feedback, arguments=arguments)
+        except Failure:
+            _remove_unfinished(outputs, self.pid)
+            raise
+
+    def ask(self, action: str, feedback: Feedback, **details: Any) -> dict[str, Any]:
+        """The answer to one of the requests in ``launch.py``, with its ``warnings``."""
+        if not self.is_running():
+            self._start(action)
+        program: Any = self._program
+        request = {"action": action, "details": details, "language": language(), "folder": Path.cwd()}
+        program.tell(json.dumps(request, default=str))
+        stage, warnings, complaints = "", [], []
+        for line, is_complaint in program.lines(feedback):
+            event = {} if is_complaint else _event(line)
+            kind = event.get("event")
+            if is_complaint:
+                complaints.append(line)
+            elif kind == "started":
+                self.pid = event["pid"]
+            elif kind == "progress":
+                if event["stage"] != stage:
+                    feedback.setProgressText(stage := event["stage"])
+                feedback.setProgress(100 * event["done"] / max(event["total"], 1))
+            elif kind == "warning":
+                warnings.append(event["message"])
+                feedback.pushWarning(event["message"])
+            elif kind == "error":
+                raise Failure(event["message"], event.get("questions", ()))
+            elif kind == "result":
+                return event | {"warnings": warnings}
+            else:
+                feedback.pushConsoleInfo(line)
         for line in complaints[-_LAST_LINES:]:
-            self._feedback.pushConsoleInfo(line)
-        raise QgsProcessingException(self._explain(python, code, complaints[-1] if complaints else ""))
+            feedback.pushConsoleInfo(line)
+        raise Failure(self._explain(action, program.wait(), complaints[-1] if complaints else ""))
 
-    def _explain(self, python: Interpreter, code: int, last_words: str) -> str:
+    def faults(self, feedback: Feedback, load: bool = False) -> list[str]:
+        """A sentence for each package that the core needs and this Python lacks."""
+        packages = self.ask("packages", feedback, load=load)["packages"]
+        feedback.pushConsoleInfo(
+            ", ".join(f"{each['name']} {each['found']}" for each in packages if each["found"])
+        )
+        sentences = {
+            "old": _("{name} is version {found}, and {least} or later is needed."),
+            "broken": _("{name} is installed but does not work: {reason}"),
+        }
+        found = [
+            sentences[each["problem"]].format(**each) for each in packages if each["problem"] in sentences
+        ]
+        if missing := [each["name"] for each in packages if each["problem"] == "missing"]:
+            found.append(_("These packages are not installed: {names}.").format(names=", ".join(missing)))
+        return found
+
+    def is_running(self) -> bool:
+        return self._program is not None and self._program.is_running()
+
+    def stop(self) -> None:
+        if self._program is not None and self._program.is_running():
+            self._program.stop()
+
+    def __enter__(self) -> Worker:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.stop()
+
+    def _start(self, action: str) -> None:
+        python = self.python
+        if not python.path.is_file():
+            raise Failure(_("There is no file {path}.").format(path=python.path) + " " + python.remedy())
+        self.pid, self._program = None, Program(python.launch(), self.environment)
+        if action != "packages" and python.of_qgis and not python.packages and self.faults(Feedback()):
+            self.stop()
+            raise Failure(_("GeoHazard is not set up yet.") + " " + python.remedy())
+
+    def _explain(self, action: str, code: int, last_words: str) -> str:
         if self.pid is None:
-            silent = _("{path} did not answer as a Python should.").format(path=python.path)
-            return f"{silent} {remedy(python)}"
+            silent = _("{path} did not answer as a Python should.").format(path=self.python.path)
+            return f"{silent} {self.python.remedy()}"
         if code != 1 or not last_words:
             return _(
                 "The computation was ended from outside, or ran out of memory (exit code {code}). Earlier "
                 "outputs are unchanged. Try a larger cell size, or close other programs."
             ).format(code=code)
-        if found := faults(survey(python, QgsProcessingFeedback())):
-            return " ".join([*found, remedy(python)])
+        with Worker(self.python) as another:
+            if action != "packages" and (found := another.faults(Feedback())):
+                return " ".join([*found, self.python.remedy()])
         return _(
             "The computation failed unexpectedly: {reason}. Earlier outputs are unchanged. Run 'Check the "
             "installation' and, if it finds nothing, please report this with the log."
         ).format(reason=last_words)
 
-    def _hear(self, line: str) -> None:
-        if not line.startswith('{"event"'):
-            self._feedback.pushConsoleInfo(line)
-            return
-        try:
-            event = json.loads(line)
-        except ValueError:
-            return  # Cut short by the worker's death, which is reported next.
-        if event["event"] == "started":
-            self.pid = event["pid"]
-        elif event["event"] == "progress":
-            if event["stage"] != self._stage:
-                self._stage = event["stage"]
-                self._feedback.setProgressText(self._stage)
-            self._feedback.setProgress(100 * event["done"] / max(event["total"], 1))
-        elif event["event"] == "warning":
-            self._warnings.append(event["message"])
-            self._feedback.pushWarning(event["message"])
-        else:
-            self._outcome = event
+
+def _event(line: str) -> dict[str, Any]:
+    """Nothing for what a library printed, or for a line cut short by the worker's death."""
+    with suppress(ValueError):
+        if line.startswith('{"event"'):
+            return json.loads(line)
+    return {}
 
 
 def _remove_unfinished(outputs: Iterable[Path], pid: int | None) -> None:
@@ -145,6 +135,6 @@ def _remove_unfinished(outputs: Iterable[Path], pid: int | None) -> None:
     pattern = f".geohazard-{pid}-*"
     for output in outputs:
         for folder in [*output.parent.glob(pattern), *output.glob(pattern), *output.glob(f"*/{pattern}")]:
-            # Killed in the instant of swapping files, it holds the only copy of an earlier output.
+            # Killed while swapping files, it holds an earlier output, which the next run puts back.
             if not (folder / ".earlier").exists():
                 shutil.rmtree(folder, ignore_errors=True)

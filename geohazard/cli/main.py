@@ -1,6 +1,5 @@
 """The ``geohazard`` command. Exit 0 on success, 2 for the user's input, 130 when stopped, 1 for a bug."""
 
-import io
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from typing import Any
 
 from geohazard.cli.display import Events, Terminal
 from geohazard.cli.parser import chosen_language, parse
+from geohazard.cli.system import print_nearest_characters
 from geohazard.errors import GeohazardError, GeohazardWarning
 from geohazard.tasks.job import run_task
 from geohazard.terms.text import _, use_language
@@ -17,8 +17,7 @@ from geohazard.terms.text import _, use_language
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    print_nearest_characters()
     display = Events() if "--events" in arguments else Terminal(as_json="--json" in arguments)
     # A polite request to stop unwinds like Ctrl-C, which removes the unfinished outputs.
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)

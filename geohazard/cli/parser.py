@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from geohazard import __version__
+from geohazard.cli.system import system_language
 from geohazard.declarations.options import Kind, Option, Task
 from geohazard.errors import InputError
 from geohazard.tasks.registry import all_tasks
@@ -48,7 +49,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 def chosen_language(arguments: list[str]) -> str:
     """Read ahead of the rest, because the help is written in it."""
     parser = _Parser(prog="geohazard", add_help=False)
-    parser.add_argument("--language", choices=LANGUAGES, default="en")
+    parser.add_argument("--language", choices=LANGUAGES, default=system_language())
     return str(parser.parse_known_args(arguments)[0].language)
 
 

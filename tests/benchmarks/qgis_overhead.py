@@ -25,7 +25,7 @@ import geohazard
 from geohazard.geology.synthetic.records import inrush_cases, water_samples
 from geohazard.tasks.registry import all_tasks, task_functions
 from qgis_plugin.package import build
-from tests.qgis.cases import CALLS, keywords, make_inputs
+from tests.qgis.cases import as_parameters, keywords, make_inputs
 from tests.qgis.host import NOT_FOUND, Profile, Session, find_prefix
 
 
@@ -34,7 +34,7 @@ def in_qgis(algorithm, parameters, points=0):
     import time
     from unittest.mock import patch
 
-    from geohazard_mine_water import worker
+    from geohazard_mine_water.worker import Worker
     from inside import run
     from qgis.core import QgsFeature, QgsGeometry, QgsPointXY, QgsVectorLayer
 
@@ -47,15 +47,15 @@ def in_qgis(algorithm, parameters, points=0):
             )
             feature.setAttributes([number / points])
         layer.dataProvider().addFeatures(features)
-    marks, run_program = [], worker.run_program
+    marks, run_in_worker = [], Worker.run
 
     def watched(*arguments):
         marks.append(time.perf_counter())
-        code = run_program(*arguments)
+        result = run_in_worker(*arguments)
         marks.append(time.perf_counter())
-        return code
+        return result
 
-    with patch.object(worker, "run_program", watched):
+    with patch.object(Worker, "run", watched):
         started = time.perf_counter()
         run(algorithm, load=True, **parameters)
         seconds = time.perf_counter() - started
@@ -71,7 +71,7 @@ def start_up():
 def command_line(task, values):
     words = [sys.executable, "-I", "-m", "geohazard", *task.command.split()]
     for name, option in task.options().items():
-        if (value := values.get(name)) is None:
+        if (value := as_parameters(task, values).get(name.upper())) is None:
             continue
         text, flag = ",".join(value) if isinstance(value, list) else value, name.replace("_", "-")
         if isinstance(value, bool):
@@ -98,14 +98,14 @@ def row(qgis, title, task, python, command, plugin):
     times = [
         timed(task_functions()[task.function_name()], **python),
         timed(subprocess.run, command_line(task, command), capture_output=True, check=True),
-        *qgis(in_qgis, task.algorithm_id(), {key.upper(): value for key, value in plugin.items()}),
+        *qgis(in_qgis, task.algorithm_id(), as_parameters(task, plugin)),
     ]
     print(f"| {title} |", " | ".join(f"{seconds:.2f}" for seconds in times), "|", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("algorithms", nargs="*", default=list(CALLS))
+    parser.add_argument("algorithms", nargs="*", default=[task.algorithm_id() for task in all_tasks()])
     parser.add_argument("--holes", type=int, default=80)
     settings = parser.parse_args()
     warnings.simplefilter("ignore")

@@ -1,5 +1,6 @@
 import inspect
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,28 @@ def test_help_imports_no_numerical_library():
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert "krige" in finished.stdout
     assert not imported & {"numpy", "pandas", "scipy", "matplotlib"}
+
+
+@pytest.mark.parametrize(
+    ("variables", "words", "title"),
+    [
+        ({"LANG": "zh_CN.UTF-8"}, [], "克里金"),
+        ({"LANG": "zh_CN.UTF-8"}, ["--language", "en"], "Krige"),
+        ({"LANG": "zh_CN.UTF-8", "LC_ALL": "C"}, [], "Krige"),
+        ({"LANG": "de_DE"}, [], "Krige"),
+    ],
+)
+def test_the_command_follows_the_systems_language(variables, words, title, monkeypatch, capsys):
+    monkeypatch.setattr(os, "environ", variables)
+    with pytest.raises(SystemExit):
+        main([*words, "--help"])
+    assert title in capsys.readouterr().out
+
+
+def test_units_are_readable_under_code_page_936():
+    command = [sys.executable, "-m", "geohazard", "run", "矿 km² m³ −5.toml", "-o", "out"]
+    finished = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp936"})
+    assert "矿 km2 m3 -5.toml" in finished.stderr.decode("cp936")
 
 
 @pytest.mark.parametrize("task", all_tasks(), ids=lambda task: task.command)

@@ -7,15 +7,11 @@ import pytest
 from geohazard.declarations.options import Kind
 from geohazard.tasks.registry import all_tasks, task_functions
 from geohazard.terms.plain import plain
-from tests.qgis.cases import CALLS, keywords
+from tests.qgis.cases import as_parameters, keywords
 from tests.qgis.compare import assert_same_folder
 
 TASKS = {task.algorithm_id(): task for task in all_tasks()}
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
-
-
-def test_every_task_has_a_case():
-    assert CALLS.keys() == TASKS.keys()
 
 
 def run_and_load(algorithm, parameters):
@@ -36,10 +32,10 @@ def run_and_load(algorithm, parameters):
     return results | {"titles": [layer.name() for layer in layers], "undrawn": list(undrawn)}
 
 
-@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("name", [name for name, task in TASKS.items() if task.example])
 def test_an_algorithm_gives_what_python_gives(qgis, mine, made, tmp_path, name):
     task, ours, theirs = TASKS[name], tmp_path / "QGIS 结果", tmp_path / "python"
-    parameters = {key.upper(): value for key, value in keywords(task, ours, mine=mine, made=made).items()}
+    parameters = as_parameters(task, keywords(task, ours, mine, made))
     qgis.send(run_and_load, name, parameters)
     try:
         expected = task_functions()[task.function_name()](**keywords(task, theirs, mine=mine, made=made))

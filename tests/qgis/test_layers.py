@@ -2,6 +2,7 @@
 
 import shutil
 
+import ezdxf
 import geopandas
 import pytest
 
@@ -178,3 +179,44 @@ def test_a_mistake_gives_the_cores_message_and_no_traceback(qgis, holes, tmp_pat
 def test_temporary_outputs_are_files(qgis, made, holes, destination):
     results = qgis.run("predict", MODEL=made / "water.json", INPUT=holes, OUTPUT=destination)
     assert len(read_layer(results["OUTPUT"])) == results["ROWS"] == 80
+
+
+def krige_within_drawing(holes, drawing, cad_layer, output):
+    from inside import run
+    from qgis.core import QgsVectorLayer
+
+    # As QGIS opens a drawing.
+    lines = QgsVectorLayer(f"{drawing}|layername=entities|geometrytype=LineString")
+    boundary = {"BOUNDARY": lines, "BOUNDARY_CAD_LAYER": cad_layer} if cad_layer else {"BOUNDARY": drawing}
+    run("krige", INPUT=holes, FIELD="unit_inflow", CELL_SIZE=200, TRANSFORM="log", OUTPUT=output, **boundary)
+
+
+@pytest.mark.parametrize(("after_the_file", "cad_layer"), [("", "甲"), ("|layername=甲", "")])
+def test_a_cad_layer_of_a_drawing_can_be_chosen(qgis, mine, holes, tmp_path, after_the_file, cad_layer):
+    drawing = ezdxf.new()
+    for name, file in (("甲", "boundary.geojson"), ("乙", "faces.geojson")):
+        for shape in geopandas.read_file(mine / file).geometry:
+            drawing.modelspace().add_lwpolyline(shape.exterior.coords, close=True, dxfattribs={"layer": name})
+    drawing.saveas(tmp_path / "plan.dxf")
+    expected = kriged_in_python(read_layer(holes), tmp_path, boundary=mine / "boundary.geojson")
+    qgis(
+        krige_within_drawing, holes, f"{tmp_path}/plan.dxf{after_the_file}", cad_layer, tmp_path / "found.tif"
+    )
+    assert_same_file(tmp_path / "found.tif", expected)
+
+
+def inspect_as(path, encoding, output):
+    from inside import run
+    from qgis.core import QgsVectorLayer
+
+    layer = QgsVectorLayer(path)
+    layer.setProviderEncoding(encoding)
+    run("inspect", INPUT=layer, OUTPUT=output)
+
+
+def test_an_encoding_set_in_qgis_counts(qgis, holes, tmp_path):
+    named = read_layer(holes)[["borehole", "geometry"]].assign(borehole=lambda frame: "鑽" + frame.borehole)
+    named.to_file(tmp_path / "holes.shp", encoding="big5")
+    (tmp_path / "holes.cpg").write_text("GBK")
+    qgis(inspect_as, tmp_path / "holes.shp", "Big5", tmp_path / "read.gpkg")
+    assert list(read_layer(tmp_path / "read.gpkg").borehole) == list(named.borehole)

@@ -149,11 +149,10 @@ def test_the_results_page_shows_the_plots_and_keeps_text_as_text(qgis, mine, tmp
         INPUT=tmp_path / "holes.csv",
         FIELD="<b>yield</b>",
         CELL_SIZE=200,
-        PLOTS=tmp_path,
         OUTPUT="TEMPORARY_OUTPUT",
     )
     page = Path(results["SUMMARY"]).read_text(encoding="utf-8")
-    assert page.count("<img") == len(list(tmp_path.glob("*.png"))) > 0
+    assert page.count("<img") == len(list(Path(results["PLOTS"]).glob("*.png"))) > 0
     assert "&lt;b&gt;yield" in page
     assert "<b>" not in page
 

@@ -86,10 +86,17 @@ def test_a_wrong_choice_of_python_is_named(qgis, made, program, cause):
         qgis(zone_with, {"GEOHAZARD_PYTHON": program}, made / "inflow.tif")
 
 
+def stop_workers():
+    from geohazard_mine_water.pool import stop_workers
+
+    stop_workers()
+
+
 def test_a_bug_in_the_core_gives_one_plain_message(qgis, made):
     body = qgis.profile.plugins / "geohazard_mine_water/lib/geohazard/tasks/zone.py"
     source = body.read_bytes()
     body.write_text("1 / 0")
+    qgis(stop_workers)
     try:
         with pytest.raises(
             QgisError, match=r"^The computation failed unexpectedly: ZeroDivisionError[^\n]*$"
