@@ -19,9 +19,9 @@ logs = {logs = "logs.csv", seam = "Seam 5", aquifer = "Ordovician"}
 """
 
 
-def write_study(folder, seed, sections):
+def write_study(folder, seed, sections, rough=False):
     """The files of a mine, with a study of these sections alone. Returns the mine."""
-    mine = SyntheticMine(seed)
+    mine = SyntheticMine(seed, rough=rough)
     folder.mkdir(exist_ok=True)
     write_mine(mine, folder.joinpath)
     (folder / "study.toml").write_text(_TOP + sections, encoding="utf-8")

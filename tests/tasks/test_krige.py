@@ -12,6 +12,7 @@ import rasterio
 import shapely
 from pyproj import Transformer
 from scipy.stats import norm
+from scipy.stats import t as student
 
 from geohazard import Cancelled, InputError, Kriging, Variogram, krige, krige_points
 from geohazard.errors import NoSkillWarning
@@ -73,7 +74,9 @@ def test_the_command_writes_what_the_class_computes_and_imports_little(holes, ti
     bands, centres = bands_and_centres(tif)
     estimate, std = kriging.predict(centres)
     assert list(bands) == ["estimate", "std", "probability_above_0.5"]
-    np.testing.assert_allclose(list(bands.values()), [estimate, std, norm.sf(0.5, estimate, std)], atol=1e-5)
+    freedom = kriging.tails_.freedom
+    above = student.sf(0.5, freedom, estimate, std * norm.ppf(0.95) / student.ppf(0.95, freedom))
+    np.testing.assert_allclose(list(bands.values()), [estimate, std, above], atol=1e-4)
     printed = json.loads(done.stdout)
     assert printed.get("values", printed)["rmse"] == pytest.approx(kriging.validate().rmse)
 

@@ -1,10 +1,13 @@
 """The true ground of the synthetic mine: every quantity as a function of position."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from geohazard.geology.floor import MPA_PER_METRE, damage_depth
+from geohazard.geology.synthetic.structure import Fault
 
 Floats = NDArray[np.float64]
 
@@ -26,19 +29,45 @@ _LENGTHS = {
     "level": 2200,
     "hidden_inrush": 900,
 }
+# The share of the variance that is rough detail, in the fields that have any.
+_ROUGH = {
+    "thickness": 0.2,
+    "weathering": 0.2,
+    "grain": 0.2,
+    "hidden_inflow": 0.4,
+    "roof": 0.08,
+    "seam": 0.3,
+    "aquiclude": 0.15,
+    "floor_sand": 0.2,
+}
+_UNEVENNESS = 0.5
 
 
 class RandomField:
-    """A Gaussian field of unit variance and Matérn 3/2 covariance, as a sum of random waves."""
+    """A Gaussian field of unit variance and Matérn covariance, as a sum of random waves."""
 
-    def __init__(self, rng: np.random.Generator, length: float) -> None:
+    def __init__(self, rng: np.random.Generator, length: float, smoothness: float = 1.5) -> None:
         # The spectrum of a Matérn covariance is a Student distribution.
-        spread = np.sqrt(rng.chisquare(3, _WAVES) / 3) * length
+        spread = np.sqrt(rng.chisquare(2 * smoothness, _WAVES) / (2 * smoothness)) * length
         self._frequencies = rng.normal(size=(2, _WAVES)) / spread
         self._phases = rng.uniform(0, 2 * np.pi, _WAVES)
 
     def __call__(self, xy: Floats) -> Floats:
         return np.cos(xy @ self._frequencies + self._phases).sum(axis=-1) * np.sqrt(2 / _WAVES)
+
+
+class RoughField:
+    """A smooth field with exponential detail on it, which is much stronger in some places than in others."""
+
+    def __init__(self, rng: np.random.Generator, smooth: RandomField, length: float, share: float) -> None:
+        self._smooth, self._share = smooth, share
+        self._detail, self._strength = RandomField(rng, length / 4, 0.5), RandomField(rng, length / 2)
+
+    def __call__(self, xy: Floats) -> Floats:
+        strength = np.exp(_UNEVENNESS * self._strength(xy) - _UNEVENNESS**2)
+        return np.sqrt(1 - self._share) * self._smooth(xy) + np.sqrt(self._share) * strength * self._detail(
+            xy
+        )
 
 
 def inrush_probability(
@@ -52,8 +81,12 @@ def inrush_probability(
 class Ground:
     """From the top: soil, the weathered bedrock aquifer, roof rock, the seam, an aquiclude, limestone."""
 
-    def __init__(self, rng: np.random.Generator) -> None:
-        self._fields = {name: RandomField(rng, length) for name, length in _LENGTHS.items()}
+    def __init__(self, rng: np.random.Generator, rough: bool = False, faults: Sequence[Fault] = ()) -> None:
+        smooth = {name: RandomField(rng, length) for name, length in _LENGTHS.items()}
+        self._fields: dict[str, Callable[[Floats], Floats]] = {**smooth}
+        for name, share in _ROUGH.items() if rough else ():
+            self._fields[name] = RoughField(rng, smooth[name], _LENGTHS[name], share)
+        self._faults = faults
 
     def collar_elevation(self, xy: Floats) -> Floats:
         return 1260 + 14 * self._fields["relief"](xy)
@@ -76,7 +109,8 @@ class Ground:
         return 0.14 * np.exp(sum(weight * self._fields[name](xy) for name, weight in weights.items()))
 
     def roof_thickness(self, xy: Floats) -> Floats:
-        return self._positive("roof", xy, 125, 0.2)
+        """The faults are older than the weathered surface, so their throws show in this thickness."""
+        return self._positive("roof", xy, 125, 0.2) - sum(fault.seam_rise(xy) for fault in self._faults)
 
     def seam_thickness(self, xy: Floats) -> Floats:
         return self._positive("seam", xy, 3.8, 0.1)
@@ -94,7 +128,7 @@ class Ground:
 
     def water_level(self, xy: Floats) -> Floats:
         """Of the limestone under the floor."""
-        return 1205 + 16 * self._fields["level"](xy)
+        return 1205 + 16 * self._fields["level"](xy) + sum(fault.level_rise(xy) for fault in self._faults)
 
     def water_pressure(self, xy: Floats) -> Floats:
         aquifer_top = self.collar_elevation(xy) - self.mining_depth(xy) - self.aquiclude_thickness(xy)

@@ -6,9 +6,11 @@ import pandas as pd
 import shapely
 from shapely import affinity
 
+from geohazard.geology.floor import MPA_PER_METRE
 from geohazard.geology.synthetic import records
 from geohazard.geology.synthetic.drilling import layer_logs
 from geohazard.geology.synthetic.ground import FACE_WIDTH, Floats, Ground
+from geohazard.geology.synthetic.structure import Fault
 
 CRS = "EPSG:4525"
 SAMPLE_SEED = 0
@@ -22,15 +24,29 @@ _PUMPED_SHARE = 0.45
 _GAUGED_SHARE = 0.8
 _FACE_LENGTH = 1400.0
 _PILLAR = 30.0
+# Name, trace, throw, rise of the water level, and whether it runs through the mine.
+_FAULTS: tuple[tuple[str, list[tuple[int, int]], float, float, bool], ...] = (
+    ("F1", [(23, 0), (26, 14), (25, 23), (28, 40)], 30.0, 24.0, True),
+    ("F2", [(39, -1), (43, 12), (55, 16)], 18.0, -20.0, True),
+    ("F3", [(6, 29), (15, 24)], 6.0, 0.0, False),
+)
+# Standard deviations of the measurements: of ln q, and of a water level in metres.
+_TEST_ERROR, _GAUGE_ERROR = 0.2, 1.0
 
 
 class SyntheticMine:
-    """``ground`` is the truth. More holes give a larger mine, drilled as densely."""
+    """``ground`` is the truth. More holes give a larger mine, drilled as densely.
 
-    def __init__(self, seed: int = SAMPLE_SEED, holes: int = _USUAL_HOLES) -> None:
-        self._seed = seed
+    Unless ``rough``, the ground is smooth, the faults are only drawn on it, and the holes measure it exactly.
+    """
+
+    def __init__(self, seed: int = SAMPLE_SEED, holes: int = _USUAL_HOLES, rough: bool = True) -> None:
+        self._seed, self._rough = seed, rough
         self._scale = _OUTLINE_UNIT * np.sqrt(holes / _USUAL_HOLES)
-        self.ground = Ground(self._rng("ground"))
+        self.faults = [
+            Fault(name, self._place(np.array(trace)).round(), *rest) for name, trace, *rest in _FAULTS
+        ]
+        self.ground = Ground(self._rng("ground"), rough, self.faults if rough else ())
         self.boundary = shapely.Polygon(self._place(_OUTLINE).round())
         self.xy = self._spread(self.boundary, holes, self._rng("holes"))
         self.names = [f"ZK{number:02}" for number in range(1, holes + 1)]
@@ -55,12 +71,15 @@ class SyntheticMine:
     def boreholes(self) -> pd.DataFrame:
         rng, count = self._rng("tests"), len(self.xy)
         pumped, gauged = (rng.permutation(count) < share * count for share in (_PUMPED_SHARE, _GAUGED_SHARE))
-        inflow = [float(f"{value:.3g}") for value in self.ground.unit_inflow(self.xy)]
+        of_test, of_gauge = self._rough * rng.normal(0, (_TEST_ERROR, _GAUGE_ERROR), (count, 2)).T
+        inflow = [float(f"{value:.3g}") for value in self.ground.unit_inflow(self.xy) * np.exp(of_test)]
+        level = self.ground.water_level(self.xy) + of_gauge
+        pressure = self.ground.water_pressure(self.xy) + MPA_PER_METRE * of_gauge
         return _positions("borehole", self.names, self.xy).assign(
             collar_elevation_m=self.ground.collar_elevation(self.xy).round(2),
             unit_inflow=np.where(pumped, inflow, np.nan),
-            water_level_m=np.where(gauged, self.ground.water_level(self.xy).round(1), np.nan),
-            water_pressure_mpa=np.where(gauged, self.ground.water_pressure(self.xy).round(2), np.nan),
+            water_level_m=np.where(gauged, level.round(1), np.nan),
+            water_pressure_mpa=np.where(gauged, pressure.round(2), np.nan),
         )
 
     def faces(self) -> gpd.GeoDataFrame:
@@ -75,10 +94,13 @@ class SyntheticMine:
         return gpd.GeoDataFrame({"face": names, "face_width_m": FACE_WIDTH}, geometry=shapes, crs=CRS)
 
     def _faults(self) -> gpd.GeoDataFrame:
-        traces = ([(24, 3), (26, 14), (25, 23), (28, 35)], [(36, 6), (43, 12), (51, 15)], [(6, 29), (15, 24)])
-        lines = [shapely.LineString(self._place(np.array(trace)).round()) for trace in traces]
-        attributes = {"fault": ["F1", "F2", "F3"], "fault_throw_m": [18.0, 7.0, 4.0]}
-        return gpd.GeoDataFrame(attributes, geometry=lines, crs=CRS)
+        attributes = {
+            "fault": [each.name for each in self.faults],
+            "fault_throw_m": [each.throw for each in self.faults],
+        }
+        return gpd.GeoDataFrame(
+            attributes, geometry=[shapely.LineString(each.trace) for each in self.faults], crs=CRS
+        )
 
     def _inrush_points(self, count: int = 6) -> pd.DataFrame:
         rng = self._rng("inrushes")

@@ -86,7 +86,8 @@ def fault_network(faults: Faults | None, xy: np.ndarray) -> Network | None:
     parting = np.pad(cut.parting, (0, count - len(cut.parting)))
 
     patches: list[Patch] = [*cut.blocks]
-    mode_of_term, varied = [], []
+    mode_of_term: list[int] = []
+    varied: list[int] = []
     spacing = size / math.sqrt(2 * len(xy))
     for fault, line in enumerate(lines):
         stretches = min(round(lengths[fault] / spacing), _MOST_STRETCHES) if fault < _MOST_VARYING else 0

@@ -34,7 +34,7 @@ class Slip:
 
     @property
     def bounds(self) -> np.ndarray:
-        before, after = self.reach * self.profiles[:, [0, -1]].any(axis=0)
+        before, after = (self.reach * self.profiles[:, end].any() for end in (0, -1))
         low, high = self.across.min() - self.reach, self.across.max() + self.reach
         east, north = self.direction
         local = np.array([(u, v) for u in (-before, self.along[-1] + after) for v in (low, high)])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from geohazard.errors import InputError
-from geohazard.terms.text import _, suggestion
+from geohazard.terms.text import _, choice_label, suggestion
 
 MODELS = ("spherical", "exponential", "gaussian", "matern")
 FIT = math.nan
@@ -132,7 +132,7 @@ class Variogram:
     def describe(self) -> str:
         """One line for a report."""
         text = _("{model}, range {range:,.0f} m, partial sill {psill:.3g}, nugget {nugget:.3g}").format(
-            model=self.model if self.model != "matern" else f"Matérn {self.smoothness:g}",
+            model=choice_label(self.model) if self.model != "matern" else f"Matérn {self.smoothness:g}",
             range=self.range,
             psill=self.psill,
             nugget=self.nugget,
