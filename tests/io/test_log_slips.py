@@ -228,3 +228,33 @@ def test_any_layout_gives_the_true_depths_unasked(factors, seed):
     np.testing.assert_allclose(
         found["aquiclude_thickness_m"], [h["层顶深度"].iloc[-1] for h in holes] - floors
     )
+
+
+def test_a_table_of_seams_and_aquifers_alone(factors):
+    logs = "孔号,岩性,层底深度,层厚\nA,砾岩,40,30\nA,5煤,104,4\nA,灰岩,160,16\n"
+    found = factors(logs, aquifer="灰岩", roof_aquifer="砾岩")
+    assert found.loc[0, ["roof_thickness_m", "aquiclude_thickness_m"]].tolist() == [60, 40]
+
+
+def test_a_log_is_no_longer_than_its_hole(factors):
+    logs = "孔号,岩性,层厚\nA,黄土,100\nA,5煤,4\nA,泥岩,400\nA,灰岩,16\n"
+    assert asked(factors, logs, "孔号,终孔深度\nA,160\n") == ["log_length"]
+    assert factors(logs.replace("400", "40"), "孔号,终孔深度\nA,160\n")["mining_depth_m"][0] == 104
+
+
+@pytest.mark.parametrize("columns", [["层厚", "层底深度"], ["层厚", "层顶深度", "层底深度"]], ids=len)
+def test_no_mistyped_number_gives_safer_factors_unasked(factors, columns):
+    random = np.random.default_rng(7)
+    logs = pd.concat(drilled(random), ignore_index=True)[["孔号", "岩性", *columns]]
+    true = factors(logs, aquifer="灰岩")
+    for _trial in range(25):
+        slipped = logs.copy()
+        slipped.loc[random.integers(len(logs)), random.choice(columns)] *= random.choice([0.1, 0.8, 1.3, 10])
+        try:
+            found = factors(slipped, aquifer="灰岩")
+        except InputError:
+            continue
+        assert not (found["aquiclude_thickness_m"] > true["aquiclude_thickness_m"] + 0.5).any()
+        assert not (
+            found[["seam_thickness_m", "mining_depth_m"]] < true[["seam_thickness_m", "mining_depth_m"]] - 0.5
+        ).any(axis=None)

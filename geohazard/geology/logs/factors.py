@@ -73,6 +73,8 @@ def hole_factors(hole: str, strata: Sequence[Stratum], collar: float, targets: T
         _water_bearing(result, weathered, collar, targets)
     else:
         weathered = []
+    # A table of only the seams and aquifers leaves out the rock between them on purpose.
+    whole = 2 * sum(problem.flaw is Flaw.GAP for problem in result.problems) < len(strata)
     if targets.seam and (seam := _seam(result, strata, targets.seam)):
         top, floor = seam[0].top, seam[-1].bottom
         result.values |= {
@@ -81,22 +83,22 @@ def hole_factors(hole: str, strata: Sequence[Stratum], collar: float, targets: T
             "seam_floor_elevation": collar - floor,
         }
         if targets.aquifer:
-            _floor(result, strata[strata.index(seam[-1]) + 1 :], seam, targets.aquifer, targets)
+            _floor(result, strata[strata.index(seam[-1]) + 1 :], seam, targets, whole)
         above = strata[: strata.index(seam[0])]
         if targets.roof_aquifer:
             if roof := [stratum for stratum in above if is_bed(stratum, targets.roof_aquifer)]:
-                result.values["roof_thickness"] = _logged(above, roof[-1].bottom, top)
+                result.values["roof_thickness"] = _logged(above, roof[-1].bottom, top, whole)
             else:
                 result.problems.append(Problem(hole, Flaw.NO_AQUIFER, 0, top, targets.roof_aquifer))
         elif weathered and weathered[0].top < floor:
-            result.values["roof_thickness"] = _logged(above, weathered[-1].bottom, top)
+            result.values["roof_thickness"] = _logged(above, weathered[-1].bottom, top, whole)
     return result
 
 
-def _logged(above: Sequence[Stratum], base: float, seam_top: float) -> float:
+def _logged(above: Sequence[Stratum], base: float, seam_top: float, whole: bool) -> float:
     """The aquifer may end anywhere in a gap below it, so protection begins with the next logged rock."""
     start = min((stratum.top for stratum in above if stratum.bottom > base), default=seam_top)
-    return max(seam_top - (start if start > base + DEPTH_TOLERANCE else base), 0)
+    return max(seam_top - (start if whole and start > base + DEPTH_TOLERANCE else base), 0)
 
 
 def is_bed(stratum: Stratum, name: str) -> bool:
@@ -189,9 +191,9 @@ def benches(strata: Sequence[Stratum], name: str) -> list[Stratum]:
 
 
 def _floor(
-    result: HoleFactors, below: Sequence[Stratum], seam: list[Stratum], aquifer: str, targets: Targets
+    result: HoleFactors, below: Sequence[Stratum], seam: list[Stratum], targets: Targets, whole: bool
 ) -> None:
-    floor = seam[-1].bottom
+    floor, aquifer = seam[-1].bottom, targets.aquifer or ""
     first = next((count for count, stratum in enumerate(below) if is_bed(stratum, aquifer)), None)
     if first is None:
         result.problems.append(
@@ -200,7 +202,8 @@ def _floor(
         return
     between, base = below[:first], max(below[first].top, floor)
     # The aquifer may begin anywhere in a gap above it, so only logged rock counts as protection.
-    base = min(base, max([floor, *(stratum.bottom for stratum in between)]))
+    if whole:
+        base = min(base, max([floor, *(stratum.bottom for stratum in between)]))
     if not result.is_sound(floor, base, (Flaw.OVERLAP,)):
         return
     result.values["aquiclude_thickness"] = base - floor

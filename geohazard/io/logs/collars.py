@@ -34,6 +34,13 @@ def attach_collars(logs: dict[str, Log], collars: Table, names: list[str]) -> No
         for key, value in by_hole.first().dropna().items():
             if key in logs:
                 setattr(logs[key], attribute, value)
+    # A log may stop short of the hole's end, and cannot pass it.
+    logged = np.array([logs[key].strata[-1].bottom if key in logs else 0 for key in keys])
+    if (beyond := logged > 1.01 * collars.values("hole_depth") + 1).any():
+        cause = _("The logs of {holes} go deeper than these holes. Look for a mistyped thickness, or feet.")
+        choices = {"right": _("The log is right")}
+        cause = cause.format(holes=listing(np.array(names)[beyond]))
+        collars.ask(("log_length",), cause, choices, beyond, collars.find("hole_depth"))
 
 
 def collar_names(collars: Table) -> list[str]:

@@ -10,6 +10,9 @@ from geohazard.io.logs.layout import DEPTH_KEYS
 from geohazard.io.table import Table
 from geohazard.terms.text import _
 
+MOST_ROUNDING = 0.5
+"""Metres by which the numbers of a log may fail to add up before one is taken to be mistyped."""
+
 
 def layer_depths(
     table: Table, strata: Sequence[Stratum], holes: Collection[np.ndarray]
@@ -24,7 +27,8 @@ def layer_depths(
     heading = table.heading("bottom_depth") if headers[1] else None
     if heading and heading.loose and not headers[0] and _are_tops(table, strata, holes, bottom, thickness):
         top, bottom = bottom, top
-    if (differ := np.abs(bottom - top - thickness) > DEPTH_TOLERANCE).any():
+    misfit = np.abs(bottom - top - thickness)
+    if (differ := misfit > DEPTH_TOLERANCE).any():
         table.note(_("The thickness disagrees with the depths; the depths are used."), table.where(differ))
     open_ended = np.zeros(len(table), bool)
     if not any(headers[:2]):
@@ -43,7 +47,27 @@ def layer_depths(
         table.refuse(bottom < top, _("The layer's base lies above its top. Correct the depths."), present[-1])
     if (high := top < -DEPTH_TOLERANCE).any():
         table.refuse(high, _("The layer is thicker than its base is deep. Correct one of them."), present[-1])
+    if headers[2] and len(present) > 1:
+        _check_sums(table, holes, top, bottom, misfit > MOST_ROUNDING, headers[2])
     return top, bottom
+
+
+def _check_sums(
+    table: Table,
+    holes: Collection[np.ndarray],
+    top: np.ndarray,
+    bottom: np.ndarray,
+    slips: np.ndarray,
+    header: str,
+) -> None:
+    """Where most layers add up and a few do not, a number is mistyped."""
+    if not all(table.find(key) for key in DEPTH_KEYS):
+        for rows in holes:
+            rows = rows[np.argsort(top[rows], kind="stable")]
+            slips[rows[1:]] = np.abs(top[rows[1:]] - bottom[rows[:-1]]) > MOST_ROUNDING
+    if 0 < slips.sum() <= (len(table) - len(holes)) / 2:
+        cause = _("The thickness does not add up with the depths here. Correct whichever is mistyped.")
+        table.ask(("log_sums", table.source), cause, {"right": _("The log is right")}, slips, header)
 
 
 def _are_tops(
