@@ -19,6 +19,8 @@ _HOMES = {
     "Result": "results.result",
     "Grid": "spatial.grid",
     "Kriging": "spatial.kriging.estimator",
+    "Cokriging": "spatial.kriging.cokriging",
+    "Faults": "spatial.faulting.traces",
     "Variogram": "spatial.variogram.model",
     "InrushModel": "models.inrush.model",
     "WaterClassModel": "models.water_class",

@@ -21,6 +21,8 @@ from geohazard.errors import Cancelled as Cancelled
 from geohazard.results.result import Result as Result
 from geohazard.spatial.grid import Grid as Grid
 from geohazard.spatial.kriging.estimator import Kriging as Kriging
+from geohazard.spatial.kriging.cokriging import Cokriging as Cokriging
+from geohazard.spatial.faulting.traces import Faults as Faults
 from geohazard.spatial.variogram.model import Variogram as Variogram
 from geohazard.models.inrush.model import InrushModel as InrushModel
 from geohazard.models.water_class import WaterClassModel as WaterClassModel
@@ -317,6 +319,7 @@ def krige(
     cell_size: float | None = None,
     transform: Literal["auto", "none", "log", "logit"] | None = 'auto',
     thresholds: Sequence[float] | ndarray | float | str | None = None,
+    covariates: Sequence[str] | None = None,
     model: Literal["auto", "spherical", "exponential", "gaussian", "matern"] | None = 'auto',
     range: float | None = None,
     psill: float | None = None,
@@ -357,6 +360,7 @@ def krige_points(
     at: Data | Result,
     transform: Literal["auto", "none", "log", "logit"] | None = 'auto',
     thresholds: Sequence[float] | ndarray | float | str | None = None,
+    covariates: Sequence[str] | None = None,
     model: Literal["auto", "spherical", "exponential", "gaussian", "matern"] | None = 'auto',
     range: float | None = None,
     psill: float | None = None,
@@ -385,6 +389,47 @@ def krige_points(
 
     Estimates one column of the boreholes at other positions, such as planned holes. Every row and column of
     those is kept, and the estimate is added with its standard deviation and 90 % interval.
+    """
+
+def simulate(
+    input: Data | Result,
+    *,
+    field: str,
+    boundary: Data | Result | None = None,
+    cell_size: float | None = None,
+    transform: Literal["auto", "none", "log", "logit"] | None = 'auto',
+    thresholds: Sequence[float] | ndarray | float | str | None = None,
+    covariates: Sequence[str] | None = None,
+    realisations: int | None = 100,
+    seed: int | None = 0,
+    model: Literal["auto", "spherical", "exponential", "gaussian", "matern"] | None = 'auto',
+    range: float | None = None,
+    psill: float | None = None,
+    nugget: float | None = None,
+    azimuth: float | None = None,
+    ratio: float | None = None,
+    smoothness: float | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
+    layer: str | None = None,
+    columns: Mapping[str, str | float] | str | None = None,
+    vocabulary: PathName | Result | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    crs: str | int | CRS | None = None,
+    trend: Literal["auto", "none", "linear"] | None = 'auto',
+    neighbors: int | None = None,
+    error: str | None = None,
+    engine: Literal["native", "pykrige"] | None = 'native',
+    bounds: Sequence[float] | ndarray | float | str | None = None,
+    output: PathName | None = None,
+    residuals: PathName | None = None,
+    plots: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Simulate possible grounds.
+
+    Draws surfaces that all honour the boreholes and are as rough as the ground, one to a band. Use them for
+    what a kriged surface cannot say: how large an area is over a limit, or whether any is.
     """
 
 def contours(

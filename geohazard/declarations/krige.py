@@ -47,6 +47,11 @@ class KrigingTask(Task, PointOptions, VariogramOptions):
     thresholds: tuple[float, ...] | None = option(
         "Thresholds", "Adds the probability of exceeding each of these values, as in 0.1,1,5."
     )
+    covariates: tuple[Column, ...] | None = option(
+        "Covariates",
+        "Columns that more holes have and that go with this one, such as log factors or a shallower "
+        "horizon. They are used if they are shown to matter. A variogram you give is then the residuals'.",
+    )
     method: Literal["kriging", "indicator", "idw"] = advanced(
         "Method",
         "indicator gives only the probability of exceeding each threshold, and assumes no distribution. idw "

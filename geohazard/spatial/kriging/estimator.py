@@ -21,6 +21,7 @@ from geohazard.spatial.kriging.method import MAX_NEIGHBORS, Method
 from geohazard.spatial.kriging.system import Solver
 from geohazard.spatial.kriging.tiles import Window, map_tiles, solve_at, solve_grid
 from geohazard.spatial.samples import Samples, names_or_numbers, numbers, observe, positions
+from geohazard.spatial.simulation.grids import simulate
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.tails import Tails
 from geohazard.spatial.validation import SurfaceValidation
@@ -188,6 +189,22 @@ class Kriging(KrigingEstimator):
         self._check_fitted()
         held = hold_out(self.data_, self._method, self._fitted, score, groups, progress)
         return SurfaceValidation.of(held, self.transform)
+
+    def simulate(
+        self,
+        grid: Grid,
+        n: int = 100,
+        boundary: Any = None,
+        *,
+        random_state: int | np.random.Generator | None = None,
+        progress: Progress = silent,
+    ) -> np.ndarray:
+        """Possible grounds that all honour the points, as (n, rows, columns) in the field's units.
+
+        Each cell has its kriged distribution. A ``random_state`` gives the same grounds on any grid.
+        """
+        self._check_fitted()
+        return simulate(self, grid, n, boundary, random_state, progress)
 
     def effects(self, xy: Any) -> np.ndarray:
         """(positions, effects): faults and wild holes add ``result @ standard normals`` to the field."""

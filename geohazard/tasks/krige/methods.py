@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from geohazard.io.raster.surface import surface_bands
 from geohazard.spatial import transforms
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.idw import InverseDistance
+from geohazard.spatial.kriging.cokriging import Cokriging
 from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.kriging.held_out import hold_out_idw
 from geohazard.spatial.kriging.indicator import ClassValidation, IndicatorKriging, one_hot
@@ -46,6 +47,7 @@ class Column:
     """Whether a model made the values, as ``predict`` does."""
     trusted: bool
     """False for the predictions of a model without demonstrated skill."""
+    covariates: dict[str, np.ndarray]
 
     @classmethod
     def read(cls, points: Points, task: KrigingTask) -> Self:
@@ -57,7 +59,13 @@ class Column:
             term = heading.term.key if heading.scale == 1 else None
             unit, usual = heading.term.unit if term else heading.unit, _USUAL_TRANSFORMS.get(heading.term.key)
         skill = list(table.labels(_SKILL)) if predicted and _SKILL in table.frame else []
+        covariates = {table.column(name): table.as_written(name) for name in task.covariates or ()}
+        if header in covariates:
+            raise InputError(
+                _("'{name}' is the column to predict, so it cannot be a factor.").format(name=header)
+            )
         return cls(
+            covariates=covariates,
             header=header,
             xy=points.xy,
             values=table.as_written(task.field),
@@ -69,6 +77,23 @@ class Column:
             usual_transform=usual if term or usual == "log" else None,
             predicted=predicted,
             trusted=not any(str(cell).lower() in ("false", "0") for cell in skill),
+        )
+
+    def with_covariates_of(self, targets: Points) -> Self:
+        """With a row for each position to estimate, if their table has columns of the covariates' names."""
+        table, nothing = targets.table, np.full(len(targets), np.nan)
+        added = {name: table.as_written(name) if name in table.frame else nothing for name in self.covariates}
+        if not (
+            rows := np.isfinite(np.array([nothing, *added.values()]) + targets.xy[:, 0]).any(axis=0)
+        ).any():
+            return self
+        return replace(
+            self,
+            xy=np.vstack([self.xy, targets.xy[rows]]),
+            values=np.r_[self.values, nothing[rows]],
+            error=None if self.error is None else np.r_[self.error, nothing[rows]],
+            names=np.r_[self.names, table.names()[rows]],
+            covariates={name: np.r_[own, added[name][rows]] for name, own in self.covariates.items()},
         )
 
 
@@ -97,13 +122,15 @@ class ByKriging(Interpolation):
 
     def __init__(self, column: Column, task: KrigingTask) -> None:
         self.transform, self.thresholds = _transform(column, task), _thresholds(task)
-        self.kriging = Kriging(
+        self.kriging = (Cokriging if column.covariates else Kriging)(
             _variogram(task),
             neighbors=task.neighbors,
             trend=task.trend,
             transform=self.transform,
             engine=task.engine,
-        ).fit(column.xy, column.values, column.error, column.names)
+        )
+        helped = {"covariates": np.column_stack([*column.covariates.values()])} if column.covariates else {}
+        self.kriging.fit(column.xy, column.values, column.error, column.names, **helped)
         self.bands = [*surface_bands(self.transform), *self.thresholds]
 
     def at(self, xy: np.ndarray) -> dict[str, np.ndarray]:
@@ -128,7 +155,7 @@ class ByIndicators(Interpolation):
     kriging: IndicatorKriging
 
     def __init__(self, column: Column, task: KrigingTask) -> None:
-        _refuse_unused(task, "transform", "trend", "error", "residuals")
+        _refuse_unused(task, "transform", "trend", "error", "residuals", "covariates")
         if not (thresholds := _thresholds(task)):
             raise InputError(_("Indicator kriging needs the setting 'thresholds', as in 0.1,1,5."))
         classes = one_hot(column.values, list(thresholds.values()))
@@ -148,7 +175,7 @@ class ByIndicators(Interpolation):
 
 class ByInverseDistance(Interpolation):
     def __init__(self, column: Column, task: KrigingTask) -> None:
-        unused = ("transform", "trend", "error", "thresholds", "neighbors", "engine")
+        unused = ("transform", "trend", "error", "thresholds", "neighbors", "engine", "covariates")
         _refuse_unused(task, *unused, *VariogramOptions.options())
         self.data = observe(column.xy, column.values[:, None], None, column.names)
         self.data.warn()

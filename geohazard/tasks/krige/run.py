@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from geohazard.declarations.krige import Krige, KrigePoints, KrigingTask
+from geohazard.declarations.simulate import Simulate
 from geohazard.errors import InputError, NoSkillWarning
 from geohazard.io.points import Points, locate, read_points
 from geohazard.io.raster.surface import SurfaceFile, SurfacePoints, SurfaceRecord, open_surface
@@ -34,8 +35,8 @@ from geohazard.terms.text import _, listing
 def on_grid(task: Krige, job: Job) -> Result:
     points = read_points(task.input, **task.point_settings(), boundary=task.boundary, allow_missing=True)
     column = Column.read(points, task)
-    grid = replace(_grid(task, points), crs=points.crs)
-    method, result = _fit(task, job, points, column)
+    grid = replace(grid_of(task, points), crs=points.crs)
+    method, result = fit_and_score(task, job, points, column)
     record = _record(column, points, method, result)
     with _executor(task.scheduler) as executor:
         if task.output:
@@ -64,8 +65,9 @@ def on_grid(task: Krige, job: Job) -> Result:
 
 def at_points(task: KrigePoints, job: Job) -> Result:
     points = read_points(task.input, **task.point_settings(), allow_missing=True)
-    column, targets = Column.read(points, task), _targets(task, points)
-    method, result = _fit(task, job, points, column)
+    targets = _targets(task, points)
+    column = Column.read(points, task).with_covariates_of(targets)
+    method, result = fit_and_score(task, job, points, column)
     added = pd.DataFrame(method.at(targets.xy))
     result.summary.append(
         _("Added at {count:,} positions: {columns}.").format(
@@ -88,7 +90,9 @@ def at_points(task: KrigePoints, job: Job) -> Result:
     return result
 
 
-def _fit(task: KrigingTask, job: Job, points: Points, column: Column) -> tuple[Interpolation, Result]:
+def fit_and_score(
+    task: KrigingTask, job: Job, points: Points, column: Column
+) -> tuple[Interpolation, Result]:
     job.progress(_("Fitting the variogram"), 0, 1)
     with at_fault(points.table.where(np.ones(len(points), bool), column.header)):
         method = fit_method(column, task)
@@ -124,7 +128,7 @@ def _surface(result: Result, grid: Grid, record: SurfaceRecord) -> Surface:
     )
 
 
-def _grid(task: Krige, points: Points) -> Grid:
+def grid_of(task: Krige | Simulate, points: Points) -> Grid:
     if task.bounds is None:
         return Grid.around(points.xy, points.boundary, task.cell_size)
     if len(task.bounds) != 4:

@@ -13,12 +13,13 @@ from geohazard.report.chapter import Chapter, Plot
 from geohazard.results.job import Job
 from geohazard.results.result import Result
 from geohazard.results.rows import add_rows
+from geohazard.spatial.kriging.cokriging import Cokriging
 from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.kriging.indicator import ClassValidation
 from geohazard.spatial.validation import SurfaceValidation, scale_name
 from geohazard.tasks.krige.methods import Column, Interpolation
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, SYNTHETIC
-from geohazard.terms.text import _
+from geohazard.terms.text import _, listing
 
 Validation = SurfaceValidation | ClassValidation
 
@@ -45,6 +46,14 @@ def describe(column: Column, method: Interpolation, validation: Validation, synt
     if isinstance(kriging, Kriging):
         values |= {"trend": kriging.trend_, "neighbors": kriging.neighbors_}
         summary += _settings(kriging)
+    if isinstance(kriging, Cokriging):
+        names = [
+            f"ln {name}" if log else name
+            for name, log in zip(column.covariates, kriging.logged_, strict=True)
+        ]
+        slopes = dict(zip(names, kriging.slopes_.tolist(), strict=True))
+        values |= {"covariates": slopes}
+        summary.append(_covariates(kriging, slopes))
     if column.predicted:
         summary.append(
             _(
@@ -81,6 +90,19 @@ def _settings(kriging: Kriging) -> list[str]:
     if kriging.neighbors_:
         lines.append(_("Each estimate uses the nearest {count} points.").format(count=kriging.neighbors_))
     return lines
+
+
+def _covariates(kriging: Cokriging, slopes: dict[str, float]) -> str:
+    if not (kriging.guide_ and kriging.residuals_):
+        return _("The covariates are not shown to matter, so the surface rests on the measured holes alone.")
+    return _(
+        "A regression on the covariates is kriged from {count:,} positions, and its residuals are kriged and "
+        "added. Slopes: {slopes}. Variogram of the residuals: {variogram}."
+    ).format(
+        count=len(kriging.guide_.data_.samples),
+        slopes=listing((f"{name} {slope:.3g}" for name, slope in slopes.items()), most=20),
+        variogram=kriging.residuals_.variogram_.describe(),
+    )
 
 
 def _residuals(validation: SurfaceValidation, rows: int) -> pd.DataFrame:

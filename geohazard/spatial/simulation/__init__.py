@@ -1,0 +1,1 @@
+"""Conditional simulation: possible grounds that all honour the boreholes."""

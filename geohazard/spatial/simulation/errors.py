@@ -1,0 +1,52 @@
+"""What simulation adds to a kriging's model of its errors: a length for the nugget, and shared surprises."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaincinv, ndtri, stdtr, stdtrit
+
+from geohazard.spatial.samples import extent
+from geohazard.spatial.tails import Z_90, Tails
+from geohazard.spatial.variogram.model import Variogram
+
+_GRAIN_IN_SPACINGS = 0.6
+_SHARED_FREEDOM = 2.0
+"""Part of a heavy tail is shared by the ground around, and part is local. This factor sets the balance."""
+
+
+def independent_parts(estimator: Any) -> list[tuple[Any, float]]:
+    """The plain krigings whose errors add up to an estimator's, each with its weight."""
+    return list(getattr(estimator, "parts_", [(estimator, 1.0)]))
+
+
+def grain(variogram: Variogram, holes: np.ndarray) -> Variogram:
+    """The nugget as variation that is too fine for the holes to see, and no finer than it must be.
+
+    Drawn anew in each cell, a nugget would put some extreme cell in every face, the more surely the smaller
+    the cells. Left out, it would show ground without any structure as certain.
+    """
+    spacing = extent(holes) / math.sqrt(2 * len(holes))
+    return Variogram("gaussian", max(_GRAIN_IN_SPACINGS * spacing, 1.0), variogram.nugget, 0)
+
+
+class Surprise:
+    """Scales each realisation's errors as a whole, so that they are Student's t: a t copula.
+
+    With no such scale, heavy tails would strike each part of a face on its own, and far too often.
+    """
+
+    def __init__(self, freedom: float, count: int, rng: np.random.Generator) -> None:
+        self.freedom, self.scales = _SHARED_FREEDOM * freedom, np.ones(count)
+        if math.isfinite(freedom):
+            strata = (rng.permutation(count) + rng.random(count)) / count
+            self.scales = np.sqrt(self.freedom / 2 / gammaincinv(self.freedom / 2, strata))
+
+    def quantile(self, probability: np.ndarray) -> np.ndarray:
+        """The scaled error that is not exceeded with this probability."""
+        tails = Tails(self.freedom)
+        return tails.quantile(probability) * stdtrit(min(self.freedom, 1e9), 0.95) / Z_90
+
+    def to_normal(self, scaled: np.ndarray) -> np.ndarray:
+        """The normal score that is exceeded as often as this scaled error."""
+        return -np.sign(scaled) * ndtri(stdtr(self.freedom, -np.abs(scaled)))
