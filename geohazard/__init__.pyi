@@ -591,6 +591,7 @@ def zone(
     *,
     risk: float | None = 0.2,
     breaks: Sequence[float] | ndarray | float | str | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     guard_radius: float | None = 50.0,
     reach: float | None = None,
     names: Sequence[str] | None = None,

@@ -78,7 +78,7 @@ class SheetOptions(Options):
     sheet_date: str | None = advanced("Date", "For the title block. Leave empty for today.")
 
 
-class Zone(Task, RuleOptions):
+class Zone(Task, RuleOptions, AnswerOptions):
     command = "zone"
     body = "tasks.zone:run"
     group = Group.ZONE
@@ -107,7 +107,7 @@ class Zone(Task, RuleOptions):
     names: tuple[str, ...] | None = advanced("Class names", "From the safest to the worst.")
     danger: Literal["auto", "high", "low"] = advanced(
         "Dangerous values",
-        "auto takes low values as dangerous for a protective thickness, and high values otherwise.",
+        "auto takes what the surface or its quantity says, and otherwise asks.",
     )
     output: OutRaster = option("Zoning")
     polygons: OutVector | None = option("Zone polygons", suffixes=(".gpkg",))

@@ -1,5 +1,8 @@
 """What a task's body is handed: somewhere to report its progress, and the one way to write an output."""
 
+import json
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +19,17 @@ def within(folder: Path | None, name: str) -> Path | None:
     return None if folder is None else folder / name
 
 
+def _checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())
+
+
 class Job(Staging):
     """Outputs are staged, and take their places together when the job has succeeded."""
 
     def __init__(self, progress: Progress = silent) -> None:
         super().__init__()
         self.progress = progress
+        self._written: dict[Path, Path] = {}
 
     def admit(self, options: Options) -> None:
         """Check that the input files among these options exist, and keep outputs off them."""
@@ -34,6 +42,20 @@ class Job(Staging):
                             missing = _("{name}: there is no file {path}.")
                             raise InputError(missing.format(name=name, path=file_of(source)))
                         self.protect(source)
+
+    def supersede(self, folder: Path, command: str) -> None:
+        """Retire the files that only the last run of a command wrote in a folder, unless they were edited."""
+        ledger = folder / f".geohazard-{command}.json"
+        written = {
+            path.name: _checksum(staged) for path, staged in self._written.items() if path.parent == folder
+        }
+        with suppress(OSError, ValueError, AttributeError):
+            for name, checksum in json.loads(ledger.read_bytes()).items():
+                path = folder / Path(name).name
+                if name not in written and path.is_file() and _checksum(path) == checksum:
+                    self.retire(path)
+        if written:
+            self.stage(ledger).write_text(json.dumps(written))
 
     def write(self, result: Result, content: Any, path: Path | None, name: str = "", **layer: Any) -> None:
         """Write a table, plot, model, surface, text or bytes, if there is a path. A chapter fills a folder.
@@ -56,7 +78,7 @@ class Job(Staging):
         if isinstance(content, Plot):
             content = content.render(path.suffix.lower().lstrip("."))
             result.figures += [path] * (path.suffix.lower() in (".png", ".svg"))
-        staged = self.stage(path)
+        staged = self._written[path] = self.stage(path)
         if isinstance(content, str | bytes):
             staged.write_bytes(content.encode() if isinstance(content, str) else content)
         elif hasattr(type(content), "save"):

@@ -1,5 +1,6 @@
 """Surfaces and zonings in a script's hands. They carry what their files would record, warnings included."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from geohazard.terms.text import _
 class RecordedSurface(Surface):
     record: SurfaceRecord | None
     has_std: bool
+    zonings: Sequence[Zoning] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,7 +28,10 @@ class CaptionedZoning(Zoning):
 
 def recorded(file: SurfaceFile) -> Surface:
     return RecordedSurface(
-        **_placed(file.surface, Surface, file.crs), record=file.record, has_std=file.has_std
+        **_placed(file.surface, Surface, file.crs),
+        record=file.record,
+        has_std=file.has_std,
+        zonings=file.zonings,
     )
 
 
@@ -40,7 +45,10 @@ def given_surface(source: Any) -> tuple[SurfaceFile, SurfaceRecord]:
         file, name = read_surface(source), source.stem
     elif isinstance(source, Surface):
         record, has_std = getattr(source, "record", None), getattr(source, "has_std", True)
-        file, name = SurfaceFile(source, source.crs, record, has_std), _("Estimate")
+        file, name = (
+            SurfaceFile(source, source.crs, record, has_std, getattr(source, "zonings", ())),
+            _("Estimate"),
+        )
     else:
         raise InputError(_("Give a kriged surface: its file, or the result of 'krige'."))
     return file, file.record or SurfaceRecord(field=name)

@@ -16,7 +16,6 @@ from geohazard.results.rasters import given_surface, given_zoning
 from geohazard.results.result import Result
 from geohazard.results.zones import holes_of
 from geohazard.spatial.contours import Contouring
-from geohazard.terms.schemes import PROTECTIVE_TERMS
 from geohazard.terms.text import _
 
 
@@ -33,7 +32,7 @@ def sheet_of(result: Result, subtitle: str | None = None, contouring: Contouring
         caption.notes.append(
             _("The surface comes without its error, which the contours therefore do not show.")
         )
-    falling, contouring = record.term in PROTECTIVE_TERMS, contouring or contouring_of(record)
+    falling, contouring = record.dangerous_side == "low", contouring or contouring_of(record)
     return surface_sheet(
         kriged.surface, record.boundary, holes_of(record), caption, kriged.crs, overlays, falling, contouring
     )

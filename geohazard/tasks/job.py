@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
-from geohazard.declarations.kinds import OUTPUT_KINDS
+from geohazard.declarations.kinds import OUTPUT_KINDS, Kind
 from geohazard.declarations.options import Task
 from geohazard.errors import OutputError
 from geohazard.results.job import Job
@@ -32,6 +32,10 @@ def run_task(task: Task, progress: Progress = silent, keep: Iterable[Path] = ())
             for output in outputs.values():
                 job.check(output)
             result: Result = getattr(import_module(f"geohazard.{module}"), function)(task, job)
+            for name, output in outputs.items():
+                # A study keeps its own list of files.
+                if task.options()[name].kind == Kind.OUT_FOLDER and "results" not in result.files:
+                    job.supersede(output, task.command.replace(" ", "-"))
     except OSError as error:
         raise OutputError(
             _(

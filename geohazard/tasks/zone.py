@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from geohazard.declarations.zoning import Zone
 from geohazard.errors import DataWarning, InputError, NoSkillWarning
 from geohazard.geology.water_classes import with_levels
 from geohazard.io.raster.surface import SurfaceFile, SurfaceRecord
-from geohazard.io.raster.zoning import ZoningFile
+from geohazard.io.raster.zoning import ZoningFile, read_zoning
 from geohazard.report.wording import area_listing, area_sentence, rule_notes, surface_caption
 from geohazard.results.job import Job
 from geohazard.results.rasters import given_surface
@@ -20,16 +21,20 @@ from geohazard.results.result import Result
 from geohazard.results.zones import holes_of, write_zones
 from geohazard.results.zones import zoning_layer as zoning_layer
 from geohazard.spatial import transforms
+from geohazard.spatial.zoning.overruling import no_safer_than
 from geohazard.spatial.zoning.rule import (
     Rules,
+    Zoning,
     check_size,
     class_probabilities,
     explains_little,
     zone,
 )
 from geohazard.spatial.zoning.shapes import marked_ground
-from geohazard.terms.schemes import PROTECTIVE_TERMS, USUAL_SCHEMES, Scheme
-from geohazard.terms.text import N_, _
+from geohazard.terms.notices import Caption
+from geohazard.terms.questions import ask, stop_if_asked
+from geohazard.terms.schemes import INRUSH_COEFFICIENT, USUAL_SCHEMES, WATER_SCHEMES, Scheme
+from geohazard.terms.text import N_, _, listing
 from geohazard.terms.vocabulary import recognise
 
 
@@ -40,8 +45,15 @@ def run(task: Zone, job: Job) -> Result:
     check_size(surface.grid)
     job.progress(_("Zoning"), 0, 2)
     scheme, caption = _scheme(task, record), surface_caption(record)
+    of_skill = list(caption.alerts)
     caption.title = _("Zones of {quantity}").format(quantity=caption.title)
     caption.notes.insert(0, _("Classes: {scheme}.").format(scheme=_(scheme.title)))
+    checks = _checks(task, file, record, caption)
+    stop_if_asked()
+    if record.dangerous_side not in ("", "low" if scheme.falling else "high"):
+        caption.alerts.append(
+            _("The setting 'danger' reverses this quantity: its dangerous ground shows as safe.")
+        )
     if not file.has_std:
         caption.alerts.append(
             _("The surface has no standard deviation, so the zones make no allowance for its error.")
@@ -63,11 +75,14 @@ def run(task: Zone, job: Job) -> Result:
     if boundary.is_empty:
         raise InputError(_("{path} holds no values.").format(path=name))
     boundary = shapely.intersection(boundary, shapely.box(*surface.grid.bounds))
-    zoning = zone(
-        surface.grid, boundary, scheme, class_probabilities(surface, scheme), holes, rules, _vague(file)
-    )
+    probabilities, vague = class_probabilities(surface, scheme), _vague(file)
+    for check in checks:
+        levels = with_levels(scheme, None).levels
+        probabilities, holes = no_safer_than(check, probabilities, holes, levels)
+        vague = vague | check.vague
+    zoning = zone(surface.grid, boundary, scheme, probabilities, holes, rules, vague)
     for alert in caption.alerts:
-        warnings.warn(alert, NoSkillWarning if len(holes) else DataWarning, stacklevel=2)
+        warnings.warn(alert, NoSkillWarning if alert in of_skill else DataWarning, stacklevel=2)
     job.progress(_("Zoning"), 1, 2)
     made = ZoningFile(zoning, caption, file.crs)
     result = write_zones(made, task.output, task.polygons, job)
@@ -77,10 +92,41 @@ def run(task: Zone, job: Job) -> Result:
     return result
 
 
+def _checks(task: Zone, file: SurfaceFile, record: SurfaceRecord, caption: Caption) -> Sequence[Zoning]:
+    """The zonings of the checks that the surface is one part of. The caption says whether they count."""
+    checks = file.zonings
+    if not checks and isinstance(task.input, Path):
+        paths = [task.input.parent / name for name in record.zonings]
+        checks = [read_zoning(path).zoning for path in paths if path.is_file()]
+    whole = len(checks) == len(record.zonings) and all(
+        check.grid == file.surface.grid and np.isfinite(check.probabilities[0]).any() for check in checks
+    )
+    if not whole:
+        text = _(
+            "'{field}' is one part of a check that has other rules too. They are kept in the zoning and its "
+            "probabilities ({names}), which are missing or on another grid. Use the surface where "
+            "it was written."
+        ).format(field=record.field, names=listing(record.zonings))
+        ask(("other_rules",), text, {"ignore": _("Zone by the value alone")})
+    if whole and checks:
+        caption.notes.append(
+            _("No ground is shown safer than by the check that this surface is part of, with all its rules.")
+        )
+    elif not whole or record.term == "inrush_coefficient":
+        caption.alerts.append(
+            _(
+                "These zones follow the value alone. The other rules of its check, such as faults, do "
+                "not count."
+            )
+        )
+    return checks if whole else ()
+
+
 def _scheme(task: Zone, record: SurfaceRecord) -> Scheme:
     heading = recognise(record.field)
     key, scale = (record.term, 1.0) if record.term or not heading else (heading.term.key, heading.scale)
-    falling = task.danger == "low" or (task.danger == "auto" and key in PROTECTIVE_TERMS)
+    side = record.dangerous_side if task.danger == "auto" else task.danger
+    falling = side == "low"
     usual = [
         known
         if scale == 1
@@ -100,7 +146,14 @@ def _scheme(task: Zone, record: SurfaceRecord) -> Scheme:
             ramp=usual[0].ramp if usual else "hazard",
         )
         scheme = with_levels(own, usual[0] if usual else None)
-    return replace(scheme, names=task.names or scheme.names)
+    scheme = replace(scheme, names=task.names or scheme.names)
+    # The regulation's own breaks show what the quantity is.
+    if side or task.breaks in (WATER_SCHEMES["regulation"].breaks, INRUSH_COEFFICIENT.breaks):
+        return scheme
+    choices = {"high": _("High values are the dangerous ones"), "low": _("Low values are the dangerous ones")}
+    text = _("Which values of '{field}' are dangerous? The setting 'danger' answers this too.")
+    answer = ask(("danger", record.field), text.format(field=record.field), choices)
+    return replace(scheme, falling=answer == "low")
 
 
 def _vague(file: SurfaceFile) -> np.ndarray | bool:

@@ -88,7 +88,9 @@ def test_a_surface_or_zoning_taken_from_a_result_keeps_its_guards_and_warnings(k
 def test_a_surface_of_ones_own_is_zoned_with_a_warning():
     tested = HOLES.dropna(subset="unit_inflow")
     grid = geohazard.Grid.from_bounds(HOLES, 200)
-    zoned = geohazard.zone(geohazard.Kriging().fit(tested, tested["unit_inflow"]).grid(grid), breaks=[1])
+    zoned = geohazard.zone(
+        geohazard.Kriging().fit(tested, tested["unit_inflow"]).grid(grid), breaks=[1], danger="high"
+    )
     assert "does not record its boreholes" in str(zoned) and zoned.polygons.crs == HOLES.crs
 
 

@@ -15,6 +15,7 @@ from geohazard.spatial.surface import Surface
 from geohazard.spatial.tails import NORMAL, Tails
 from geohazard.spatial.transforms import TRANSFORMS
 from geohazard.terms.text import _
+from geohazard.terms.vocabulary import recognise
 
 FORMAT = 1
 
@@ -43,6 +44,16 @@ class SurfaceRecord:
     variogram: dict[str, Any] | None = None
     synthetic: bool = False
     settings: dict[str, Any] | None = None
+    danger: str = ""
+    """'high' or 'low': the side on which the ground is less safe, where the term does not say."""
+    zonings: Sequence[str] = ()
+    """The zonings of the checks that this surface is one part of, as paths from its own folder."""
+
+    @property
+    def dangerous_side(self) -> str:
+        """'high', 'low', or nothing where that is not known."""
+        heading = recognise(self.term or self.field)
+        return self.danger or (heading.term.danger if heading else "")
 
     def to_dict(self) -> dict[str, Any]:
         stored = {item.name: getattr(self, item.name) for item in fields(self)}
@@ -59,7 +70,8 @@ class SurfaceRecord:
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         import shapely
 
-        known = {item.name: stored[item.name] for item in fields(cls)}
+        known = {item.name: stored[item.name] for item in fields(cls) if item.name in stored}
+        known["zonings"] = tuple(stored.get("zonings", ()))
         if points := known["points"]:
             xy, values = np.array(points["xy"], float).reshape(-1, 2), np.array(points["values"], float)
             known["points"] = SurfacePoints(xy, values, points["names"], np.array(points["measured"], bool))
@@ -75,6 +87,8 @@ class SurfaceFile:
     """None in a file from another program."""
     has_std: bool
     """Without a band of standard deviations, the surface's are zero."""
+    zonings: Sequence[Any] = ()
+    """Those that the record names, where they are in memory."""
 
 
 def surface_bands(transform: str | None) -> tuple[str, ...]:
@@ -116,11 +130,13 @@ def read_surface(path: Path | str) -> SurfaceFile:
     """Of another program's GeoTIFF, band 1 is the estimate, and band 2 of two its standard deviation."""
     raster = read_raster(path, most_bands=4)
     stored, bands = raster.record, raster.bands
-    if raster.classes:
+    if raster.classes or (stored and stored.get("kind") != "surface"):
         raise InputError(
-            _("{path} holds classes. Give a surface of values, such as krige writes.").format(path=path)
+            _(
+                "{path} holds classes or their chances. Give a surface of values, such as krige writes."
+            ).format(path=path)
         )
-    if stored.get("kind") != "surface":
+    if not stored:
         has_std = (len(bands) == 2 or raster.names[1:2] == ("std",)) and not (bands[1] < 0).any()
         std = bands[1] if has_std else bands[0] * 0
         return SurfaceFile(Surface(raster.grid, bands[0], std), raster.crs, None, has_std)
