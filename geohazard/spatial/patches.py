@@ -1,11 +1,14 @@
 """Functions of position that are zero outside a box: fault blocks, slips along faults, and wild holes."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
 from geohazard.spatial.grid import Grid
+
+_REMEMBERED_UP_TO = 300
 
 
 class Patch(Protocol):
@@ -28,31 +31,31 @@ class Patches:
         self.bounds = np.array([patch.bounds for patch in patches]).reshape(-1, 4)
         self.first_terms = np.cumsum([0, *map(len, patches)])
 
-    def __len__(self) -> int:
-        return int(self.first_terms[-1])
-
     def at(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The terms' numbers, and their values: (terms, positions)."""
-        x, y = np.ascontiguousarray(xy.T)
-        found = []
-        for first, patch, (west, south, east, north) in self._reaching(x, y):
-            if len(rows := np.flatnonzero((x >= west) & (x <= east) & (y >= south) & (y <= north))):
-                found += [(term, (rows,), part) for term, part in enumerate(patch(x[rows], y[rows]), first)]
-        return _gathered(found, x.shape)
+        """The terms' numbers, and their values: (terms, positions). Neither may be changed."""
+        return _remembered(self, xy.tobytes()) if len(xy) <= _REMEMBERED_UP_TO else self._at(xy)
 
-    def on(self, tile: Grid) -> tuple[np.ndarray, np.ndarray]:
-        """The same at the centres of a tile's cells: (terms, rows, columns)."""
+    def on(self, tile: Grid) -> list[tuple[int, tuple[int, int], np.ndarray]]:
+        """Each term's number, a row and a column, and the term's values over the cells from there on."""
         x, y = tile.x, tile.y
         found = []
         for first, patch, (west, south, east, north) in self._reaching(x, y):
-            rows, columns = (
-                slice(*np.searchsorted(-y, (-north, -south))),
-                slice(*np.searchsorted(x, (west, east))),
-            )
-            if len(y[rows]) and len(x[columns]):
-                parts = patch(x[None, columns], y[rows, None])
-                found += [(term, (rows, columns), part) for term, part in enumerate(parts, first)]
-        return _gathered(found, tile.shape)
+            top, bottom = np.searchsorted(-y, (-north, -south)).tolist()
+            left, right = np.searchsorted(x, (west, east)).tolist()
+            if top < bottom and left < right:
+                parts = enumerate(patch(x[None, left:right], y[top:bottom, None]), first)
+                found += [(term, (top, left), part) for term, part in parts if part.any()]
+        return found
+
+    def _at(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x, y = np.ascontiguousarray(xy.T)
+        terms, values = [], []
+        for first, patch, (west, south, east, north) in self._reaching(x, y):
+            if (rows := (x >= west) & (x <= east) & (y >= south) & (y <= north)).any():
+                values.append(np.zeros((len(patch), len(x))))
+                values[-1][:, rows] = patch(x[rows], y[rows])
+                terms += range(first, first + len(patch))
+        return np.array(terms, np.intp), np.vstack([np.empty((0, len(x))), *values])
 
     def _reaching(self, x: np.ndarray, y: np.ndarray) -> Iterator[tuple[int, Patch, np.ndarray]]:
         if len(x):
@@ -63,9 +66,7 @@ class Patches:
                 yield self.first_terms[number], self.patches[number], self.bounds[number]
 
 
-def _gathered(found: list, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    found = [entry for entry in found if entry[2].any()]
-    values = np.zeros((len(found), *shape))
-    for layer, (_term, where, part) in zip(values, found, strict=True):
-        layer[where] = part
-    return np.array([term for term, _where, _part in found], np.intp), values
+@lru_cache(maxsize=8)
+def _remembered(patches: Patches, packed: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """A fit asks for the same holes many times."""
+    return patches._at(np.frombuffer(packed).reshape(-1, 2))

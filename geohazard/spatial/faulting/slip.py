@@ -46,15 +46,18 @@ class Slip:
         along, across = x * east + y * north, y * east - x * north
         if len(self.along) > 2:
             across -= np.interp(along, self.along, self.across)
-        squared = across**2
         if self.profiles[:, [0, -1]].any():
             beyond = np.abs(along - along.clip(0, self.along[-1]))
-            squared += beyond**2
             step = (across / (2 * _FAN * beyond + 1e-12)).clip(-0.5, 0.5)
+            fading = across**2 + beyond**2
         else:
-            step = np.copysign(0.5, across)
-        step *= np.maximum(1 - squared / self.reach**2, 0) ** 2
-        return [np.interp(along, self.knots, profile) * step for profile in self.profiles]
+            step, fading = np.copysign(0.5, across), np.square(across, out=across)
+        fading *= -(self.reach**-2)
+        fading += 1
+        step *= np.square(fading.clip(0, 1, out=fading), out=fading)
+        return [
+            np.multiply(part := np.interp(along, self.knots, each), step, out=part) for each in self.profiles
+        ]
 
 
 def slips(line: shapely.LineString, profiles: np.ndarray) -> list[Slip]:

@@ -54,25 +54,27 @@ class _Sums:
 
     near: np.ndarray
     totals: np.ndarray
-    """(fields + 1, order, order): the means, then the variance."""
+    """(fields + patches + 1, order, order): the means, then the variance."""
     cross: np.ndarray
     """(near, order, order): the factor of each near sample's correlation in the variance explained."""
 
 
 class FarField:
-    """Evaluates one tile for a global solver, and for the fields that have these weights and coefficients."""
+    """Evaluates one tile for a global solver. Each patch that reaches it is kriged as one more field."""
 
-    def __init__(
-        self,
-        solver: InvertedSystem,
-        tile: Grid,
-        inside: np.ndarray,
-        weights: np.ndarray,
-        coefficients: np.ndarray,
-    ) -> None:
-        self.solver, self.inside, self.weights, self.coefficients = solver, inside, weights, coefficients
+    def __init__(self, solver: InvertedSystem, tile: Grid, inside: np.ndarray) -> None:
+        self.solver, self.inside = solver, inside
         self.clearance = _DISTANT * (2 if solver.precision.diagonal().max() > _ILL_CONDITIONED else 1)
-        self.fields = weights.shape[1]
+        self.fields, self.weights, self.coefficients = (
+            solver.values.shape[1],
+            solver.weights,
+            solver.coefficients,
+        )
+        self.patches = [] if solver.effects is None else solver.effects.patches.on(tile)
+        if self.patches:
+            self.terms = np.array([term for term, _window, _values in self.patches])
+            self.weights = np.hstack([self.weights, -2 * solver.patch_weights[:, self.terms]])
+            self.coefficients = np.hstack([self.coefficients, -2 * solver.patch_coefficients[:, self.terms]])
         self.result = np.zeros((self.fields + 1, *tile.shape))
         self.first_cell = solver.place(tile.centres(np.array(0), np.array(0)))
         self.steps = np.array([[0, -tile.cell_size], [tile.cell_size, 0]]) @ solver.variogram.axes
@@ -105,7 +107,7 @@ class FarField:
                 down = _to_nodes(box.height, part.top - box.top, part.height)
                 across = _to_nodes(box.width, part.left - box.left, part.width)
                 felt = self._classify(part, sums.near)[0]
-                totals, cross = (_interpolate(down, term, across) for term in (sums.totals, sums.cross[felt]))
+                totals, cross = (down @ _across(term, across) for term in (sums.totals, sums.cross[felt]))
                 self._descend(part, _Sums(sums.near[felt], totals, cross))
 
     def _classify(self, box: _Box, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -138,26 +140,46 @@ class FarField:
         return _Sums(near, sums.totals + _square(added), _square(pull))
 
     def _fill(self, box: _Box, sums: _Sums) -> None:
-        down, across = _to_cells(box.height), _to_cells(box.width)
-        result = self.result[(slice(None), *box.window)]
-        result[:] = _interpolate(down, sums.totals, across)
-        count = len(sums.near)
-        if not count:
+        down, across, fields = _to_cells(box.height), _to_cells(box.width), self.fields
+        result, count = self.result[(slice(None), *box.window)], len(sums.near)
+        totals = _across(sums.totals, across)
+        result[:-1], result[-1] = down @ totals[:fields], down @ totals[-1]
+        if not count and not self.patches:
             return
         (weights, explained), lifted = self._terms(sums.near), self._lifted(box, sums.near)
         targets = _lifted_cells(box.height, box.width, tuple(self.steps.flat))
-        cross = (sums.cross.reshape(-1, _ORDER) @ across.T).reshape(count, _ORDER, -1)
-        inside = self.inside[box.window]
-        step = max(max(_NUMBERS_IN_CACHE // count, _LEAST_TARGETS) // box.width, 1)
+        cross, inside = _across(sums.cross, across), self.inside[box.window]
+        step = max(max(_NUMBERS_IN_CACHE // max(count, len(self.patches)), _LEAST_TARGETS) // box.width, 1)
         for top in range(0, box.height, step):
             strip = slice(top, top + step)
-            if inside[strip].any():
-                correlation = self.solver.correlate(
-                    lifted @ targets[:, top * box.width : strip.stop * box.width]
+            if not inside[strip].any():
+                continue
+            correlation = self.solver.correlate(lifted @ targets[:, top * box.width : strip.stop * box.width])
+            linear = (down[strip] @ cross).reshape(correlation.shape)
+            result[:-1, strip] += (weights[:fields] @ correlation).reshape(fields, -1, box.width)
+            result[-1, strip] -= explained(correlation, linear).reshape(-1, box.width)
+            felt, patches = self._patches_in(_Box(box.top + top, box.left, len(down[strip]), box.width))
+            if len(felt):
+                terms, pull = self.terms[felt], weights[fields + felt] @ correlation
+                pull += (down[strip] @ totals[fields + felt]).reshape(pull.shape)
+                pull += submatrix(self.solver.patch_doubt, terms, terms) @ patches
+                result[:-1, strip] += (self.solver.patch_sizes[terms].T @ patches).reshape(
+                    fields, -1, box.width
                 )
-                linear = (down[strip] @ cross).reshape(count, -1)
-                result[:-1, strip] += (weights @ correlation).reshape(self.fields, -1, box.width)
-                result[-1, strip] -= explained(correlation, linear).reshape(-1, box.width)
+                result[-1, strip] += np.einsum("tc,tc->c", patches, pull).reshape(-1, box.width)
+
+    def _patches_in(self, box: _Box) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the tile's patches reach the box, and their values there: (patches, cells)."""
+        felt, values = [], np.zeros((len(self.patches), box.height, box.width))
+        for number, (_term, (top, left), patch) in enumerate(self.patches):
+            down, across = box.top - top, box.left - left
+            part = patch[
+                max(down, 0) : max(down + box.height, 0), max(across, 0) : max(across + box.width, 0)
+            ]
+            if part.size:
+                values[len(felt), max(-down, 0) :, max(-across, 0) :][: len(part), : part.shape[1]] = part
+                felt.append(number)
+        return np.array(felt, np.intp), values[: len(felt)].reshape(-1, box.height * box.width)
 
     def _terms(self, samples: np.ndarray) -> tuple[np.ndarray, QuadraticForm]:
         """What turns the correlations to these samples into means, and into the variance explained."""
@@ -207,8 +229,9 @@ def _lift_targets(offsets: np.ndarray) -> np.ndarray:
     return np.stack([x, y, np.ones(len(x)), x * x + y * y])
 
 
-def _interpolate(down: np.ndarray, terms: np.ndarray, across: np.ndarray) -> np.ndarray:
-    return down @ (terms.reshape(-1, _ORDER) @ across.T).reshape(-1, _ORDER, len(across))
+def _across(terms: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """Interpolated along each row of nodes. ``down @ result`` then does so down the columns."""
+    return (terms.reshape(-1, _ORDER) @ across.T).reshape(-1, _ORDER, len(across))
 
 
 @lru_cache(maxsize=256)

@@ -70,10 +70,7 @@ class GlobalSolver(InvertedSystem):
         return self.in_units(mean, variance)
 
     def on(self, tile: Grid, inside: np.ndarray) -> Estimates:
-        if self.effects is None:
-            mean, variance = FarField(self, tile, inside, self.weights, self.coefficients).evaluate()
-        else:
-            mean, variance = self._with_effects(tile, inside, *self.effects.patches.on(tile))
+        mean, variance = FarField(self, tile, inside).evaluate()
         cell = (self.samples.xy - (tile.west, tile.north)) / (tile.cell_size, -tile.cell_size) - 0.5
         whole = np.rint(cell)
         on_centre = (np.abs(cell - whole) * tile.cell_size <= ON_POINT) & (whole >= 0)
@@ -116,26 +113,11 @@ class GlobalSolver(InvertedSystem):
         return covariance
 
     def _set_up_effects(self, effects: Effects) -> None:
-        """With p the patches at a target, its covariances gain K·p. So the mean gains p·sizes, and the
-        variance p·(doubt·p - 2 k), where k is the columns of K kriged as if they were fields.
-        """
         loadings = effects.loadings / self.variogram.sill**0.5
         to_samples = self.loadings @ loadings.T
-        self._patch_weights, self._patch_coefficients = self.precision @ to_samples, self.cross.T @ to_samples
-        self._sizes = to_samples.T @ self.weights + effects.mean[:, None]
-        self._doubt = loadings @ loadings.T - to_samples.T @ self._patch_weights
-
-    def _with_effects(
-        self, tile: Grid, inside: np.ndarray, terms: np.ndarray, patches: np.ndarray
-    ) -> Estimates:
-        fields = self.values.shape[1]
-        weights = np.hstack([self.weights, -2 * self._patch_weights[:, terms]])
-        coefficients = np.hstack([self.coefficients, -2 * self._patch_coefficients[:, terms]])
-        kriged, variance = FarField(self, tile, inside, weights, coefficients).evaluate()
-        patches, pull = patches.reshape(-1, tile.size), kriged[fields:].reshape(-1, tile.size)
-        pull += self._doubt[np.ix_(terms, terms)] @ patches
-        mean = kriged[:fields] + (self._sizes[terms].T @ patches).reshape(fields, *tile.shape)
-        return mean, variance + np.einsum("tc,tc->c", patches, pull).reshape(tile.shape)
+        self.patch_weights, self.patch_coefficients = self.precision @ to_samples, self.cross.T @ to_samples
+        self.patch_sizes = to_samples.T @ self.weights + effects.mean[:, None]
+        self.patch_doubt = loadings @ loadings.T - to_samples.T @ self.patch_weights
 
     def _on_samples(self, rows: np.ndarray) -> Estimates:
         """The nugget belongs to the position, so only a sample's own error is filtered out."""

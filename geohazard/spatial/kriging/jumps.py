@@ -15,6 +15,7 @@ from geohazard.spatial.samples import Samples
 from geohazard.spatial.variogram.fit import Fit
 
 _MOST_SAMPLES = 400
+_NEGLIGIBLE = 1e-5
 _SWEEPS = 5
 _DAMPING = 0.7
 # Without a throw: weights, and standard deviations beside the usual jump.
@@ -25,11 +26,14 @@ _OWN_SHARE_WITH_THROW = 0.3
 """Stated throws add up better around a block than the levels of compartments do."""
 
 
-def fault_effects(network: Network, samples: Samples, fit: Fit) -> Effects:
+def fault_effects(network: Network, samples: Samples, fit: Fit) -> Effects | None:
+    """None where the field shows no sign of the faults, and no throw is stated."""
     count = len(network.parting)
     usual = np.sqrt(np.where(network.parting, *fit.jumps[:2])) * network.relative
     mean, variance, squared = np.zeros(count), usual**2, usual**2
     thrown = np.isfinite(network.throws)
+    if not thrown.any() and usual.max() ** 2 < _NEGLIGIBLE * fit.variogram.sill:
+        return None
 
     def spreads() -> np.ndarray:
         of_others = np.where(

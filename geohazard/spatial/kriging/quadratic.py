@@ -13,7 +13,7 @@ class QuadraticForm:
 
     def __init__(self, matrix: np.ndarray, rows: np.ndarray | None = None, scale: float = 1.0) -> None:
         size = len(matrix if rows is None else rows)
-        step = -(-size // max(size // _BAND, 1))
+        step = -(-size // max(size // _BAND, 1)) or 1
         self._bands = []
         for start in range(0, size, step):
             block = slice(start, start + step)

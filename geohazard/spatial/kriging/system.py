@@ -97,6 +97,9 @@ class InvertedSystem(Solver):
     mean = c·weights + f·coefficients, and variance / sill = 1 - (c·A·c + 2 c·B·f + f·C·f),
 
     where A, B and C, the blocks of the inverse kriging matrix, are ``precision``, ``cross`` and ``corner``.
+
+    With effects, let p be the patches at the target. Its covariances gain K·p. So the mean gains p·sizes, and
+    the variance p·(doubt·p - 2 k), where k is the columns of K, kriged as if they were fields.
     """
 
     precision: np.ndarray
@@ -104,3 +107,7 @@ class InvertedSystem(Solver):
     corner: np.ndarray
     weights: np.ndarray
     coefficients: np.ndarray
+    patch_weights: np.ndarray
+    patch_coefficients: np.ndarray
+    patch_sizes: np.ndarray
+    patch_doubt: np.ndarray
