@@ -3,7 +3,7 @@
 from typing import Literal
 
 from geohazard.declarations.common import GridOptions, PointOptions
-from geohazard.declarations.kinds import Column, Kind, OutFolder, OutRaster, OutVector, Points
+from geohazard.declarations.kinds import Column, Kind, Lines, OutFolder, OutRaster, OutVector, Points
 from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, option
 
 _FITTED = "Leave empty to fit it."
@@ -46,6 +46,16 @@ class KrigingTask(Task, PointOptions, VariogramOptions):
     )
     thresholds: tuple[float, ...] | None = option(
         "Thresholds", "Adds the probability of exceeding each of these values, as in 0.1,1,5."
+    )
+    faults: Lines | None = option(
+        "Faults",
+        "The surface may jump across these lines: by a fault's throw where the layer gives one and the "
+        "column is a horizon, and otherwise by as much as the holes show.",
+    )
+    throws: Literal["auto", "use", "ignore"] = advanced(
+        "Throws",
+        "Whether the faults' throws move this column. auto uses them if its header names the elevation of a "
+        "seam or a bed.",
     )
     covariates: tuple[Column, ...] | None = option(
         "Covariates",

@@ -10,6 +10,7 @@ from geohazard.io.raster.geotiff import write_raster
 from geohazard.results.job import Job
 from geohazard.results.result import Layer, Result
 from geohazard.spatial.simulation.grids import check_count, simulate
+from geohazard.study.holes.column import governing_rows
 from geohazard.tasks.krige.methods import Column
 from geohazard.tasks.krige.run import fit_and_score, grid_of
 from geohazard.tasks.krige.summary import alerts
@@ -18,6 +19,7 @@ from geohazard.terms.text import _
 
 def run(task: Simulate, job: Job) -> Result:
     points = read_points(task.input, **task.point_settings(), boundary=task.boundary, allow_missing=True)
+    points = governing_rows(points, task.field)
     column, grid = Column.read(points, task), replace(grid_of(task, points), crs=points.crs)
     check_count(grid, task.realisations)
     method, result = fit_and_score(task, job, points, column)

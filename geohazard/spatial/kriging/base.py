@@ -1,13 +1,17 @@
 """What the kriging estimators share: scikit-learn's conventions, without the cost of importing it."""
 
 import inspect
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
 from geohazard.errors import InputError
-from geohazard.spatial.kriging.method import Fitted, Method
+from geohazard.spatial.kriging.global_solver import GlobalSolver
+from geohazard.spatial.kriging.method import GLOBAL_UP_TO, Fitted, Method
 from geohazard.spatial.kriging.system import Solver
-from geohazard.spatial.samples import Observations
+from geohazard.spatial.samples import Observations, Samples
 from geohazard.terms.text import _, suggestion
 
 
@@ -60,6 +64,22 @@ class KrigingEstimator:
         """The kriging system of the fitted samples."""
         self._check_fitted()
         return self._fitted.solver(self.data_.samples)
+
+    @property
+    def jumps_at_faults(self) -> bool:
+        self._check_fitted()
+        return self._fitted.faulted
+
+    def variogram_samples(self) -> Samples:
+        """What the variogram describes: no wild samples, and the jumps at faults undone."""
+        solver, samples = self.solver, self.data_.samples
+        if solver.effects is None:
+            return samples
+        tame = np.delete(np.arange(len(samples)), [row for row, _excess in self._fitted.wild])
+        rows = tame[:: -(-len(tame) // GLOBAL_UP_TO)]
+        system = GlobalSolver(samples[rows], solver.variogram, solver.trend, solver.effects)
+        jumps = system.loadings @ (system.loadings.T @ system.weights)
+        return replace(system.samples, values=system.values + system.level - jumps)
 
     def _fit(self, data: Observations, method: Method) -> None:
         fitted = method.fitted(data.samples)

@@ -97,7 +97,7 @@ class Method:
     def _fitted(self, samples: Samples, effort: Effort) -> "Fitted":
         fit = fit_variogram(samples, self.variogram, self.trend, self.network, effort)
         effects = fault_effects(self.network, samples, fit) if self.network and fit.jumps else None
-        return Fitted(fit.variogram, self.neighbors, fit.trend, self.engine, effects)
+        return Fitted(fit.variogram, self.neighbors, fit.trend, self.engine, effects, effects is not None)
 
     def _without_wild(self, samples: Samples, fitted: "Fitted", effort: Effort) -> "Fitted":
         """Refit without each suspect in turn, for as long as that shows it to be wild."""
@@ -133,6 +133,7 @@ class Fitted:
     trend: bool
     engine: str
     effects: Effects | None
+    faulted: bool
     freedom: float = math.inf
     """Of the tails."""
     wild: tuple[tuple[int, float], ...] = ()

@@ -3,23 +3,28 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from geohazard.declarations.krige import KrigingTask, VariogramOptions
 from geohazard.errors import InputError
+from geohazard.io.fault_traces import faults_of
 from geohazard.io.points import Points
 from geohazard.io.raster.surface import surface_bands
+from geohazard.io.shapes import read_lines
 from geohazard.spatial import transforms
+from geohazard.spatial.faulting.traces import Faults
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.idw import InverseDistance
 from geohazard.spatial.kriging.cokriging import Cokriging
 from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.kriging.held_out import hold_out_idw
 from geohazard.spatial.kriging.indicator import ClassValidation, IndicatorKriging, one_hot
+from geohazard.spatial.quantities import Limits, is_horizon, limits_of
 from geohazard.spatial.samples import observe
-from geohazard.spatial.validation import Z_90, SurfaceValidation
+from geohazard.spatial.tails import NORMAL, Tails
+from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.variogram.model import Variogram
 from geohazard.terms.progress import Progress
 from geohazard.terms.text import _, listing
@@ -48,6 +53,8 @@ class Column:
     trusted: bool
     """False for the predictions of a model without demonstrated skill."""
     covariates: dict[str, np.ndarray]
+    limits: Limits | None
+    faults: Faults | None
 
     @classmethod
     def read(cls, points: Points, task: KrigingTask) -> Self:
@@ -64,7 +71,10 @@ class Column:
             raise InputError(
                 _("'{name}' is the column to predict, so it cannot be a factor.").format(name=header)
             )
+        known, scale = (heading.term, heading.scale) if heading else (None, 1.0)
         return cls(
+            limits=limits_of(header, known, scale),
+            faults=_faults(task, points, known.key if known else header, scale),
             covariates=covariates,
             header=header,
             xy=points.xy,
@@ -103,6 +113,7 @@ class Interpolation(ABC):
     bands: list[str]
     kriging: Kriging | IndicatorKriging | None = None
     transform: str | None = None
+    tails: Tails = NORMAL
 
     @abstractmethod
     def at(self, xy: np.ndarray) -> dict[str, np.ndarray]:
@@ -127,19 +138,22 @@ class ByKriging(Interpolation):
             neighbors=task.neighbors,
             trend=task.trend,
             transform=self.transform,
+            faults=column.faults,
+            limits=column.limits,
             engine=task.engine,
         )
         helped = {"covariates": np.column_stack([*column.covariates.values()])} if column.covariates else {}
         self.kriging.fit(column.xy, column.values, column.error, column.names, **helped)
+        self.tails = self.kriging.tails_
         self.bands = [*surface_bands(self.transform), *self.thresholds]
 
     def at(self, xy: np.ndarray) -> dict[str, np.ndarray]:
         mean, std = self.kriging.predict_gaussian(xy)
         columns = dict(zip(("estimate", "std"), transforms.moments(mean, std, self.transform), strict=True))
-        for name, spread in (("lower_90", -Z_90), ("upper_90", Z_90)):
-            columns[name] = transforms.inverse(mean + spread * std, self.transform)
+        for name, probability in (("lower_90", 0.05), ("upper_90", 0.95)):
+            columns[name] = transforms.quantile(mean, std, probability, self.transform, self.tails)
         for name, threshold in self.thresholds.items():
-            columns[name] = transforms.exceedance(mean, std, threshold, self.transform)
+            columns[name] = transforms.exceedance(mean, std, threshold, self.transform, self.tails)
         return columns
 
     def on(self, tile: Grid, inside: np.ndarray) -> list[np.ndarray]:
@@ -159,7 +173,9 @@ class ByIndicators(Interpolation):
         if not (thresholds := _thresholds(task)):
             raise InputError(_("Indicator kriging needs the setting 'thresholds', as in 0.1,1,5."))
         classes = one_hot(column.values, list(thresholds.values()))
-        self.kriging = IndicatorKriging(_variogram(task), neighbors=task.neighbors, engine=task.engine)
+        self.kriging = IndicatorKriging(
+            _variogram(task), neighbors=task.neighbors, faults=column.faults, engine=task.engine
+        )
         self.kriging.fit(column.xy, classes, names=column.names)
         self.bands = list(thresholds)
 
@@ -175,7 +191,7 @@ class ByIndicators(Interpolation):
 
 class ByInverseDistance(Interpolation):
     def __init__(self, column: Column, task: KrigingTask) -> None:
-        unused = ("transform", "trend", "error", "thresholds", "neighbors", "engine", "covariates")
+        unused = ("transform", "trend", "error", "thresholds", "neighbors", "engine", "covariates", "faults")
         _refuse_unused(task, *unused, *VariogramOptions.options())
         self.data = observe(column.xy, column.values[:, None], None, column.names)
         self.data.warn()
@@ -199,6 +215,18 @@ def fit_method(column: Column, task: KrigingTask) -> Interpolation:
     return ByIndicators(column, task) if task.method == "indicator" else ByKriging(column, task)
 
 
+def _faults(task: KrigingTask, points: Points, name: str, metres_in_unit: float) -> Faults | None:
+    if task.faults is None:
+        return None
+    placed = points.xy[np.isfinite(points.xy).all(axis=1)]
+    shapes = read_lines(task.faults, target_crs=points.crs, near=placed, vocabulary=task.vocabulary)
+    faults = faults_of(
+        shapes, points.boundary, is_horizon(name) if task.throws == "auto" else task.throws == "use"
+    )
+    faults.throws /= metres_in_unit
+    return faults
+
+
 def _variogram(task: KrigingTask) -> Variogram:
     return Variogram(**{name: getattr(task, name) for name in VariogramOptions.options()})
 
@@ -219,9 +247,13 @@ def _above(class_probabilities: np.ndarray) -> list[np.ndarray]:
     return list(class_probabilities[:0:-1].cumsum(axis=0)[::-1])
 
 
+def _is_set(value: Any, default: Any) -> bool:
+    return value is not None and not (isinstance(value, str) and value in (default, "none"))
+
+
 def _refuse_unused(task: KrigingTask, *names: str) -> None:
     declared = task.options()
-    if given := [name for name in names if getattr(task, name) not in (declared[name].default, "none")]:
+    if given := [name for name in names if _is_set(getattr(task, name), declared[name].default)]:
         raise InputError(
             _("The method '{method}' does not use these settings. Leave them out: {names}.").format(
                 method=task.method, names=listing(given)

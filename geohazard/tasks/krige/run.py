@@ -24,6 +24,8 @@ from geohazard.results.rows import add_rows
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.tiles import map_tiles
 from geohazard.spatial.surface import Surface
+from geohazard.spatial.tails import Tails
+from geohazard.study.holes.column import governing_rows
 from geohazard.tasks.krige.methods import Column, Interpolation, fit_method
 from geohazard.tasks.krige.summary import alerts, describe, write_diagnostics
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL
@@ -34,6 +36,7 @@ from geohazard.terms.text import _, listing
 
 def on_grid(task: Krige, job: Job) -> Result:
     points = read_points(task.input, **task.point_settings(), boundary=task.boundary, allow_missing=True)
+    points = governing_rows(points, task.field)
     column = Column.read(points, task)
     grid = replace(grid_of(task, points), crs=points.crs)
     method, result = fit_and_score(task, job, points, column)
@@ -43,14 +46,16 @@ def on_grid(task: Krige, job: Job) -> Result:
             # The file takes one tile at a time. The arrays are kriged again if a script asks for them.
             result.bands = partial(_bands, method, grid, points.boundary)
             path = job.stage(task.output)
-            with open_surface(path, grid, points.crs, record, method.transform, method.bands) as file:
+            with open_surface(
+                path, grid, points.crs, record, method.transform, method.bands, method.tails
+            ) as file:
                 for window, bands in map_tiles(method.on, grid, points.boundary, job.progress, executor):
                     file.write(bands, window)
             shown = Layer(path=task.output, title=record.field, notes=alerts(result))
             result.layers.append(replace(shown, log_scale=method.transform == "log"))
         else:
             result.bands = _bands(method, grid, points.boundary, job.progress, executor)
-    result.surface = partial(_surface, result, grid, record)
+    result.surface = partial(_surface, result, grid, record, method.tails)
     result.values |= {"cell_size": grid.cell_size, "shape": grid.shape, "bands": method.bands}
     result.summary.append(
         _("{columns:,} by {rows:,} cells of {size:g} m. Bands: {bands}.").format(
@@ -65,7 +70,7 @@ def on_grid(task: Krige, job: Job) -> Result:
 
 def at_points(task: KrigePoints, job: Job) -> Result:
     points = read_points(task.input, **task.point_settings(), allow_missing=True)
-    targets = _targets(task, points)
+    targets, points = _targets(task, points), governing_rows(points, task.field)
     column = Column.read(points, task).with_covariates_of(targets)
     method, result = fit_and_score(task, job, points, column)
     added = pd.DataFrame(method.at(targets.xy))
@@ -119,12 +124,12 @@ def _bands(
     return dict(zip(method.bands, whole, strict=True))
 
 
-def _surface(result: Result, grid: Grid, record: SurfaceRecord) -> Surface:
+def _surface(result: Result, grid: Grid, record: SurfaceRecord, tails: Tails) -> Surface:
     bands = result.bands
     mean = bands.get("gaussian_mean", next(iter(bands.values())))
     std = bands["gaussian_std" if result["transform"] else "std"] if "std" in bands else mean * 0
     return recorded(
-        SurfaceFile(Surface(grid, mean, std, result["transform"]), grid.crs, record, "std" in bands)
+        SurfaceFile(Surface(grid, mean, std, result["transform"], tails), grid.crs, record, "std" in bands)
     )
 
 

@@ -13,6 +13,8 @@ from geohazard.report.chapter import Chapter, Plot
 from geohazard.results.job import Job
 from geohazard.results.result import Result
 from geohazard.results.rows import add_rows
+from geohazard.spatial.faulting.traces import Faults
+from geohazard.spatial.kriging.base import KrigingEstimator
 from geohazard.spatial.kriging.cokriging import Cokriging
 from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.kriging.indicator import ClassValidation
@@ -44,8 +46,15 @@ def describe(column: Column, method: Interpolation, validation: Validation, synt
             )
         )
     if isinstance(kriging, Kriging):
-        values |= {"trend": kriging.trend_, "neighbors": kriging.neighbors_}
+        values |= {
+            "trend": kriging.trend_,
+            "neighbors": kriging.neighbors_,
+            "tails": kriging.tails_.to_dict(),
+            "wild": kriging.wild_,
+        }
         summary += _settings(kriging)
+    if kriging and column.faults is not None:
+        summary.append(_faults(kriging, column.faults))
     if isinstance(kriging, Cokriging):
         names = [
             f"ln {name}" if log else name
@@ -89,7 +98,25 @@ def _settings(kriging: Kriging) -> list[str]:
         lines.append(_("The surface has a linear trend, which goes on beyond the boreholes."))
     if kriging.neighbors_:
         lines.append(_("Each estimate uses the nearest {count} points.").format(count=kriging.neighbors_))
+    if kriging.wild_:
+        lines.append(
+            _(
+                "These holes differ wildly from their neighbours, so check them: {names}. They are left out "
+                "of the variogram, but the surface passes through them."
+            ).format(names=listing(kriging.wild_))
+        )
     return lines
+
+
+def _faults(kriging: KrigingEstimator, faults: Faults) -> str:
+    if not kriging.jumps_at_faults:
+        return _("The holes show no jump at the faults, so the surface runs across them.")
+    if (thrown := np.isfinite(faults.throws).sum()) and not getattr(kriging, "transform", None):
+        return _(
+            "The surface jumps at the faults. {thrown} of {count} have a throw, which holds unless the holes "
+            "contradict it. The others jump by as much as the holes show."
+        ).format(thrown=thrown, count=len(faults))
+    return _("The surface jumps at the faults by as much as the holes show. No throws are used.")
 
 
 def _covariates(kriging: Cokriging, slopes: dict[str, float]) -> str:
