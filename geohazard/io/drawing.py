@@ -54,7 +54,9 @@ def read_drawing(source: Source, kind: str) -> Sheet:
     """The layers named, with commas between them, or else the only one that suits `kind`."""
     drawn = flatten(source)
     usable = [mark for mark in drawn.marks if any(mark.kind in kinds for kinds in _MARKS[kind])]
-    present = list(dict.fromkeys(mark.layer for mark in usable))
+    present = list(
+        dict.fromkeys(mark.layer for mark in (*usable, *(m for m in drawn.marks if m.kind == "unread")))
+    )
     notes = []
     if drawn.references:
         notes.append(
@@ -78,6 +80,8 @@ def read_drawing(source: Source, kind: str) -> Sheet:
         )
     marks = next(filter(None, ([mark for mark in chosen if mark.kind in kinds] for kinds in _MARKS[kind])))
     marks, shapes = _drawn_once(marks, closed_are_areas=kind == "lines")
+    if not marks:
+        raise source.error(_("The layer has no features."))
     frame = pd.DataFrame([{"Layer": mark.layer, **dict(mark.attributes)} for mark in marks], dtype=object)
     frame = frame.where(frame.notna() & (frame != ""), None)
     if marks[0].kind in ("point", "circle"):
@@ -155,10 +159,9 @@ def _drawn_once(marks: list[Mark], closed_are_areas: bool) -> tuple[list[Mark], 
     """The marks and their shapes, without copies. A hatch and the outline that it fills are one shape."""
     shapes = shapes_of(marks)
     if closed_are_areas:
-        closed = np.array([_is_closed(mark) for mark in marks])
-        shapes[closed] = valid_area(
-            np.array([shapely.Polygon(line.coords) for line in shapes[closed]], object)
-        )
+        for row, mark in enumerate(marks):
+            if _is_closed(mark):
+                shapes[row] = valid_area(shapely.Polygon(shapes[row].coords)) or shapes[row]
     shapes, rows = shapely.get_parts(shapes, return_index=True)
     filled = np.array([marks[row].kind == "area" for row in rows], bool)
     is_area = shapely.get_dimensions(shapes) == 2

@@ -32,6 +32,17 @@ _ANNOTATION = re.compile(
     r".*(?:DIMENSION|LEADER|UNDERLAY|REFERENCE|TABLE)|ATTDEF|IMAGE|LIGHT|OLE2?FRAME|RAY|SHAPE|TOLERANCE|"
     r"VIEWPORT|WIPEOUT|XLINE"
 )
+# ezdxf checks little as it loads, so damage shows as any of these.
+_DAMAGE = (
+    ezdxf.DXFError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    StopIteration,
+    TypeError,
+    ValueError,
+)
 _CHORD_ERROR = 1e-4
 _NOWHERE = np.empty((0, 3))
 
@@ -75,7 +86,7 @@ def _flatten(source: Source, *_version: int) -> Flattened:
         marks = list(blocks.marks(drawing.modelspace()))
     except InputError:
         raise
-    except (ezdxf.DXFError, ArithmeticError, IndexError, RecursionError, StopIteration, ValueError) as error:
+    except _DAMAGE as error:
         raise source.error(
             _("This cannot be read as a DXF drawing ({error}). Save it again from the CAD program.").format(
                 error=str(error).strip()[:200]
@@ -216,7 +227,7 @@ def _marks_of(entity: Any) -> Iterator[Mark]:
     elif kind in _CURVES and not (
         kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh)
     ):
-        if len(corners := _curve(entity)) > 1:
+        if ((corners := _curve(entity))[:, :2] != corners[:1, :2]).any():
             yield Mark("line", layer, corners)
         if kind == "CIRCLE" and entity.dxf.radius <= SYMBOL_SIZE / 2:
             yield Mark("circle", layer, np.array([entity.ocs().to_wcs(entity.dxf.center).xyz]))

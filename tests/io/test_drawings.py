@@ -1,5 +1,6 @@
 """DXF drawings, as ezdxf and GDAL write them."""
 
+import contextlib
 import math
 
 import ezdxf
@@ -235,3 +236,20 @@ def test_blocks_without_end_are_refused(sketch):
     sketch.drawing.blocks["0"].add_blockref("29", (0, 0))
     with pytest.raises(InputError, match="cannot be read as a DXF"):
         read_lines(sketch.saved())
+
+
+def test_a_damaged_drawing_is_read_or_refused(sketch):
+    sketch.space.add_polyline2d(FACES[0].exterior.coords)
+    sketch.space.add_arc((500_000, 4_200_000), 200, 0, 180)
+    sketch.space.add_hatch().paths.add_polyline_path(FACES[2].exterior.coords)
+    sketch.drawing.blocks.new("fault").add_line((0, 0), (400, 0))
+    sketch.space.add_blockref("fault", HOLES[0])
+    lines, random, read = sketch.saved().read_text().splitlines(), np.random.default_rng(0), 0
+    for trial, at in enumerate(random.integers(lines.index("ENTITIES"), lines.index("OBJECTS"), 40) | 1):
+        slip = [lines[at - 1], random.choice(["0", "nan", "abc"])] * (trial % 2)
+        (path := sketch.path.with_stem(str(trial))).write_text(
+            "\n".join(lines[: at - 1] + slip + lines[at + 1 :])
+        )
+        with contextlib.suppress(InputError):
+            read += bool(np.isfinite(shapely.total_bounds(read_lines(path).geometries)).all())
+    assert 10 < read < 40
