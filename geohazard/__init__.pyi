@@ -16,10 +16,13 @@ from geohazard.terms.progress import Progress
 from geohazard.errors import GeohazardError as GeohazardError
 from geohazard.errors import GeohazardWarning as GeohazardWarning
 from geohazard.errors import InputError as InputError
+from geohazard.errors import OpenQuestions as OpenQuestions
 from geohazard.errors import Cancelled as Cancelled
 from geohazard.results.result import Result as Result
 from geohazard.spatial.grid import Grid as Grid
 from geohazard.spatial.kriging.estimator import Kriging as Kriging
+from geohazard.spatial.kriging.cokriging import Cokriging as Cokriging
+from geohazard.spatial.faulting.traces import Faults as Faults
 from geohazard.spatial.variogram.model import Variogram as Variogram
 from geohazard.models.inrush.model import InrushModel as InrushModel
 from geohazard.models.water_class import WaterClassModel as WaterClassModel
@@ -40,6 +43,7 @@ def factors(
     seam: Sequence[str] | None = None,
     aquifer: str | None = None,
     collars: Data | Result | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -65,6 +69,7 @@ def inspect(
     input: Data | Result,
     *,
     boundary: Data | Result | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -100,6 +105,7 @@ def compare_inrush(
     target: str,
     features: Sequence[str] | None = None,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -132,6 +138,7 @@ def compare_source(
     units: Literal["auto", "mg/L", "meq/L", "mmol/L"] | None = 'auto',
     features: Sequence[str] | None = None,
     repeats: int | None = 20,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -168,6 +175,7 @@ def train_inrush(
     validation: Literal["kfold", "loo", "holdout", "none"] | None = 'kfold',
     folds: int | None = 5,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -193,6 +201,7 @@ def train_source(
     seed: int | None = 0,
     population: int | None = 60,
     iterations: int | None = 100,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -218,6 +227,7 @@ def train_water_class(
     breaks: Sequence[float] | ndarray | float | str | None = None,
     method: Literal["auto", "published", "mixed", "gaussian"] | None = 'auto',
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -239,6 +249,7 @@ def explain(
     limit: float | None = 0.2,
     holes: Sequence[str] | None = None,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -262,6 +273,7 @@ def identify(
     *,
     units: Literal["auto", "mg/L", "meq/L", "mmol/L"] | None = 'auto',
     sample: Mapping[str, str | float] | str | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -282,6 +294,7 @@ def predict(
     model: PathName | Result | FactorModel,
     input: Data | Result,
     *,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -306,6 +319,8 @@ def krige(
     cell_size: float | None = None,
     transform: Literal["auto", "none", "log", "logit"] | None = 'auto',
     thresholds: Sequence[float] | ndarray | float | str | None = None,
+    faults: Data | Result | None = None,
+    covariates: Sequence[str] | None = None,
     model: Literal["auto", "spherical", "exponential", "gaussian", "matern"] | None = 'auto',
     range: float | None = None,
     psill: float | None = None,
@@ -313,12 +328,14 @@ def krige(
     azimuth: float | None = None,
     ratio: float | None = None,
     smoothness: float | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
     x: str | None = None,
     y: str | None = None,
     crs: str | int | CRS | None = None,
+    throws: Literal["auto", "use", "ignore"] | None = 'auto',
     method: Literal["kriging", "indicator", "idw"] | None = 'kriging',
     trend: Literal["auto", "none", "linear"] | None = 'auto',
     neighbors: int | None = None,
@@ -345,6 +362,8 @@ def krige_points(
     at: Data | Result,
     transform: Literal["auto", "none", "log", "logit"] | None = 'auto',
     thresholds: Sequence[float] | ndarray | float | str | None = None,
+    faults: Data | Result | None = None,
+    covariates: Sequence[str] | None = None,
     model: Literal["auto", "spherical", "exponential", "gaussian", "matern"] | None = 'auto',
     range: float | None = None,
     psill: float | None = None,
@@ -352,12 +371,14 @@ def krige_points(
     azimuth: float | None = None,
     ratio: float | None = None,
     smoothness: float | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
     x: str | None = None,
     y: str | None = None,
     crs: str | int | CRS | None = None,
+    throws: Literal["auto", "use", "ignore"] | None = 'auto',
     method: Literal["kriging", "indicator", "idw"] | None = 'kriging',
     trend: Literal["auto", "none", "linear"] | None = 'auto',
     neighbors: int | None = None,
@@ -372,6 +393,76 @@ def krige_points(
 
     Estimates one column of the boreholes at other positions, such as planned holes. Every row and column of
     those is kept, and the estimate is added with its standard deviation and 90 % interval.
+    """
+
+def simulate(
+    input: Data | Result,
+    *,
+    field: str,
+    boundary: Data | Result | None = None,
+    cell_size: float | None = None,
+    transform: Literal["auto", "none", "log", "logit"] | None = 'auto',
+    thresholds: Sequence[float] | ndarray | float | str | None = None,
+    faults: Data | Result | None = None,
+    covariates: Sequence[str] | None = None,
+    realisations: int | None = 100,
+    seed: int | None = 0,
+    model: Literal["auto", "spherical", "exponential", "gaussian", "matern"] | None = 'auto',
+    range: float | None = None,
+    psill: float | None = None,
+    nugget: float | None = None,
+    azimuth: float | None = None,
+    ratio: float | None = None,
+    smoothness: float | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
+    layer: str | None = None,
+    columns: Mapping[str, str | float] | str | None = None,
+    vocabulary: PathName | Result | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    crs: str | int | CRS | None = None,
+    throws: Literal["auto", "use", "ignore"] | None = 'auto',
+    trend: Literal["auto", "none", "linear"] | None = 'auto',
+    neighbors: int | None = None,
+    error: str | None = None,
+    engine: Literal["native", "pykrige"] | None = 'native',
+    bounds: Sequence[float] | ndarray | float | str | None = None,
+    output: PathName | None = None,
+    residuals: PathName | None = None,
+    plots: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Simulate possible grounds.
+
+    Draws surfaces that all honour the boreholes and are as rough as the ground, one to a band. Use them for
+    what a kriged surface cannot say: how large an area is over a limit, or whether any is.
+    """
+
+def contours(
+    input: PathName | Surface | Zoning | Result,
+    *,
+    interval: float | None = None,
+    limits: Sequence[float] | ndarray | float | str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
+    faults: Data | Result | None = None,
+    faces: Data | Result | None = None,
+    inrush_points: Data | Result | None = None,
+    map_title: str | None = None,
+    levels: Sequence[float] | ndarray | float | str | None = None,
+    output: PathName | None = None,
+    lines: PathName | None = None,
+    grid: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Draw a contour plan.
+
+    Draws a surface as labelled contours with each borehole's value, as a sheet or a CAD drawing. The lines
+    break at faults, and are dashed where they cannot be trusted. They can also be written as a layer, and the
+    surface as a Surfer grid.
     """
 
 def inrush_zoning(
@@ -402,6 +493,7 @@ def inrush_zoning(
     breaks: Sequence[float] | ndarray | float | str | None = None,
     levels: Sequence[float] | ndarray | float | str | None = None,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -433,6 +525,12 @@ def inrush_zoning(
 def map(
     input: PathName | Surface | Zoning | Result,
     *,
+    answers: Mapping[str, str | float] | str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
     faults: Data | Result | None = None,
     faces: Data | Result | None = None,
     inrush_points: Data | Result | None = None,
@@ -442,8 +540,8 @@ def map(
 ) -> Result:
     """Draw a map.
 
-    Draws a zoning or a kriged surface on an A4 sheet, with its legend, boreholes, coordinate grid, scale bar
-    and north arrow, and whatever limits the trust that it deserves.
+    Draws a zoning or a kriged surface at a true scale, with its legend, boreholes, coordinate grid, title
+    block and whatever limits the trust that it deserves. A DXF is in the mine's own coordinates.
     """
 
 def water_bearing_zoning(
@@ -465,6 +563,7 @@ def water_bearing_zoning(
     compare: bool | None = False,
     levels: Sequence[float] | ndarray | float | str | None = None,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -498,6 +597,7 @@ def zone(
     *,
     risk: float | None = 0.2,
     breaks: Sequence[float] | ndarray | float | str | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     guard_radius: float | None = 50.0,
     reach: float | None = None,
     names: Sequence[str] | None = None,
@@ -519,6 +619,7 @@ def faces(
     *,
     faces: Data | Result,
     inrush_points: Data | Result | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
     drainage_holes: Data | Result | None = None,
     drainage_flow: str | None = None,
     output: PathName | None = None,
@@ -553,6 +654,7 @@ def floor(
     damage_coefficients: Sequence[float] | ndarray | float | str | None = (0.0085, 0.1665, 0.1079, -4.3579),
     levels: Sequence[float] | ndarray | float | str | None = None,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -599,6 +701,7 @@ def index(
     zones: int | None = 5,
     breaks: Sequence[float] | ndarray | float | str | None = None,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -657,6 +760,7 @@ def roof(
     protective_layer: float | None = None,
     height_coefficients: Sequence[float] | ndarray | float | str | None = None,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,
@@ -742,6 +846,7 @@ def site(
     spacing: float | None = 50.0,
     miss_cost: float | None = 2.0,
     seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
     layer: str | None = None,
     columns: Mapping[str, str | float] | str | None = None,
     vocabulary: PathName | Result | None = None,

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from geohazard.declarations.common import FIGURE_SUFFIXES, FROM_HEADER
+from geohazard.declarations.common import FIGURE_SUFFIXES, FROM_HEADER, AnswerOptions
 from geohazard.declarations.kinds import (
     Column,
     Kind,
@@ -15,9 +15,11 @@ from geohazard.declarations.kinds import (
     Polygons,
     Raster,
 )
+from geohazard.declarations.krige import Krige
 from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, option
 from geohazard.terms.defaults import GUARD_RADIUS, RISK
 
+DRAWING_SUFFIXES = (*FIGURE_SUFFIXES, ".dxf")
 FACES_HELP = "Polygons, a DXF drawing, or a table of corners with the name of each face."
 
 
@@ -64,7 +66,19 @@ class MapOptions(OverlayOptions):
     map_title: str | None = advanced("Title", "Such as the mine and the seam.")
 
 
-class Zone(Task, RuleOptions):
+class SheetOptions(Options):
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] = advanced(
+        "Paper", "auto takes the smallest that holds the scale, and A4 if no scale is given."
+    )
+    scale: float | None = advanced(
+        "Scale", "As in 5000 for 1:5000. Leave empty for the largest round scale that fits.", minimum=10
+    )
+    mine_name: str | None = advanced("Name of the mine", "For the title block.")
+    seam_name: str | None = advanced("Name of the seam", "For the title block.")
+    sheet_date: str | None = advanced("Date", "For the title block. Leave empty for today.")
+
+
+class Zone(Task, RuleOptions, AnswerOptions):
     command = "zone"
     body = "tasks.zone:run"
     group = Group.ZONE
@@ -74,6 +88,7 @@ class Zone(Task, RuleOptions):
         "chance of being exceeded is within the accepted risk. Rasters of the most likely class and of the "
         "probabilities are written beside the zoning."
     )
+    example = {"input": Krige, "breaks": [0.1, 1, 5]}
     outputs = (
         Output("likely", Kind.RASTER, "Most likely class"),
         Output("probability", Kind.RASTER, "Class probabilities"),
@@ -92,28 +107,29 @@ class Zone(Task, RuleOptions):
     names: tuple[str, ...] | None = advanced("Class names", "From the safest to the worst.")
     danger: Literal["auto", "high", "low"] = advanced(
         "Dangerous values",
-        "auto takes low values as dangerous for a protective thickness, and high values otherwise.",
+        "auto takes what the surface or its quantity says, and otherwise asks.",
     )
     output: OutRaster = option("Zoning")
     polygons: OutVector | None = option("Zone polygons", suffixes=(".gpkg",))
     areas: OutTable | None = option("Area table")
 
 
-class Map(Task, MapOptions):
+class Map(Task, MapOptions, SheetOptions, AnswerOptions):
     command = "map"
     body = "tasks.map:run"
     group = Group.ZONE
     title = "Draw a map"
     help = (
-        "Draws a zoning or a kriged surface on an A4 sheet, with its legend, boreholes, coordinate grid, "
-        "scale bar and north arrow, and whatever limits the trust that it deserves."
+        "Draws a zoning or a kriged surface at a true scale, with its legend, boreholes, coordinate grid, "
+        "title block and whatever limits the trust that it deserves. A DXF is in the mine's own coordinates."
     )
+    example = {"input": Zone, "faults": "faults.geojson", "map_title": "Seam 5"}
 
     input: Raster = argument("Zoning or surface")
-    output: OutFile = option("Map", suffixes=FIGURE_SUFFIXES)
+    output: OutFile = option("Map", suffixes=DRAWING_SUFFIXES)
 
 
-class Faces(Task, DrainageOptions):
+class Faces(Task, DrainageOptions, AnswerOptions):
     command = "faces"
     body = "tasks.faces:run"
     group = Group.ASSESS
@@ -122,6 +138,7 @@ class Faces(Task, DrainageOptions):
         "Gives each working face its area in each zone, its worst zone, the confidence that it is no worse, "
         "and the nearest borehole. Known inrush points and drainage flows are checked against the zones."
     )
+    example = {"input": Zone, "faces": "faces.geojson"}
     outputs = (
         Output("faces_at_risk", Kind.INTEGER, "Faces at risk"),
         Output("faces_not_assessed", Kind.INTEGER, "Faces with ground that is not assessed"),

@@ -19,7 +19,23 @@ UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")
 
 _SUMMARIES = (
     *("合计", "总计", "小计", "共计", "平均", "平均值", "均值", "最大值", "最小值", "最大", "最小", "标准差"),
-    *("total", "totals", "subtotal", "average"),
+    *(
+        "总和",
+        "求和",
+        "中位数",
+        "中值",
+        "众数",
+        "方差",
+        "极差",
+        "变异系数",
+        "偏度",
+        "峰度",
+        "样本数",
+        "均方差",
+        "标准偏差",
+    ),
+    *("total", "totals", "subtotal", "average", "grand total", "mean", "median", "minimum", "maximum"),
+    *("standard deviation", "std dev", "variance", "coefficient of variation", "skewness", "kurtosis"),
 )
 _SPELLINGS = {
     spelling
@@ -27,7 +43,7 @@ _SPELLINGS = {
     for spelling in (word, word.title(), word.upper(), *(gap.join(word) for gap in (" ", "  ", "\u3000")))
 }
 _FOOTER = re.compile(
-    rf"(?:{'|'.join(_SUMMARIES)}|grandtotal|sum|mean|avg|median|min|max|minimum|maximum|count|std|stdev)"
+    rf"(?:{'|'.join(_SUMMARIES).replace(' ', '')}|sum|avg|min|max|count|std|stdev|sd|cv|range|\d\d%)"
     r"(?:$|[:：(（])|备注|说明|附注|注[:：\d]|制表|审核|填表|资料来源|数据来源|(?:notes?|remarks?|source)(?:$|[:：])",
     re.IGNORECASE,
 )
@@ -116,7 +132,7 @@ def _footer_rows(body: pd.DataFrame, filled: np.ndarray) -> dict[int, str]:
         is_remark = (
             len(texts) == 1 and not is_plain_number(first) and _is_remark(body, filled, int(index), first)
         )
-        if first and not is_remark and not _FOOTER.match("".join(first.split())):
+        if first and not is_remark and not _FOOTER.match(re.sub(r"[\s.]", "", first)):
             if _is_unlabelled_total(body, filled, int(index)):
                 found[int(index)] = first
             break

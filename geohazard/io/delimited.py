@@ -9,16 +9,27 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import CharsetMatch, from_bytes
 
 from geohazard.io.body import make_sheet, name_columns
 from geohazard.io.cells import decimal_marks, unshield_formula
 from geohazard.io.header import HEAD_ROWS, Header, find_header
 from geohazard.io.source import Sheet, Source
+from geohazard.terms import decoding
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Vocabulary
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252", "cp1250"]
+_OTHER_FORMATS = {
+    "AGS": rb'\s*"(?:GROUP","[A-Z]{4}"\s|\*\*[A-Z]{4}")',
+    "GSLIB": rb"[^\n]*\n *\d+[ \d]*\r?\n(?: *[A-Za-z][^\n]*\n){2,}\s*[-.\deE]+[ \t]+[-.\d]",
+    "LAS": rb"(?:#.*\n)*\s*~V|LASF",
+    "MapGIS": rb"WMAP|GDMP",
+    "Access": rb"(?s).{4}Standard (?:Jet|ACE)",
+    "SPSS": rb"\$FL[23]",
+    "MATLAB": rb"MATLAB \d",
+    "PDF": rb"%PDF",
+    "RAR": rb"Rar!",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+}
 _SEPARATORS = "\t;|,，"
 _HEAD_CHARACTERS = 1_000_000
 _LEADING_ZERO = re.compile(r"\s*0\d")
@@ -26,20 +37,12 @@ _LEADING_ZERO = re.compile(r"\s*0\d")
 
 def decode(source: Source, data: bytes) -> tuple[str, str]:
     """The text, and the encoding it was in."""
-    encodings = [source.encoding] if source.encoding else _ENCODINGS
-    matches = from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
-    # A table has too few words to be judged as a language: one Chinese hole name passes for Polish.
-    match = min(matches, key=lambda m: (m.encoding != "utf_8", not _is_everyday_chinese(m)), default=None)
-    if match is None:
+    try:
+        return decoding.decode(data, source.encoding)
+    except (UnicodeError, LookupError):
         raise source.error(
             _("This is not a table in a known format or text encoding. Save it as .xlsx or as CSV UTF-8.")
-        )
-    return str(match), match.encoding
-
-
-def _is_everyday_chinese(match: CharsetMatch) -> bool:
-    head = str(match)[:100_000]
-    return match.encoding == "gb18030" and head.encode("gb2312", "ignore") == head.encode("gb18030")
+        ) from None
 
 
 def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collection[str]) -> Sheet:
@@ -47,9 +50,9 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     data = source.path.read_bytes()
     line_count = data.count(b"\n") or data.count(b"\r")
     source.check_shape(line_count - 1, 1)
+    _refuse_other_formats(source, data[:2000])
     text, encoding = decode(source, data)
-    if re.match(r"\s*<(?:\?xml|!doctype|html|table|meta)", text[:100], re.IGNORECASE):
-        raise source.error(_("This is a web page or XML. Open it in a spreadsheet and save it as .xlsx."))
+    text = text.removeprefix("\ufeff")
     lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), 4 * HEAD_ROWS))
     try:
         separator = _separator(lines[:HEAD_ROWS])
@@ -60,30 +63,37 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
     head: list[list[object]] = [[unshield_formula(cell) for cell in row] for row, _line in records]
     width = max(map(len, head), default=0)
     source.check_shape(line_count - 1, width)
+    # R writes no header over its row names.
+    if (
+        separator in " \t"
+        and text[:1] == '"'
+        and [len(row) for row in head if row][:3] == [width - 1, width, width]
+    ):
+        head[0].insert(0, "name")
     header = find_header(source, head, vocabulary)
     sample = [row for row, _line in records[header.end :]]
     marks = _marks(source, sample, separator)
     decimal = "," if marks == {","} else "."
     as_text = name_columns(header.names, vocabulary, text_headers)
     padded = {n for row in sample for n, cell in enumerate(row) if _LEADING_ZERO.match(cell)}
-    rest = text[sum(map(len, lines[: records[header.end - 1][1]])) :]
+    above = records[header.end - 1][1] if header.end else 0
+    rest = text[sum(map(len, lines[:above])) :]
     try:
         body = _parse(rest, separator, width, decimal, {*as_text, *padded})
     except pd.errors.ParserError as error:
         raise _broken(source, error, header.end) from error
-    if len(body) < line_count - records[header.end - 1][1]:
+    if len(body) < line_count - above:
         _refuse_swallowed_rows(source, body, header, separator)
     if "'" in rest or '="' in rest:
         for position in body.select_dtypes(exclude=["number", "bool"]):
             body[position] = body[position].map(_unshield, na_action="ignore")
     sheet = make_sheet(source, body, head, header, as_text, decimal)
-    _refuse_shifted_rows(sheet, body, header, max(map(len, head[header.start : header.end])))
+    _refuse_shifted_rows(sheet, body, header, max(map(len, head[header.start : header.end]), default=width))
     sheet.decimal_marks = marks
     sheet.form = _("Encoding {encoding}, separator {separator!r}, decimal mark {decimal!r}.").format(
-        encoding=encoding.replace("_", "-"), separator=separator, decimal=decimal
+        encoding=encoding, separator=separator, decimal=decimal
     )
-    is_evident = encoding.startswith("utf") or (encoding == "gb18030" and not "".join(header.names).isascii())
-    if not (is_evident or source.encoding):
+    if encoding.startswith("windows") and not source.encoding:
         sheet.notes.append(
             _(
                 "The text was read as {encoding}. If names look garbled, save the file as CSV UTF-8, or "
@@ -91,6 +101,16 @@ def read_delimited(source: Source, vocabulary: Vocabulary, text_headers: Collect
             ).format(encoding=encoding)
         )
     return sheet
+
+
+def _refuse_other_formats(source: Source, start: bytes) -> None:
+    start = start.removeprefix(b"\xef\xbb\xbf")
+    if re.match(rb"(?i)\s*<(?:\?xml|!doctype|html|table|meta)", start):
+        raise source.error(_("This is a web page or XML. Open it in a spreadsheet and save it as .xlsx."))
+    for name, signature in _OTHER_FORMATS.items():
+        if re.match(signature, start):
+            refusal = _("{format} files are not read as tables. Export the table as CSV or .xlsx.")
+            raise source.error(refusal.format(format=name))
 
 
 def _unshield(cell: object) -> object:

@@ -9,6 +9,7 @@ import pandas as pd
 import shapely
 
 from geohazard.errors import InputError
+from geohazard.geology.logs.strata import name_key
 from geohazard.io.axes import centre_of
 from geohazard.io.coordinates import (
     Coordinates,
@@ -23,6 +24,8 @@ from geohazard.io.placement import swap_fits_better, zone_shift
 from geohazard.io.shapes import Shapes, load_shapes
 from geohazard.io.source import Data, PathName
 from geohazard.io.table import Table, read_table
+from geohazard.terms.notes import merged_notes
+from geohazard.terms.questions import asking
 from geohazard.terms.text import _, listing
 
 if TYPE_CHECKING:
@@ -46,6 +49,14 @@ class Points:
 
     def __len__(self) -> int:
         return len(self.xy)
+
+    def take(self, positions: np.ndarray) -> "Points":
+        """These rows only."""
+        return self.having(self.table.take(positions), self.xy[positions])
+
+    def having(self, table: Table, xy: np.ndarray | None = None) -> "Points":
+        """The same points with another table, and perhaps other positions."""
+        return replace(self, table=table, xy=self.xy if xy is None else xy)
 
     def to_geoframe(self, frame: pd.DataFrame | None = None) -> "GeoDataFrame":
         """The table as found, or another frame with the same rows, with a point for each row."""
@@ -96,6 +107,7 @@ def read_boreholes(
     boundary: Data | None = None,
     target_crs: "str | int | CRS | None" = None,
     allow_missing: bool = True,
+    answers: Mapping[str, str] | None = None,
 ) -> "GeoDataFrame":
     """Read boreholes into a GeoDataFrame in metres, with every row and column of the input.
 
@@ -107,7 +119,7 @@ def read_boreholes(
         The easting and northing columns. By default the headers and the numbers settle them.
     crs : str, int or pyproj.CRS, optional
         The system of an input that records none. Without one, it is a local grid in metres.
-    layer, columns, vocabulary : optional
+    layer, columns, vocabulary, answers : optional
         As in `read_table`.
     boundary : path, GeoDataFrame or shapely polygon, optional
         The mine's outline. It shows which column is the easting, and lends its system.
@@ -130,11 +142,12 @@ def read_boreholes(
     >>> holes["core_recovery"].tolist(), holes.crs.to_epsg()
     ([0.85, 0.6], 4525)
     """
-    table = read_table(path, layer=layer, columns=columns, vocabulary=vocabulary, kind="points")
-    points = locate(
-        table, x=x, y=y, crs=crs, boundary=boundary, target_crs=target_crs, allow_missing=allow_missing
-    )
-    return points.to_geoframe(points.table.cleaned())
+    with asking(answers), merged_notes():
+        table = read_table(path, layer=layer, columns=columns, vocabulary=vocabulary, kind="points")
+        points = locate(
+            table, x=x, y=y, crs=crs, boundary=boundary, target_crs=target_crs, allow_missing=allow_missing
+        )
+        return points.to_geoframe(points.table.cleaned())
 
 
 def has_positions(table: Table, x: str | None = None, y: str | None = None) -> bool:
@@ -156,7 +169,7 @@ def locate(
     `x` and `y` name the easting and northing columns. `crs` is the system of a file that records none.
     `target_crs` is the system wanted. A row without coordinates is refused, or NaN with `allow_missing`.
     """
-    found = _positions(table, x, y, crs)
+    found = _at_known_holes(table, _positions(table, x, y, crs))
     if (missing := np.isnan(found.xy[:, 0])).any():
         if not allow_missing:
             refusal = _("The coordinates are missing. Fill them in, or remove the row.")
@@ -197,6 +210,16 @@ def _positions(table: Table, x: str | None, y: str | None, crs: Any) -> Coordina
     xy = np.full((len(table), 2), np.nan)
     xy[counts == 1] = shapely.get_coordinates(shapes)
     return Coordinates(xy, stored_crs(table, xy, crs))
+
+
+def _at_known_holes(table: Table, found: Coordinates) -> Coordinates:
+    """A row without coordinates takes those of the other rows of its hole, if these agree."""
+    if not np.isnan(found.xy[:, 0]).any() or not table.find("borehole"):
+        return found
+    xy = pd.DataFrame(found.xy)
+    rows = xy.groupby(np.array([name and name_key(name) for name in table.labels("borehole")], object))
+    known = rows.transform("min").where((rows.transform("nunique") == 1).all(axis=1), axis=0)
+    return replace(found, xy=xy.fillna(known).to_numpy())
 
 
 def _settled_by(outline: Shapes, found: Coordinates, table: Table) -> Coordinates:

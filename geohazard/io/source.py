@@ -42,8 +42,8 @@ class Source:
     def error(self, message: str) -> InputError:
         return InputError(f"{self}: {message}")
 
-    def check_bytes(self, size: int) -> None:
-        self._check(size, MOST_BYTES, _("bytes"))
+    def check_bytes(self, size: int, limit: int | None = None) -> None:
+        self._check(size, limit or MOST_BYTES, _("bytes"))
 
     def check_shape(self, rows: int, columns: int) -> None:
         self._check(rows, MOST_ROWS, _("rows"))
@@ -95,6 +95,10 @@ class Sheet:
     """The filled cells of each row above the header."""
     form: str = ""
     """A sentence on the encoding and separator of a text file."""
+    hidden: list[int] = field(default_factory=list)
+    """Those of `rows` that the spreadsheet does not show."""
+    merged: dict[str, np.ndarray] = field(default_factory=dict)
+    """By header, those of `rows` whose cell only repeats a merged cell above."""
     geometry: np.ndarray | None = None
     crs: Any = None
 

@@ -1,18 +1,17 @@
 """The one reader of tables: any supported file in, named columns with checked numbers out."""
 
 import copy
-import warnings
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
-from geohazard.errors import DataWarning, InputError
+from geohazard.errors import InputError
 from geohazard.io.body import REPEAT_SUFFIX, UNNAMED
 from geohazard.io.cells import cell_text, is_missing
 from geohazard.io.columns import Columns
@@ -20,10 +19,12 @@ from geohazard.io.delimited import read_delimited
 from geohazard.io.frames import read_frame
 from geohazard.io.numbers import ColumnReader, share_of_numbers, to_standard
 from geohazard.io.source import Data, PathName, Sheet, Source, open_source
+from geohazard.terms.notes import merged_notes, note
+from geohazard.terms.questions import ask, asking
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import Heading, Vocabulary, fold, load_vocabulary, recognise
 
-LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf")
+LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".dxf", ".dwg", ".bln", ".grd")
 _TRUE = ("true", "1", "yes", "y", "t", "是")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -42,8 +43,8 @@ class Table(Columns):
         self.path: Path = sheet.source.path
         self.rows: np.ndarray = sheet.rows
         self.notes: list[str] = []
-        for note in sheet.notes:
-            self.note(note)
+        for message in sheet.notes:
+            self.note(message)
         for key, name in (columns or {}).items():
             self.assign(key, name)
 
@@ -75,6 +76,20 @@ class Table(Columns):
         table.frame, table.sheet = frame, replace(self.sheet, frame=frame)
         return table
 
+    def only(self, frame: pd.DataFrame) -> "Table":
+        """Other columns for the same rows, recognised afresh."""
+        return Table(replace(self.sheet, frame=frame, notes=[]), self.vocabulary)
+
+    def without(self, key: str) -> "Table":
+        """The same table, in which no column holds this term."""
+        table = self.having(self.frame)
+        table.assign(key, "")
+        return table
+
+    def with_labels(self, name: str, labels: np.ndarray) -> "Table":
+        """The same table with other text in a column."""
+        return self.having(self.frame.assign(**{self.column(name): labels}))
+
     def with_numbers(self, name: str, values: np.ndarray) -> "Table":
         """The same table with other values, in the standard unit, for a column or a term that it lacks."""
         if name in self.vocabulary.terms and not self.find(name):
@@ -91,7 +106,23 @@ class Table(Columns):
         text = f"{where or self.source}: {message}"
         if text not in self.notes:
             self.notes.append(text)
-            warnings.warn(text, DataWarning, stacklevel=2)
+            note(where or str(self.source), message)
+
+    def ask(
+        self,
+        topic: tuple[object, ...],
+        cause: str,
+        choices: Mapping[str, str],
+        rows: np.ndarray | None = None,
+        column: str | None = None,
+        typed: str = "",
+        optional: bool = False,
+    ) -> str:
+        """Ask about the rows in a mask, or the whole table. See :func:`geohazard.terms.questions.ask`."""
+        place = self.where(np.arange(len(self)) if rows is None else rows, column)
+        numbers = () if rows is None else self.rows[rows]
+        about: dict[str, Any] = {"source": self.source, "rows": numbers, "column": column or ""}
+        return ask(topic, f"{place}: {cause}", choices, typed=typed, optional=optional, **about)
 
     def where(self, index: int | np.ndarray, column: str | None = None) -> str:
         """The file, row and column, for a message. `index` is a position in `frame`, or a mask."""
@@ -99,13 +130,17 @@ class Table(Columns):
         if len(rows) == len(self) > 1:
             place = str(self.source)
         else:
-            place = _("{source}, row {rows}").format(source=self.source, rows=listing(rows))
+            place = _("{source}, row {rows}").format(source=self.source, rows=listing(np.unique(rows)))
         return place if column is None else _("{place}, column '{column}'").format(place=place, column=column)
 
     def numbers(self, name: str) -> np.ndarray:
         """Float64 values, in the standard unit if the column is recognised. NaN is missing."""
         heading = self.heading(name)
         return to_standard(self.as_written(name), heading.scale if heading else 1.0)
+
+    def values(self, key: str) -> np.ndarray:
+        """The `numbers` of a term, all NaN where no column holds it."""
+        return self.numbers(key) if self.find(key) else np.full(len(self), np.nan)
 
     def as_written(self, name: str) -> np.ndarray:
         """As `numbers`, but in the unit that the header states."""
@@ -139,6 +174,7 @@ class Table(Columns):
         names = [cell_text(cell) or str(row) for cell, row in zip(cells, self.rows.tolist(), strict=True)]
         return np.array(names, dtype=object)
 
+    @merged_notes()
     def factors(self, names: Iterable[str]) -> pd.DataFrame:
         """Floats for a model, under headers from which `recognise` gets the right term and unit."""
         columns = {}
@@ -157,6 +193,7 @@ class Table(Columns):
         factors.attrs["synthetic"] = self.synthetic
         return factors
 
+    @merged_notes()
     def cleaned(self) -> pd.DataFrame:
         """Every column, with measurements as numbers in the unit of their header."""
         frame = self.frame.copy(deep=False)
@@ -193,6 +230,7 @@ def read_table(
     columns: Mapping[str, str] | None = None,
     vocabulary: PathName | None = None,
     kind: str = "table",
+    answers: Mapping[str, str] | None = None,
 ) -> Table:
     """Read a table, and recognise its columns and their units.
 
@@ -209,6 +247,8 @@ def read_table(
         A TOML file of further column names.
     kind : {"table", "points", "lines", "polygons"}
         Picks among the layers of a file.
+    answers : mapping of str to str, optional
+        Answers to the questions with which an earlier call stopped, by their ids.
 
     Returns
     -------
@@ -226,6 +266,9 @@ def read_table(
     >>> table.numbers("water_pressure").tolist()
     [4.2, 3.1]
     """
+    if answers:
+        with asking(answers):
+            return read_table(path, layer=layer, columns=columns, vocabulary=vocabulary, kind=kind)
     words = load_vocabulary(vocabulary)
     if not isinstance(path, str | PathLike):
         return Table(read_frame(path), words, columns)
@@ -240,7 +283,7 @@ def read_table(
         sheet = read_sheet(source, words, _name_headers(columns, words))
     else:
         sheet = read_delimited(source, words, _name_headers(columns, words))
-    return Table(sheet, words, columns)
+    return _shown(Table(sheet, words, columns))
 
 
 def read_tables(
@@ -253,8 +296,19 @@ def read_tables(
 
     words = load_vocabulary(vocabulary)
     return [
-        Table(sheet, words, columns) for sheet in read_sheets(source, words, _name_headers(columns, words))
+        _shown(Table(sheet, words, columns))
+        for sheet in read_sheets(source, words, _name_headers(columns, words))
     ]
+
+
+def _shown(table: Table) -> Table:
+    """Rows are hidden both to withdraw them and by a filter that was left on."""
+    if not (hidden := np.isin(table.rows, table.sheet.hidden)).any():
+        return table
+    choices = {"use": _("Use them like the other rows"), "skip": _("Leave them out")}
+    cause = _("These rows are hidden in the spreadsheet. Do they count?")
+    answer = table.ask(("hidden_rows", table.source), cause, choices, hidden)
+    return table if answer == "use" else table.take(np.flatnonzero(~hidden))
 
 
 def _is_workbook(source: Source) -> bool:

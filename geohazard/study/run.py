@@ -19,6 +19,7 @@ from geohazard.study.aquifers import aquifers_in_headers
 from geohazard.study.plan import Entry, Study, file_name
 from geohazard.study.reading import MineReader
 from geohazard.terms.notices import SYNTHETIC
+from geohazard.terms.questions import stop_if_asked
 from geohazard.terms.text import _, suggestion
 
 
@@ -42,6 +43,7 @@ class AssessedStudy:
             self.reader = MineReader(study, job.protect)
             self.study = self.reader.study = self._possible(study, optional or set())
             mines = {entry.key: self.reader.mine(entry) for entry in self.study.entries}
+            stop_if_asked()
             asked: set[str] = set()
             for entry in self.study.entries:
                 self._assess(entry, mines[entry.key], asked)

@@ -10,6 +10,7 @@ from geohazard.study.outputs import CACHE_FOLDER, StudyResult, write_study
 from geohazard.study.plan import Entry, Study
 from geohazard.study.run import AssessedStudy
 from geohazard.terms.cache import cache_in
+from geohazard.terms.questions import asking
 from geohazard.terms.text import current_language, use_language
 
 
@@ -17,7 +18,7 @@ def run_file(task: RunStudy, job: Job) -> StudyResult:
     study = read_study(task.input)
     for options in (study.mine, *study.sections.values()):
         job.admit(options)
-    with use_language(study.language or current_language()):
+    with use_language(study.language or current_language()), asking(study.mine.answers):
         return _run(study, job, task.output)
 
 
@@ -38,4 +39,5 @@ def _run(study: Study, job: Job, folder: Path | None, optional: set[str] | None 
         result = write_study(AssessedStudy(study, job, optional), job, folder)
         for outdated in cache.save(job.stage):
             job.retire(outdated)
+    result.answers = study.mine.answers
     return result

@@ -2,10 +2,11 @@
 
 import math
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,9 @@ from geohazard.terms.datafile import check_entry, overlay, read_toml
 from geohazard.terms.ions import vocabulary_entries
 from geohazard.terms.text import _, suggestion
 
-_BUILT_IN = Path(__file__).with_suffix(".toml")
+_BUILT_IN = Path(__file__).with_name("words")
 _TERM_SETTINGS: dict[str, type] = {
-    **dict.fromkeys(("label", "column", "unit", "quantity", "role"), str),
+    **dict.fromkeys(("label", "column", "unit", "quantity", "role", "danger"), str),
     **dict.fromkeys(("minimum", "maximum", "doubtful"), float),
     **dict.fromkeys(("names", "loose", "values"), list),
 }
@@ -32,6 +33,10 @@ _UNIT_WORD = re.compile(
 )
 # The formula symbol in headers such as 水压P/MPa.
 _SYMBOL = re.compile(r"(?<=[\u4e00-\u9fff])\s*[A-Za-zα-ω]$|(?<=[a-z]{4}) [A-Zq]$")
+# What laboratories and surveys add to a name without changing its meaning or its unit.
+_QUALIFIER = re.compile(
+    r"(?i)[\s,_(]+(?:dissolved|diss\.?|filtered|as (?:SO4|HCO3|CO3|NO3|Cl|Ca|Mg|Na))\b(?![\s_]*solids)\)?"
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Term:
     unit: str = ""
     quantity: str = ""
     role: str = "measure"
+    danger: str = ""
+    """Whether high or low is the side on which the ground is less safe, where that is known."""
     minimum: float = -math.inf
     maximum: float = math.inf
     doubtful: float = math.inf
@@ -73,7 +80,7 @@ def _fold_unit(text: str) -> str:
 
 def _splits(header: str) -> Iterator[tuple[str, str]]:
     """Every way to cut a header into a name and a tail, longest name first."""
-    text = unicodedata.normalize("NFKC", header).strip()
+    text = _QUALIFIER.sub("", unicodedata.normalize("NFKC", header)).strip()
     if len(text) <= _LONGEST_HEADER:
         cuts = {len(text), *(found.start() for found in _SPLIT.finditer(text))} - {0}
         for cut in sorted(cuts, reverse=True):
@@ -102,7 +109,7 @@ class Vocabulary:
             self.terms[key] = known
             # A standard header without its unit is the key, so only a user's own needs adding.
             own = () if known.column.startswith(key) else (known.column,)
-            for loose, names in ((False, (key, *own, *known.names)), (True, known.loose)):
+            for loose, names in ((False, (key, known.label, *own, *known.names)), (True, known.loose)):
                 for name in names:
                     self._by_name.setdefault(fold(name), []).append((known, loose))
 
@@ -178,7 +185,8 @@ class Vocabulary:
 
 
 def _built_in_entries() -> dict[str, Any]:
-    return overlay(read_toml(_BUILT_IN), vocabulary_entries())
+    files = [tomllib.loads(file.read_text("utf-8")) for file in sorted(_BUILT_IN.glob("*.toml"))]
+    return reduce(overlay, [*files, vocabulary_entries()])
 
 
 @cache

@@ -49,7 +49,9 @@ def test_the_digits_settle_the_axes(save, headers, step, crs):
     points = read_points(save(table(XY[:, ::step], headers)), crs=crs)
     np.testing.assert_array_equal(points.xy, XY)
     assert points.crs == crs
-    assert any("holds northings" in note for note in points.table.notes) == ((step < 0) != ("纵" in headers))
+    assert any("holds northings" in note for note in points.table.notes) == (
+        headers[0] == ("e" if step < 0 else "纵")
+    )
 
 
 def test_six_digits_beside_seven_unless_the_user_says(save):
@@ -207,7 +209,7 @@ def test_read_boreholes_keeps_every_row_and_column(save):
     path = save("孔号,X,Y,水压(kPa),备注\n007,4310200,37432100,<100,旧孔\n3-1,,,4200,\n")
     holes = read_boreholes(path, crs="EPSG:4525")
     assert list(holes.columns) == ["孔号", "X", "Y", "水压(kPa)", "备注", "geometry"]
-    assert (list(holes["孔号"]), list(holes["水压(kPa)"])) == (["007", "3-1"], [50, 4200])
+    assert (list(holes["孔号"]), list(holes["水压(kPa)"])) == (["007", "3-1"], [100, 4200])
     assert holes.geometry[0] == shapely.Point(37432100, 4310200)
     assert pd.isna(holes.geometry[1])
 

@@ -14,7 +14,8 @@ from geohazard.terms.codec import decode, digest, encode
 from tests.tasks.mines import write_study
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.GeohazardWarning")
-SECTIONS = "faces = 'faces.geojson'\n[water_bearing]\n[roof]\n[floor]\n[inrush]\ncases = 'inrush_cases.csv'\n[index]\n"
+SECTIONS = "faces = 'faces.geojson'\n[water_bearing]\n[roof]\n[floor]\n"
+SECTIONS += "[inrush]\ncases = 'inrush_cases.csv'\n[index]\n"
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +59,7 @@ def test_a_new_value_refits_its_own_field_alone(tmp_path):
     write_study(tmp_path, 0, "[water_bearing]\n[roof]\n[floor]\n")
     stages_of(tmp_path / "study.toml", tmp_path / "out")
     holes = pd.read_csv(tmp_path / "boreholes.csv")
-    holes.loc[
-        holes.filter(like="water_level").dropna().index[0], holes.columns.str.startswith("water_level")
-    ] += 3
+    holes.loc[holes["water_pressure_mpa"].first_valid_index(), "water_pressure_mpa"] += 0.1
     holes.to_csv(tmp_path / "boreholes.csv", index=False)
     assert stages_of(tmp_path / "study.toml", tmp_path / "out") == ["Validating the surface"]
     stages_of(tmp_path / "study.toml", tmp_path / "fresh")

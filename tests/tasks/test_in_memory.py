@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import rasterio
+from matplotlib.figure import Figure
 
 import geohazard
 from geohazard.errors import InputError
@@ -69,6 +70,7 @@ def test_nothing_is_written_without_an_output(empty, kriged, trained):
         geohazard.predict(trained, TABLES["unknown_samples"]),
         geohazard.identify(trained.model, TABLES["unknown_samples"]),
         geohazard.factors(TABLES["logs"], collars=HOLES),
+        geohazard.inspect(HOLES, boundary=BOUNDARY),
     ]
     for result in results:
         assert (result.files, result.layers, result.figures) == ({}, [], [])
@@ -86,7 +88,9 @@ def test_a_surface_or_zoning_taken_from_a_result_keeps_its_guards_and_warnings(k
 def test_a_surface_of_ones_own_is_zoned_with_a_warning():
     tested = HOLES.dropna(subset="unit_inflow")
     grid = geohazard.Grid.from_bounds(HOLES, 200)
-    zoned = geohazard.zone(geohazard.Kriging().fit(tested, tested["unit_inflow"]).grid(grid), breaks=[1])
+    zoned = geohazard.zone(
+        geohazard.Kriging().fit(tested, tested["unit_inflow"]).grid(grid), breaks=[1], danger="high"
+    )
     assert "does not record its boreholes" in str(zoned) and zoned.polygons.crs == HOLES.crs
 
 
@@ -126,3 +130,12 @@ def test_a_notebook_shows_the_map_and_keeps_text_as_text(kriged):
     faces = LAYERS["faces"].head(1).assign(face="<script>alert(1)</script>")
     page = geohazard.faces(geohazard.zone(kriged), faces=faces)._repr_html_()
     assert "<script>" not in page and "&lt;script&gt;" in page and "data:image/png" in page
+
+
+def test_results_plot_in_ground_coordinates(kriged):
+    at_points = geohazard.krige_points(HOLES, field="unit_inflow", at=HOLES)
+    for result in (kriged, geohazard.zone(kriged), at_points):
+        axes = Figure().subplots()
+        assert result.plot(axes) is axes
+        assert axes.viewLim.contains(BOUNDARY.centroid.x, BOUNDARY.centroid.y)
+        assert SYNTHETIC in axes.get_xlabel() or result is at_points

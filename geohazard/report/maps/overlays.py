@@ -1,8 +1,12 @@
 """What is drawn over a map."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from geohazard.io.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,3 +23,13 @@ class Overlays:
     faces: Features = field(default_factory=Features)
     inrush_points: Features = field(default_factory=Features)
     proposed_holes: Features = field(default_factory=Features)
+    pillars: Features = field(default_factory=Features)
+    old_workings: Features = field(default_factory=Features)
+    collapse_columns: Features = field(default_factory=Features)
+    surface_water: Features = field(default_factory=Features)
+    unsealed_holes: Features = field(default_factory=Features)
+    probe_lines: Features = field(default_factory=Features)
+    warning_lines: Features = field(default_factory=Features)
+    section_lines: Features = field(default_factory=Features)
+    plan: "Plan | None" = None
+    """The mine's own plan of its workings."""
