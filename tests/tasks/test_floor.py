@@ -233,6 +233,7 @@ def test_errors_that_move_together_cancel_in_the_coefficient(tmp_path):
     result = floor(tmp_path, {"aquiclude_thickness": thickness, "water_pressure": pressure})
     surface, xy = read_surface(result["inrush_coefficient"]).surface, np.c_[X, Y]
     (m, m_std), (p, p_std) = (Kriging().fit(xy, each).predict([[370, 630]]) for each in (thickness, pressure))
-    correlation = 25 / 28  # a perfect one, shrunk for 25 holes
+    correlation = result.assessments["floor"].correlations["water_pressure", "aquiclude_thickness"]
+    assert 0.8 < correlation <= 25 / 28  # a perfect one, shrunk for 25 holes
     expected = np.sqrt(p_std**2 + (p / m * m_std) ** 2 - 2 * correlation * p_std * p / m * m_std) / m
     assert surface.std[18, 18] == pytest.approx(expected[0], rel=0.05)
