@@ -105,7 +105,10 @@ def _draw_model(
 
 
 def _pairs(kriging: Kriging | IndicatorKriging) -> Pairs:
-    return Pairs(kriging.data_.samples, trend=isinstance(kriging, Kriging) and kriging.trend_ == "linear")
+    return Pairs(
+        kriging.variogram_samples() if isinstance(kriging, Kriging) else kriging.data_.samples,
+        trend=isinstance(kriging, Kriging) and kriging.trend_ == "linear",
+    )
 
 
 def _semivariance(kriging: Kriging | IndicatorKriging) -> str:

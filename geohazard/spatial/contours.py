@@ -63,11 +63,20 @@ class Contours:
 
     def bands(self) -> list[np.ndarray]:
         """The polygons below the first level, between each two, and above the last."""
+        return self._filled(self.levels)
+
+    def gaps(self) -> Any:
+        """The ground that has no value."""
+        ground = shapely.box(*self._surface.grid.bounds) if self._boundary is None else self._boundary
+        parts = shapely.get_parts(ground.difference(shapely.multipolygons(self._filled(())[0])))
+        return parts[shapely.area(parts) > self._surface.grid.cell_size**2 / 100]
+
+    def _filled(self, levels: Any) -> list[np.ndarray]:
         generator = contour_generator(self._x, self._y, self._values, fill_type="ChunkCombinedOffsetOffset")
         margin = 1 + abs(self.span[0]) + abs(self.span[1])
         bands = []
         for (points,), (rings,), (polygons,) in generator.multi_filled(  # type: ignore[misc]
-            [self.span[0] - margin, *self.levels, self.span[1] + margin]
+            [self.span[0] - margin, *levels, self.span[1] + margin]
         ):
             if points is None:
                 bands.append(np.empty(0, object))

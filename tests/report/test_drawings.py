@@ -187,7 +187,10 @@ def test_the_contours_task_writes_a_drawing_lines_and_a_surfer_grid(tmp_path):
     assert lines.crs == "EPSG:4525"
     assert set(lines.level[lines.limit]) == {0.06, 0.1}
     limits = drawn.geometry[drawn.Layer == "Limit"]
-    assert limits.length.sum() == pytest.approx(lines[lines.limit].length.sum(), rel=0.005)
+    assert limits.length.sum() == pytest.approx(
+        0.93 * lines[lines.limit].length.sum(), rel=0.06
+    )  # labels' gaps
+    assert lines[lines.limit].buffer(0.5).union_all().covers(limits.union_all())
     assert set(shapely.get_coordinates(limits, include_z=True)[:, 2]) == {0.06, 0.1}
     assert "0.011" in set(drawn.Text[drawn.Layer.str.startswith("Borehole values")])
     assert all(re.fullmatch(r"0\.\d\d?", text) for text in drawn.Text[drawn.Layer == "Contour labels"])

@@ -44,7 +44,7 @@ def contour_drawing(
     sheet, (view,), scale = map_sheet(caption, layout, extent_with_holes(surface.grid.bounds, holes.xy))
     drawing, labels = sheet.drawing, Labels(sheet.drawing, view.frame)
     contours = Contours(_thinned(surface), boundary, holes.xy, contouring)
-    sheet.ramp, gaps = draw_bands(drawing, view, contours, surface, boundary, falling)
+    sheet.ramp, gaps = draw_bands(drawing, view, contours, falling)
     draw_frame(drawing, view, labels)
     under_features = len(drawing.items)
     features = draw_features(drawing, view, labels, boundary, holes, overlays)
@@ -64,20 +64,18 @@ def contour_drawing(
 
 
 def draw_bands(
-    drawing: Drawing, view: View, contours: Contours, surface: Surface, boundary: Any, falling: bool
+    drawing: Drawing, view: View, contours: Contours, falling: bool
 ) -> tuple[Ramp, list[KeyEntry]]:
     """Where danger is ``falling``, the low values are dark. Gaps are dotted, or would pass for the palest."""
-    ground, bands = shapely.box(*surface.grid.bounds) if boundary is None else boundary, contours.bands()
-    gaps = sum(shapely.area(band).sum() for band in bands) < (1 - 1e-4) * ground.area
-    if gaps:
-        drawing.areas(_("Not assessed"), view.shapes(ground), UNKNOWN_GROUND)
+    bands, gaps = contours.bands(), contours.gaps()
+    drawing.areas(_("Not assessed"), view.shapes(gaps), UNKNOWN_GROUND)
     places = np.linspace(0, len(_RAMP) - 1, len(bands))[:: -1 if falling else 1]
     mixed = np.column_stack([np.interp(places, range(len(_RAMP)), channel) for channel in _RAMP.T])
     colours = ["#" + bytes(row).hex() for row in mixed.round().astype(int).tolist()]
     for band, colour in zip(bands, colours, strict=True):
         drawing.areas(_("Contour colours"), view.shapes(band), Fill(colour))
     ramp = Ramp(colours, [_figure(level) for level in contours.levels])
-    return ramp, [KeyEntry(UNKNOWN_GROUND, _("Not assessed"))] * bool(gaps)
+    return ramp, [KeyEntry(UNKNOWN_GROUND, _("Not assessed"))] * bool(len(gaps))
 
 
 def draw_contours(
@@ -98,8 +96,9 @@ def draw_contours(
         for trusted in (True, False):
             lines = parts_of(view.shapes(found.lines[(found.level == level) & (found.trusted == trusted)]))
             lines = shapely.simplify(lines[np.argsort(-shapely.length(lines))], 0.01)
-            for line in lines:
-                _label(labels, line, _figure(level), pen.colour, spots)
+            lines = np.array(
+                [_labelled(labels, line, _figure(level), pen.colour, spots) for line in lines], object
+            )
             layer = _("Limit") if level in limits else _("Contours") if trusted else _("Contours in doubt")
             drawing.lines(layer, lines, pen if trusted else replace(pen, dashes=_DOUBT), level)
     every = _("Contour, every {interval}").format(interval=_figure(contours.interval or 0))
@@ -112,11 +111,11 @@ def draw_contours(
     return key
 
 
-def _label(labels: Labels, line: Any, text: str, colour: str, spots: list[np.ndarray]) -> None:
-    """Label the straight stretches that are free, and far from the ``spots`` where this level has a label."""
+def _labelled(labels: Labels, line: Any, text: str, colour: str, spots: list[np.ndarray]) -> Any:
+    """The line with a gap at each label: on straight, free stretches, far from the level's ``spots``."""
     width = width_of(text, _LABEL_SIZE) + 1
     if line.length < 2 * width:
-        return
+        return line
     middles = np.arange(width, line.length - width + 1e-9, 4)
     middles = np.roll(middles, -min(len(middles) // 2, 6))
     starts, ends = (
@@ -131,7 +130,11 @@ def _label(labels: Labels, line: Any, text: str, colour: str, spots: list[np.nda
             _("Contour labels"), starts[place], ends[place], text, _LABEL_SIZE, colour
         ):
             spots.append(starts[place])
+            line = line.difference(
+                shapely.LineString([starts[place], ends[place]]).buffer(1, cap_style="flat")
+            )
             possible &= np.hypot(*(starts - starts[place]).T) > _LABEL_SPACING
+    return line
 
 
 def _figure(level: float, digits: int = 10) -> str:

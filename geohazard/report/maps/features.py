@@ -72,7 +72,13 @@ _LOOKS = {
 
 
 def draw_features(
-    drawing: Drawing, view: View, labels: Labels, boundary: Any, holes: Holes, overlays: Overlays
+    drawing: Drawing,
+    view: View,
+    labels: Labels,
+    boundary: Any,
+    holes: Holes,
+    overlays: Overlays,
+    pumped: bool = False,
 ) -> list[KeyEntry]:
     """Draw and name the features, and draw the holes. Returns a legend entry for each kind in view."""
     key, beneath = [], len(drawing.items)
@@ -83,8 +89,9 @@ def draw_features(
         key += _draw_kind(drawing, view, labels, getattr(overlays, kind), look)
     holes = holes[view.shows(holes.xy)]
     size = float(np.clip(2.0 * np.sqrt(_CROWD / max(_crowding(view, len(holes)), 1)), 0.6, 2.0))
+    predicted = _("Predicted borehole, untested") if pumped else _("Predicted borehole")
     for part, label, symbol in (
-        (holes[~holes.measured], _("Predicted borehole"), Symbol(_CIRCLE, 0.8 * size, "#ffffff")),
+        (holes[~holes.measured], predicted, Symbol(_CIRCLE, 0.8 * size, "#ffffff")),
         (holes[holes.measured], _("Measured borehole"), Symbol(_CIRCLE, size, "#000000", "#ffffff")),
     ):
         key += _draw_points(drawing, labels, view.points(part.xy), label, symbol)
@@ -129,7 +136,7 @@ def _crowding(view: View, count: int) -> float:
 
 def _draw_plan(drawing: Drawing, view: View, labels: Labels, plan: Any) -> list[KeyEntry]:
     """Its lettering keeps its own size and place, where that is legible and covers no other."""
-    pen, label = Pen("#484848a0", 0.12), _("Workings plan")
+    pen, label = Pen("#505050b0", 0.12), _("Workings plan")
     shown = view.shapes(plan.lines)
     drawing.lines(label, shown, pen)
     for x, y, text, height, rotation in plan.labels:

@@ -61,7 +61,7 @@ def draw_frame(drawing: Drawing, view: View, labels: Labels) -> None:
             if view.frame[axis] + half < at < view.frame[axis + 2] - half:
                 x, y = (left - 1.7, at) if axis else (at, bottom - 3.6)
                 drawing.text(layer, x, y, text, 2.4, align=0.5, angle=90 * axis)
-    drawing.lines(layer, [shapely.LineString(line) for line in lines], Pen("#00000038", 0.13))
+    drawing.lines(layer, [shapely.LineString(line) for line in lines], Pen("#50505060", 0.13))
     drawing.lines(layer, shapely.box(*view.frame), Pen(width=0.3))
     labels.keep_clear(_scale_bar(drawing, view))
     labels.keep_clear(_north_arrow(drawing, right - 5, top - 6))

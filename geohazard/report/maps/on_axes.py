@@ -44,7 +44,7 @@ def plot_surface(
     holes, overlays, contouring = holes or NO_HOLES, overlays or Overlays(), contouring or Contouring()
     drawing, view = _blank(axes, extent_with_holes(surface.grid.bounds, holes.xy))
     labels, contours = Labels(drawing, view.frame), Contours(surface, boundary, holes.xy, contouring)
-    _ramp, key = draw_bands(drawing, view, contours, surface, boundary, falling=False)
+    _ramp, key = draw_bands(drawing, view, contours, falling=False)
     key += draw_contours(drawing, view, labels, contours, contouring, overlays)
     key += draw_features(drawing, view, labels, boundary, holes, overlays)
     name_holes(view, labels, holes, contouring.values)

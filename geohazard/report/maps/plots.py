@@ -15,14 +15,19 @@ if TYPE_CHECKING:
 
 
 def zonings_sheet(
-    zonings: Mapping[str, Zoning], caption: Caption, crs: Any, overlays: Overlays, bounds: Any = None
+    zonings: Mapping[str, Zoning],
+    caption: Caption,
+    crs: Any,
+    overlays: Overlays,
+    bounds: Any = None,
+    with_rules: bool = True,
 ) -> ScaledPlot:
     """One zoning with its areas, or several of one scheme side by side, each under its title."""
 
     def draw(layout: Layout) -> "Drawing":
         from geohazard.report.maps.zones import zonings_drawing
 
-        return zonings_drawing(layout, zonings, caption, crs, overlays, bounds)
+        return zonings_drawing(layout, zonings, caption, crs, overlays, bounds, with_rules)
 
     return ScaledPlot(caption.title, draw)
 

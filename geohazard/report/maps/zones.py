@@ -32,6 +32,7 @@ def zonings_drawing(
     crs: Any,
     overlays: Overlays,
     bounds: Any = None,
+    with_rules: bool = True,
 ) -> Drawing:
     """Of the whole grid, or of the ground within ``bounds``."""
     zoning = list(zonings.values())[-1]
@@ -45,12 +46,14 @@ def zonings_drawing(
         )
         zones = draw_zones(drawing, view, each, with_areas=len(zonings) == 1 and bounds is None)
         draw_frame(drawing, view, labels)
-        features = draw_features(drawing, view, labels, each.boundary, each.holes, overlays)
+        features = draw_features(
+            drawing, view, labels, each.boundary, each.holes, overlays, each.scheme.ramp == "water"
+        )
         crowded = name_holes(view, labels, each.holes)
         sheet.key = list({entry.look: entry for entry in [*zones, *sheet.key, *features]}.values())
     if len({each.rules.reach for each in zonings.values()}) > 1:
         zoning = replace(zoning, rules=replace(zoning.rules, reach=None))
-    sheet.notes += [*_notes(zoning), *crowded, system_note(crs, zoning.grid)]
+    sheet.notes += [*(_notes(zoning) if with_rules else ()), *crowded, system_note(crs, zoning.grid)]
     return sheet.finish(scale_text(scale))
 
 

@@ -85,7 +85,7 @@ def _draw_axes(drawing: Drawing, view: View, section: Section) -> None:
         if y + width_of(text, 2.3) / 2 < top:
             lines.append([(left - 1, y), (right, y)])
             drawing.text(layer, left - 1.7, y, text, 2.3, align=0.5, angle=90)
-    drawing.lines(layer, [shapely.LineString(line) for line in lines], Pen("#00000030", 0.13))
+    drawing.lines(layer, [shapely.LineString(line) for line in lines], Pen("#80808060", 0.13))
     step, lines = round_step(13 * view.metres_per_mm[0]), []
     for along in (
         np.arange(-(section.start // step), (section.line.length - section.start) / step + 1e-9) * step
