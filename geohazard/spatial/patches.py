@@ -23,6 +23,34 @@ class Patch(Protocol):
         """Each term, at eastings and northings that broadcast together."""
 
 
+class OnTile:
+    """The terms that reach a tile, each with its values in a window: top, left, bottom, right."""
+
+    def __init__(self, found: list[tuple[int, tuple[int, int, int, int], np.ndarray]]) -> None:
+        self.terms = np.array([term for term, _window, _values in found], np.intp)
+        self._windows = np.array([window for _term, window, _values in found], np.intp).reshape(-1, 4)
+        self._values = [values for _term, _window, values in found]
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def within(self, top: int, left: int, height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+        """Which of ``terms`` reach these cells, and their values there: (terms, cells)."""
+        start = np.maximum(self._windows[:, :2], (top, left))
+        stop = np.minimum(self._windows[:, 2:], (top + height, left + width))
+        felt = np.flatnonzero((start < stop).all(axis=1))
+        shared = np.hstack([start, stop])[felt]
+        sources, targets = shared - self._windows[felt][:, [0, 1, 0, 1]], shared - (top, left, top, left)
+        values = np.zeros((len(felt), height, width))
+        for layer, term, source, target in zip(values, felt, sources.tolist(), targets.tolist(), strict=True):
+            layer[_slices(*target)] = self._values[term][_slices(*source)]
+        return felt, values.reshape(-1, height * width)
+
+
+def _slices(top: int, left: int, bottom: int, right: int) -> tuple[slice, slice]:
+    return slice(top, bottom), slice(left, right)
+
+
 class Patches:
     """Evaluates only the terms that reach the positions asked for, and says which those are."""
 
@@ -35,8 +63,7 @@ class Patches:
         """The terms' numbers, and their values: (terms, positions). Neither may be changed."""
         return _remembered(self, xy.tobytes()) if len(xy) <= _REMEMBERED_UP_TO else self._at(xy)
 
-    def on(self, tile: Grid) -> list[tuple[int, tuple[int, int], np.ndarray]]:
-        """Each term's number, a row and a column, and the term's values over the cells from there on."""
+    def on(self, tile: Grid) -> "OnTile":
         x, y = tile.x, tile.y
         found = []
         for first, patch, (west, south, east, north) in self._reaching(x, y):
@@ -44,8 +71,8 @@ class Patches:
             left, right = np.searchsorted(x, (west, east)).tolist()
             if top < bottom and left < right:
                 parts = enumerate(patch(x[None, left:right], y[top:bottom, None]), first)
-                found += [(term, (top, left), part) for term, part in parts if part.any()]
-        return found
+                found += [(term, (top, left, bottom, right), part) for term, part in parts if part.any()]
+        return OnTile(found)
 
     def _at(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, y = np.ascontiguousarray(xy.T)

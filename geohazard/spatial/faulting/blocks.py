@@ -14,6 +14,8 @@ class Block:
     """One inside the block, and zero elsewhere."""
 
     outline: shapely.Polygon
+    edges: np.ndarray
+    """(edges, ends, 2)."""
 
     def __len__(self) -> int:
         return 1
@@ -23,13 +25,16 @@ class Block:
         return np.array(self.outline.bounds)
 
     def __call__(self, x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
-        # A copy, since a prepared geometry must not be shared among threads.
-        outline = shapely.from_wkb(self.outline.wkb)
-        shapely.prepare(outline)
-        box = shapely.box(x.min(), y.min(), x.max(), y.max())
-        if x.size > 1 and ((whole := outline.contains(box)) or not outline.intersects(box.envelope)):
-            return [np.full(np.broadcast_shapes(x.shape, y.shape), float(whole))]
-        return [shapely.contains_xy(outline, x, y)]
+        if x.ndim == 1:
+            # A copy, since shapely prepares it, and a prepared geometry must not be shared among threads.
+            return [shapely.contains_xy(shapely.from_wkb(self.outline.wkb), x, y)]
+        # On a grid, a row passes in or out at each edge that it crosses.
+        (x1, y1), (x2, y2) = self.edges.transpose(1, 2, 0)
+        row, edge = np.nonzero((y1 > y) != (y2 > y))
+        crossing = x1[edge] + (y[row, 0] - y1[edge]) * (x2 - x1)[edge] / (y2 - y1)[edge]
+        flips = np.zeros((y.size, x.size + 1), bool)
+        np.logical_xor.at(flips, (row, np.searchsorted(x[0], crossing)), True)
+        return [np.logical_xor.accumulate(flips[:, :-1], axis=1)]
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,8 @@ def partition(lines: np.ndarray, prolonged: np.ndarray, frame: shapely.Polygon) 
     count = len(lines)
     if len(faces) < 2:
         return Partition([], np.zeros((0, count)), np.zeros((0, count), bool), np.zeros(count, bool))
-    left, right, middle, step = _shared_edges(faces)
+    edges, face_of_edge = _edges(faces)
+    left, right, middle, step = _shared_edges(edges, face_of_edge)
     edge, fault = shapely.STRtree(prolonged).query_nearest(shapely.points(middle), all_matches=False)
     left, right, middle, step = left[edge], right[edge], middle[edge], step[edge]
     length = np.hypot(*step.T)
@@ -79,15 +85,21 @@ def partition(lines: np.ndarray, prolonged: np.ndarray, frame: shapely.Polygon) 
     # The largest block stands still, and so needs no term of its own.
     moving = np.arange(len(faces)) != shapely.area(faces).argmax()
     offsets = np.linalg.solve(normal[np.ix_(moving, moving)] + 1e-14 * np.eye(moving.sum()), pull[moving])
-    return Partition([Block(face) for face in faces[moving]], offsets, borders[moving], parting)
+    blocks = [Block(faces[face], edges[face_of_edge == face]) for face in np.flatnonzero(moving)]
+    return Partition(blocks, offsets, borders[moving], parting)
 
 
-def _shared_edges(faces: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Of each straight edge between two faces: the left face, the right face, its middle and its step."""
+def _edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of each straight edge, and the face on its right."""
     rings, face = shapely.get_rings(shapely.normalize(faces), return_index=True)
     corners, ring = shapely.get_coordinates(rings, return_index=True)
     joined = np.diff(ring) == 0
-    start, end, right = corners[:-1][joined], corners[1:][joined], face[ring[:-1][joined]]
+    return np.stack([corners[:-1], corners[1:]], axis=1)[joined], face[ring[:-1][joined]]
+
+
+def _shared_edges(edges: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Of each edge between two faces: the left face, the right face, its middle and its step."""
+    start, end = edges[:, 0], edges[:, 1]
     middle = (start + end) / 2
     order = np.lexsort(middle.T)
     twice = np.flatnonzero((middle[order[1:]] == middle[order[:-1]]).all(axis=1))

@@ -70,11 +70,11 @@ class FarField:
             solver.weights,
             solver.coefficients,
         )
-        self.patches = [] if solver.effects is None else solver.effects.patches.on(tile)
+        self.patches = solver.effects and solver.effects.patches.on(tile)
         if self.patches:
-            self.terms = np.array([term for term, _window, _values in self.patches])
-            self.weights = np.hstack([self.weights, -2 * solver.patch_weights[:, self.terms]])
-            self.coefficients = np.hstack([self.coefficients, -2 * solver.patch_coefficients[:, self.terms]])
+            weights, coefficients, self.sizes, self.doubt = solver.patch_terms(self.patches.terms)
+            self.weights = np.hstack([self.weights, weights])
+            self.coefficients = np.hstack([self.coefficients, coefficients])
         self.result = np.zeros((self.fields + 1, *tile.shape))
         self.first_cell = solver.place(tile.centres(np.array(0), np.array(0)))
         self.steps = np.array([[0, -tile.cell_size], [tile.cell_size, 0]]) @ solver.variogram.axes
@@ -149,7 +149,7 @@ class FarField:
         (weights, explained), lifted = self._terms(sums.near), self._lifted(box, sums.near)
         targets = _lifted_cells(box.height, box.width, tuple(self.steps.flat))
         cross, inside = _across(sums.cross, across), self.inside[box.window]
-        step = max(max(_NUMBERS_IN_CACHE // max(count, len(self.patches)), _LEAST_TARGETS) // box.width, 1)
+        step = max(max(_NUMBERS_IN_CACHE // max(count, 1), _LEAST_TARGETS) // box.width, 1)
         for top in range(0, box.height, step):
             strip = slice(top, top + step)
             if not inside[strip].any():
@@ -158,28 +158,13 @@ class FarField:
             linear = (down[strip] @ cross).reshape(correlation.shape)
             result[:-1, strip] += (weights[:fields] @ correlation).reshape(fields, -1, box.width)
             result[-1, strip] -= explained(correlation, linear).reshape(-1, box.width)
-            felt, patches = self._patches_in(_Box(box.top + top, box.left, len(down[strip]), box.width))
-            if len(felt):
-                terms, pull = self.terms[felt], weights[fields + felt] @ correlation
+            if self.patches:
+                felt, patches = self.patches.within(box.top + top, box.left, len(down[strip]), box.width)
+                pull = weights[fields + felt] @ correlation
                 pull += (down[strip] @ totals[fields + felt]).reshape(pull.shape)
-                pull += submatrix(self.solver.patch_doubt, terms, terms) @ patches
-                result[:-1, strip] += (self.solver.patch_sizes[terms].T @ patches).reshape(
-                    fields, -1, box.width
-                )
+                pull += submatrix(self.doubt, felt, felt) @ patches
+                result[:-1, strip] += (self.sizes[felt].T @ patches).reshape(fields, -1, box.width)
                 result[-1, strip] += np.einsum("tc,tc->c", patches, pull).reshape(-1, box.width)
-
-    def _patches_in(self, box: _Box) -> tuple[np.ndarray, np.ndarray]:
-        """Which of the tile's patches reach the box, and their values there: (patches, cells)."""
-        felt, values = [], np.zeros((len(self.patches), box.height, box.width))
-        for number, (_term, (top, left), patch) in enumerate(self.patches):
-            down, across = box.top - top, box.left - left
-            part = patch[
-                max(down, 0) : max(down + box.height, 0), max(across, 0) : max(across + box.width, 0)
-            ]
-            if part.size:
-                values[len(felt), max(-down, 0) :, max(-across, 0) :][: len(part), : part.shape[1]] = part
-                felt.append(number)
-        return np.array(felt, np.intp), values[: len(felt)].reshape(-1, box.height * box.width)
 
     def _terms(self, samples: np.ndarray) -> tuple[np.ndarray, QuadraticForm]:
         """What turns the correlations to these samples into means, and into the variance explained."""

@@ -41,8 +41,6 @@ class GlobalSolver(InvertedSystem):
             self.precision = blas.dgemm(-1.0, self.cross, solved.T, 1.0, inverse.T, overwrite_c=True).T
             self.coefficients = self.cross.T @ self.values
             self.weights = self.precision @ self.values
-            if effects is not None:
-                self._set_up_effects(effects)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the samples travel to a worker, which inverts once for all of its tiles."""
@@ -111,13 +109,6 @@ class GlobalSolver(InvertedSystem):
         covariance = self.correlate(cdist(self.points, targets, "sqeuclidean"))
         covariance *= self.structure
         return covariance
-
-    def _set_up_effects(self, effects: Effects) -> None:
-        loadings = effects.loadings / self.variogram.sill**0.5
-        to_samples = self.loadings @ loadings.T
-        self.patch_weights, self.patch_coefficients = self.precision @ to_samples, self.cross.T @ to_samples
-        self.patch_sizes = to_samples.T @ self.weights + effects.mean[:, None]
-        self.patch_doubt = loadings @ loadings.T - to_samples.T @ self.patch_weights
 
     def _on_samples(self, rows: np.ndarray) -> Estimates:
         """The nugget belongs to the position, so only a sample's own error is filtered out."""

@@ -97,9 +97,6 @@ class InvertedSystem(Solver):
     mean = c·weights + f·coefficients, and variance / sill = 1 - (c·A·c + 2 c·B·f + f·C·f),
 
     where A, B and C, the blocks of the inverse kriging matrix, are ``precision``, ``cross`` and ``corner``.
-
-    With effects, let p be the patches at the target. Its covariances gain K·p. So the mean gains p·sizes, and
-    the variance p·(doubt·p - 2 k), where k is the columns of K, kriged as if they were fields.
     """
 
     precision: np.ndarray
@@ -107,7 +104,23 @@ class InvertedSystem(Solver):
     corner: np.ndarray
     weights: np.ndarray
     coefficients: np.ndarray
-    patch_weights: np.ndarray
-    patch_coefficients: np.ndarray
-    patch_sizes: np.ndarray
-    patch_doubt: np.ndarray
+
+    def patch_terms(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """With p these terms of the effects' patches at a target, its covariances gain K·p.
+
+        So the mean gains p·sizes, and the variance p·(doubt·p + k), where k is -2 K kriged as if its columns
+        were fields. The result is the weights and the coefficients of k, then ``sizes`` and ``doubt``.
+        """
+        assert self.effects is not None
+        loadings = self.effects.loadings[terms] / self.variogram.sill**0.5
+        felt = loadings.any(axis=0)
+        loadings = loadings[:, felt]
+        to_samples = self.loadings[:, felt] @ loadings.T
+        weights = self.precision @ to_samples
+        sizes = to_samples.T @ self.weights + self.effects.mean[terms, None]
+        return (
+            -2 * weights,
+            -2 * self.cross.T @ to_samples,
+            sizes,
+            loadings @ loadings.T - to_samples.T @ weights,
+        )
