@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from geohazard.errors import InputError
 from geohazard.spatial.kriging.global_solver import GlobalSolver
-from geohazard.spatial.kriging.method import GLOBAL_UP_TO, Fitted, Method
+from geohazard.spatial.kriging.method import GLOBAL_UP_TO, MAX_NEIGHBORS, Fitted, Method
 from geohazard.spatial.kriging.system import Solver
-from geohazard.spatial.samples import Observations, Samples
+from geohazard.spatial.samples import Observations, Samples, positions
 from geohazard.terms.text import _, suggestion
 
 
@@ -69,6 +70,18 @@ class KrigingEstimator:
     def jumps_at_faults(self) -> bool:
         self._check_fitted()
         return self._fitted.faulted
+
+    def error_covariance(self, xy: Any, others: Any = None) -> np.ndarray:
+        """Of the errors at ``xy`` with those at ``others``, or with themselves.
+
+        It is on the transformed scale, and leaves out the nugget.
+        """
+        xy, solver = positions(xy), self.solver
+        if not isinstance(solver, GlobalSolver):
+            distance = cKDTree(xy).query(solver.samples.xy)[0]
+            near = solver.samples[np.argsort(distance, kind="stable")[:MAX_NEIGHBORS]]
+            solver = GlobalSolver(near, solver.variogram, solver.trend, solver.effects)
+        return solver.error_covariance(xy, xy if others is None else positions(others))
 
     def variogram_samples(self) -> Samples:
         """What the variogram describes: no wild samples, and the jumps at faults undone."""

@@ -8,16 +8,14 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from geohazard.errors import DataWarning, InputError
 from geohazard.spatial import transforms
 from geohazard.spatial.faulting.traces import Faults
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.base import KrigingEstimator
-from geohazard.spatial.kriging.global_solver import GlobalSolver
 from geohazard.spatial.kriging.held_out import hold_out
-from geohazard.spatial.kriging.method import MAX_NEIGHBORS, Method
+from geohazard.spatial.kriging.method import Method
 from geohazard.spatial.kriging.system import Solver
 from geohazard.spatial.kriging.tiles import Window, map_tiles, solve_at, solve_grid
 from geohazard.spatial.samples import Samples, names_or_numbers, numbers, observe, positions
@@ -215,15 +213,6 @@ class Kriging(KrigingEstimator):
         error_variance, effects = self.solver.error * self.variogram_.sill, self._fitted.effects
         linear = replace(self._fitted, effects=effects and effects.centred())
         return linear.solver(Samples(self.data_.samples.xy, values, error_variance))
-
-    def error_covariance(self, xy: Any) -> np.ndarray:
-        """Of the errors at every pair of positions, on the transformed scale and without the nugget."""
-        xy, solver = positions(xy), self.solver
-        if not isinstance(solver, GlobalSolver):
-            distance = cKDTree(xy).query(solver.samples.xy)[0]
-            near = solver.samples[np.argsort(distance, kind="stable")[:MAX_NEIGHBORS]]
-            solver = GlobalSolver(near, self.variogram_, solver.trend, solver.effects)
-        return solver.error_covariance(xy)
 
     def _surface(self, grid: Grid, mean: np.ndarray, std: np.ndarray) -> Surface:
         return Surface(grid, self.tails_.clip(mean), std, self.transform, self.tails_)

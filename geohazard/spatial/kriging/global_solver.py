@@ -79,16 +79,27 @@ class GlobalSolver(InvertedSystem):
             mean[:, ~inside] = variance[~inside] = np.nan
         return self.in_units(mean, variance)
 
-    def error_covariance(self, xy: np.ndarray) -> np.ndarray:
-        """Of the kriging errors at every pair of positions, without the nugget."""
-        targets, loadings = self.place(xy), self.effects_at(xy)[1]
-        covariance, drift = self._to_samples(targets) + self.loadings @ loadings.T, self.drift(targets).T
-        prior = (
-            self.structure * self.correlate(cdist(targets, targets, "sqeuclidean")) + loadings @ loadings.T
+    def error_covariance(self, xy: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Of the kriging errors at two sets of positions, without the nugget."""
+
+        def terms(at: np.ndarray) -> tuple[np.ndarray, ...]:
+            targets, loadings = self.place(at), self.effects_at(at)[1]
+            return (
+                targets,
+                loadings,
+                self._to_samples(targets) + self.loadings @ loadings.T,
+                self.drift(targets).T,
+            )
+
+        targets, loadings, covariance, drift = first = terms(xy)
+        other_targets, other_loadings, other_covariance, other_drift = (
+            first if others is xy else terms(others)
         )
-        prior -= covariance.T @ (self.precision @ covariance + self.cross @ drift)
-        prior -= drift.T @ (self.cross.T @ covariance + self.corner @ drift)
-        return prior * self.variogram.sill
+        shared = self.structure * self.correlate(cdist(targets, other_targets, "sqeuclidean"))
+        shared += loadings @ other_loadings.T
+        shared -= (self.precision @ covariance + self.cross @ drift).T @ other_covariance
+        shared -= (self.cross.T @ covariance + self.corner @ drift).T @ other_drift
+        return shared * self.variogram.sill
 
     def held_out(self, rows: np.ndarray, groups: np.ndarray) -> Estimates:
         """At the given samples, each without its whole group. The variance excludes the sample's error.
