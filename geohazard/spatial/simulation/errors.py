@@ -10,8 +10,9 @@ from geohazard.spatial.samples import extent
 from geohazard.spatial.tails import Z_90, Tails
 from geohazard.spatial.variogram.model import Variogram
 
-_GRAIN_IN_SPACINGS = 0.6
-_SHARED_FREEDOM = 2.0
+_NUGGET_SHARES, _GRAINS_IN_SPACINGS = (0.05, 0.35), (1.0, 0.2)
+"""A small nugget is mostly error of measurement. A large one is rough ground."""
+_SHARED_FREEDOM = 1.25
 """Part of a heavy tail is shared by the ground around, and part is local. This factor sets the balance."""
 
 
@@ -27,7 +28,9 @@ def grain(variogram: Variogram, holes: np.ndarray) -> Variogram:
     the cells. Left out, it would show ground without any structure as certain.
     """
     spacing = extent(holes) / math.sqrt(2 * len(holes))
-    return Variogram("gaussian", max(_GRAIN_IN_SPACINGS * spacing, 1.0), variogram.nugget, 0)
+    share = variogram.nugget / (float(variogram(3 * spacing, variogram.azimuth + 45)) or 1.0)
+    length = spacing * float(np.interp(share, _NUGGET_SHARES, _GRAINS_IN_SPACINGS))
+    return Variogram("gaussian", max(length, 1.0), variogram.nugget, 0)
 
 
 class Surprise:
