@@ -165,10 +165,10 @@ class Cokriging(Kriging):
             mean[window], std[window] = part.gaussian_mean, part.gaussian_std
         return self._surface(grid, mean, std)
 
-    def error_covariance(self, xy: Any) -> np.ndarray:
+    def error_covariance(self, xy: Any, others: Any = None) -> np.ndarray:
         if not self._sum:
-            return super().error_covariance(xy)
-        return np.sum([weight**2 * part.error_covariance(xy) for part, weight in self.parts_], axis=0)
+            return super().error_covariance(xy, others)
+        return np.sum([weight**2 * part.error_covariance(xy, others) for part, weight in self.parts_], axis=0)
 
     def validate(
         self, score: Any = None, groups: Any = None, progress: Progress = silent
