@@ -10,17 +10,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from geohazard.spatial.kriging.global_solver import GlobalSolver
 from geohazard.spatial.normal import both_below
+from geohazard.spatial.simulation.errors import independent_parts
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
 
 _STEPS = 16
-_MOST_SAMPLES = 1000
 _EXCHANGES = 2
 _NEGLIGIBLE = 1e-3
 _FAR = 8.0
@@ -123,7 +121,7 @@ class _Outlook:
         self._loss = miss_cost * too_safe + too_cautious
         self._unassessed_loss = np.maximum(self._loss[self._unassessed].max(axis=1), 1)
         self._covariances, variance = [], np.full(kept.sum(), 1e-30)
-        for kriging, slope in belief.evidence:
+        for kriging, slope in independent_parts(belief.evidence):
             if (scale := slope**2 * kriging.variogram_.sill) > 0:
                 among, across, own = _error_covariances(kriging, candidates, targets[kept])
                 self._covariances.append((among, across * np.sqrt(scale)))
@@ -182,17 +180,7 @@ def _error_covariances(
 
     The nugget belongs to each position alone, so a new hole does not explain it at any target.
     """
-    samples = kriging.data_.samples
-    if len(samples) > _MOST_SAMPLES:
-        samples = samples[np.argsort(cKDTree(candidates).query(samples.xy)[0])[:_MOST_SAMPLES]]
-    solver = GlobalSolver(samples, kriging.variogram_, getattr(kriging, "trend_", "none") == "linear")
-    points, count = solver.place(np.vstack([candidates, targets])), len(candidates)
-
-    def prior(one: np.ndarray) -> np.ndarray:
-        return solver.structure * solver.correlate(cdist(one, points, "sqeuclidean"))
-
-    sides = np.vstack([prior(solver.points), solver.drift(points).T])
-    weights = np.block([[solver.precision, solver.cross], [solver.cross.T, solver.corner]]) @ sides
-    covariance = prior(points[:count]) - sides[:, :count].T @ weights
-    among = covariance[:, :count] + (1 - solver.structure) * np.eye(count)
-    return among, covariance[:, count:], np.maximum(1 - (sides * weights)[:, count:].sum(axis=0), 0)
+    sill, count = kriging.variogram_.sill, len(candidates)
+    covariance = kriging.error_covariance(candidates, np.vstack([candidates, targets])) / sill
+    among = covariance[:, :count] + kriging.variogram_.nugget / sill * np.eye(count)
+    return among, covariance[:, count:], kriging.solver.at(targets)[1] / sill

@@ -1,6 +1,7 @@
 """What simulation adds to a kriging's model of its errors: a length for the nugget, and shared surprises."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,13 @@ _SHARED_FREEDOM = 1.25
 """Part of a heavy tail is shared by the ground around, and part is local. This factor sets the balance."""
 
 
-def independent_parts(estimator: Any) -> list[tuple[Any, float]]:
-    """The plain krigings whose errors add up to an estimator's, each with its weight."""
-    return list(getattr(estimator, "parts_", [(estimator, 1.0)]))
+def independent_parts(evidence: Sequence[tuple[Any, float]]) -> list[tuple[Any, float]]:
+    """A weighted sum of estimators, as one of the plain krigings that they are made of."""
+    return [
+        (kriging, slope * weight)
+        for estimator, slope in evidence
+        for kriging, weight in getattr(estimator, "parts_", [(estimator, 1.0)])
+    ]
 
 
 def grain(variogram: Variogram, holes: np.ndarray) -> Variogram:

@@ -38,7 +38,7 @@ def simulate(
     check_count(grid, n)
     surface, rng = estimator.grid(grid, boundary), np.random.default_rng(random_state)
     realisations = np.zeros((int(n), *grid.shape), np.float32)
-    for kriging, weight in independent_parts(estimator):
+    for kriging, weight in independent_parts([(estimator, 1.0)]):
         if kriging.variogram_.sill:
             _add_errors(realisations, kriging, weight, grid, boundary, rng, progress)
     tails, surprise = surface.tails, Surprise(surface.tails.freedom, int(n), rng)

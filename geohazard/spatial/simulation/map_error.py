@@ -13,6 +13,7 @@ from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.samples import extent
 from geohazard.spatial.simulation.errors import grain, independent_parts
 from geohazard.spatial.simulation.lattice import SMALLEST_PATCH_M, Lattice
+from geohazard.spatial.tails import NORMAL, Tails
 from geohazard.spatial.variogram.model import Variogram, correlate
 
 _RISE_BETWEEN_POINTS = 1.5
@@ -27,22 +28,18 @@ _SHRINKING_HOLES = 3
 class MapError:
     """A sum of kriging errors, each times its slope. A positive error makes the ground worse than mapped."""
 
-    parts: tuple[tuple[Kriging, float], ...]
+    parts: tuple[tuple[Any, float], ...]
     freedom: float = math.inf
     """Of its tails."""
-    whole: bool = True
-    """False where something of the fit is missing, so that chances must err toward danger."""
+    shared: float = 0.0
+    """The standard deviation of a further error that is the same all over a face, such as a formula's."""
 
     @classmethod
-    def of(cls, evidence: Sequence[tuple[Any, float]]) -> Self | None:
-        """From fitted estimators and their slopes. None if nothing in them is uncertain."""
-        parts = [
-            (kriging if isinstance(kriging, Kriging) else _rebuilt(_record(kriging)), slope * weight)
-            for estimator, slope in evidence
-            for kriging, weight in independent_parts(estimator)
-            if abs(slope * weight) * kriging.variogram_.sill > 0
-        ]
-        return cls(tuple(parts), min(kriging.tails_.freedom for kriging, _ in parts)) if parts else None
+    def of(cls, evidence: Sequence[tuple[Any, float]], shared: float = 0.0) -> Self | None:
+        """From fitted estimators and their slopes. None if no kriging in them is uncertain."""
+        parts = [part for part in independent_parts(evidence) if abs(part[1]) * part[0].variogram_.sill > 0]
+        freedoms = [getattr(kriging, "tails_", NORMAL).freedom for kriging, _slope in parts]
+        return cls(tuple(parts), min(freedoms), shared) if parts else None
 
     @classmethod
     def guessed(cls, holes: np.ndarray, near: np.ndarray) -> Self:
@@ -50,14 +47,17 @@ class MapError:
         spacing = extent(holes) / math.sqrt(2 * len(holes)) if len(holes) else 0.0
         length = float(np.clip(spacing, *_GUESSED_RANGES_M))
         far_away = near + 100 * length * np.column_stack([np.arange(1, 41), np.zeros(40)])
-        return cls(
-            ((Kriging(Variogram("exponential", length, 1, 0)).fit(far_away, np.zeros(40)), 1.0),), whole=False
-        )
+        return cls(((Kriging(Variogram("exponential", length, 1, 0)).fit(far_away, np.zeros(40)), 1.0),))
+
+    @property
+    def storable(self) -> bool:
+        """Whether ``to_dict`` holds all of it. It leaves out faults and wild holes."""
+        return not any(kriging.solver.effects for kriging, _slope in self.parts)
 
     def on(self, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
         """The Cholesky factor of its correlation, and the score by which it peaks higher between points."""
         squared = cdist(lattice.xy, lattice.xy, "sqeuclidean")
-        covariance, midpoints = np.zeros_like(squared), np.zeros(2)
+        covariance, midpoints = np.full_like(squared, self.shared**2), np.zeros(2)
         for kriging, slope in self.parts:
             nugget = grain(kriging.variogram_, kriging.data_.samples.xy)
             own = kriging.error_covariance(lattice.xy)
@@ -79,17 +79,16 @@ class MapError:
         """In types that JSON can hold, without the measurements, and without faults and wild holes."""
         if any(len(kriging.data_.samples) > _MOST_STORED for kriging, _ in self.parts):
             return None
-        plain = not any(kriging.effects(kriging.data_.samples.xy[:1]).size for kriging, _ in self.parts)
         return {
             "parts": [_record(kriging) | {"slope": slope} for kriging, slope in self.parts],
             "freedom": self.freedom if math.isfinite(self.freedom) else None,
-            "whole": self.whole and plain,
+            "shared": self.shared,
         }
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         parts = tuple((_rebuilt(part), float(part["slope"])) for part in stored["parts"])
-        return cls(parts, float(stored["freedom"] or math.inf), bool(stored["whole"]))
+        return cls(parts, Tails(float(stored["freedom"] or math.inf)).freedom, float(stored["shared"]))
 
 
 def correlation_among(errors: Sequence[MapError]) -> np.ndarray:
