@@ -84,6 +84,8 @@ def _flatten(source: Source, *_version: int) -> Flattened:
         blocks = _Blocks(drawing)
         source.check_shape(blocks.count(drawing.modelspace()), 1)
         marks = list(blocks.marks(drawing.modelspace()))
+        if not np.isfinite(np.vstack([_NOWHERE, *(mark.xyz for mark in marks)])).all():
+            raise ValueError(_("a coordinate is not a number"))
     except InputError:
         raise
     except _DAMAGE as error:
