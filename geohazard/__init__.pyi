@@ -11,6 +11,7 @@ from geohazard.io.source import Data, PathName
 from geohazard.models.base import FactorModel
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import Zoning
+from geohazard.study.outputs import StudyResult
 from geohazard.terms.progress import Progress
 
 from geohazard.errors import GeohazardError as GeohazardError
@@ -514,7 +515,7 @@ def inrush_zoning(
     report: bool | None = True,
     output: PathName | None = None,
     progress: Progress = ...,
-) -> Result:
+) -> StudyResult:
     """Inrush zoning in one step.
 
     From boreholes and a table of past cases, or a saved model, to a map of the probability of a floor water
@@ -584,7 +585,7 @@ def water_bearing_zoning(
     report: bool | None = True,
     output: PathName | None = None,
     progress: Progress = ...,
-) -> Result:
+) -> StudyResult:
     """Water-bearing zoning in one step.
 
     From boreholes to a water-bearing map. Pump-tested holes count as measured. The others get a class from
@@ -674,7 +675,7 @@ def floor(
     floor_levels: Sequence[float] | ndarray | float | str | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
-) -> Result:
+) -> StudyResult:
     """Floor check: inrush coefficient.
 
     Maps the inrush coefficient from the aquiclude's thickness and the water pressure or level, with the
@@ -723,7 +724,7 @@ def index(
     report: bool | None = True,
     output: PathName | None = None,
     progress: Progress = ...,
-) -> Result:
+) -> StudyResult:
     """Vulnerability or water-abundance index.
 
     Adds up weighted factor surfaces, with fault density and distance, and zones the sum at natural breaks.
@@ -781,7 +782,7 @@ def roof(
     roof_levels: Sequence[float] | ndarray | float | str | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
-) -> Result:
+) -> StudyResult:
     """Roof check: fractures and aquifer.
 
     Maps the height of the fractured zone and its clearance to the aquifer above, and crosses that with the
@@ -794,7 +795,7 @@ def run_study(
     *,
     output: PathName | None = None,
     progress: Progress = ...,
-) -> Result:
+) -> StudyResult:
     """Run a study.
 
     Runs every assessment that a study file asks for, on one grid, and writes the zonings, the combined
@@ -869,7 +870,7 @@ def site(
     roof_levels: Sequence[float] | ndarray | float | str | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
-) -> Result:
+) -> StudyResult:
     """Where to drill next.
 
     Proposes the boreholes that would most reduce the wrongly zoned area inside the planned faces, with the

@@ -12,7 +12,7 @@ from tools.catalogue import marked_texts
 
 ROOT = Path(__file__).parents[1]
 DOCUMENTED = [name for name, home in geohazard._HOMES.items() if home != "errors"]
-DOCUMENTED += [task.function_name() for task in all_tasks() if task.example]
+DOCUMENTED += [task.function_name() for task in all_tasks()]
 MISTAKES = [
     "from geohazard import Krigging",
     "geohazard.Kriging(nieghbors=3)",
@@ -25,7 +25,7 @@ MISTAKES = [
 RIGHT = """import geohazard
 kriged = geohazard.krige('holes.csv', field='q', transform='log', thresholds=[1, 5])
 zones = geohazard.zone(kriged, breaks=(1, 5)).zoning.zones
-geohazard.floor(kriged.holes, constants={'face_width': 160}, crs=4525).plot()
+geohazard.floor(kriged.holes, constants={'face_width': 160}, crs=4525).zonings['floor'].zones
 geohazard.predict(geohazard.load_model('model.json'), kriged)
 geohazard.Kriging(geohazard.Variogram('spherical'), neighbors=3)
 """

@@ -7,6 +7,7 @@ from typing import Any
 
 import geohazard
 from geohazard.declarations.options import Task
+from geohazard.study.outputs import StudyResult
 from geohazard.tasks.docstring import example_lines
 from geohazard.tasks.registry import all_tasks
 
@@ -26,7 +27,7 @@ Each returns a [`Result`](#result). Follow a link for the parameters, or ask `he
 def python_reference() -> str:
     parts = [_HEAD, *map(_task, all_tasks()), "## Classes and functions\n"]
     parts += [_public(name, getattr(geohazard, name)) for name in geohazard._HOMES]
-    return "\n".join(parts)
+    return "\n".join([*parts, _public("StudyResult", StudyResult)])
 
 
 def _task(task: type[Task]) -> str:

@@ -1,6 +1,7 @@
 """The type stub of the public names, which are imported lazily and so are hidden from a type checker."""
 
 import json
+from importlib import import_module
 from textwrap import fill
 
 import geohazard
@@ -21,6 +22,7 @@ from geohazard.io.source import Data, PathName
 from geohazard.models.base import FactorModel
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import Zoning
+from geohazard.study.outputs import StudyResult
 from geohazard.terms.progress import Progress
 """
 _TYPES = {
@@ -51,8 +53,10 @@ def _function(task: type[Task]) -> str:
     by_name = [_parameter(declared) for declared in options if not declared.positional]
     parameters = [f"    {each}," for each in (*by_position, "*", *by_name, "progress: Progress = ...")]
     text = fill(task.help, 110, initial_indent="    ", subsequent_indent="    ")
+    module, body = task.body.split(":")
+    result = getattr(import_module(f"geohazard.{module}"), body).__annotations__["return"].__name__
     head = f"def {task.function_name()}("
-    return "\n".join(["", head, *parameters, ") -> Result:", f'    """{task.title}.', "", text, '    """'])
+    return "\n".join(["", head, *parameters, f") -> {result}:", f'    """{task.title}.', "", text, '    """'])
 
 
 def _parameter(declared: Option) -> str:

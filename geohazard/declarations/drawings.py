@@ -1,6 +1,7 @@
 """Declares ``contours``."""
 
 from geohazard.declarations.kinds import Kind, OutFile, OutVector, Raster
+from geohazard.declarations.krige import Krige
 from geohazard.declarations.options import Group, Output, Task, advanced, argument, option
 from geohazard.declarations.zoning import DRAWING_SUFFIXES, MapOptions, SheetOptions
 
@@ -15,6 +16,7 @@ class Contours(Task, MapOptions, SheetOptions):
         "lines break at faults, and are dashed where they cannot be trusted. They can also be written as a "
         "layer, and the surface as a Surfer grid."
     )
+    example = {"input": Krige}
     outputs = (Output("trusted_share", Kind.NUMBER, "Share of the contours' length that can be trusted"),)
 
     input: Raster = argument("Surface", "A GeoTIFF, from kriging or from another program.")

@@ -75,6 +75,7 @@ class Floor(MineTask, FloorSection):
         "the stricter limit near faults. Gives the chance that the limit is exceeded, the floor damage depth "
         "and the drawdown needed. It needs no past inrushes."
     )
+    example = {"input": "boreholes_with_factors.gpkg", "faults": "faults.geojson", "cell_size": 100}
     prominent = (
         *("boundary", "faults", "faces", "aquiclude_thickness", "water_pressure", "water_level"),
         *("seam_floor_elevation", "limits", "fault_distance", "constants", "risk"),

@@ -75,6 +75,7 @@ class Index(MineTask, IndexSection):
         "breaks. The weights come from AHP, entropy or both. The index is relative: it ranks the ground of "
         "one mine, and does not say that any of it is safe."
     )
+    example = {"input": "boreholes_with_factors.gpkg", "faults": "faults.geojson", "cell_size": 100}
     prominent = ("boundary", "faults", "kind", "factors", "protective", "weighting", "comparisons", "frozen")
     outputs = (
         *ZONING_OUTPUTS,

@@ -46,4 +46,5 @@ class InrushZoning(MineTask, InrushSection):
         "water inrush. Writes the boreholes, the zoning, polygons, areas, a map and a report with the "
         "validation. Without cases, use the floor check."
     )
+    example = {"input": "boreholes_with_factors.gpkg", "cases": "inrush_cases.csv", "cell_size": 100}
     outputs = ZONING_OUTPUTS + SKILL_OUTPUTS

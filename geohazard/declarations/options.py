@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, ClassVar, Self, dataclass_transform
 
-from geohazard.declarations.kinds import INPUT_KINDS as INPUT_KINDS
 from geohazard.declarations.kinds import OUTPUT_KINDS, Kind, Option, implied_by
 from geohazard.declarations.values import checked_values
 
@@ -115,7 +114,7 @@ class Task(Options):
     group: ClassVar[Group]
     title: ClassVar[str]
     help: ClassVar[str]
-    example: ClassVar[dict[str, Any]] = {}
+    example: ClassVar[dict[str, Any]]
     outputs: ClassVar[tuple[Output, ...]] = ()
 
     @classmethod

@@ -61,6 +61,7 @@ class Roof(MineTask, RoofSection, WaterBearingSection):
         "the water-bearing zones. Without pumping tests, ground where the fractures reach the aquifer takes "
         "the worst class."
     )
+    example = {"input": "boreholes_with_factors.gpkg", "strength": "medium", "cell_size": 100}
     prominent = (
         *("boundary", "faces", "roof_thickness", "seam_thickness", "mining_height"),
         *("inflow", "strength", "height_ratio", "constants", "risk"),

@@ -41,6 +41,7 @@ class Site(MineTask, SiteSection, FloorSection, RoofSection, WaterBearingSection
         "the expected gain of each. It serves the water-bearing, roof and floor maps, as far as the table "
         "has their columns, and takes their settings."
     )
+    example = {"input": "boreholes_with_factors.gpkg", "faces": "faces.geojson", "count": 2, "cell_size": 100}
     prominent = ("boundary", "count", "serve", "risk")
     outputs = (
         Output("proposed_holes", Kind.POINTS, "Proposed boreholes"),

@@ -18,6 +18,7 @@ class RunStudy(Task):
         "Runs every assessment that a study file asks for, on one grid, and writes the zonings, the combined "
         "hazard, maps, a verdict per working face and the report."
     )
+    example = {"input": "study.toml"}
     outputs = ZONING_OUTPUTS
 
     input: File = argument(
@@ -37,6 +38,7 @@ class Sample(Task):
         "faces, inrush cases, water samples and a study file. Everything made from it is marked as "
         "synthetic."
     )
+    example = {"output": "another_mine", "holes": 40}
     outputs = (
         Output("study", Kind.FILE, "Study file"),
         Output("boreholes", Kind.POINTS, "Boreholes with their factors"),

@@ -35,6 +35,7 @@ class TrainWaterClass(TrainTask, WaterClassOptions):
         "Learns the water-bearing class from the factors of pump-tested holes with KDE-Bayes, and scores it "
         "on holes that it has not seen. The plots show each factor's density by class."
     )
+    example = {"input": "boreholes_with_factors.gpkg", "target": "unit_inflow"}
 
     target: Column = changed(help="The unit inflow q in L/(s·m), or a class numbered from the driest.")
 
@@ -84,4 +85,5 @@ class WaterBearingZoning(MineTask, WaterBearingSection):
         "from their factors by KDE-Bayes, and shape the map only if that model beats guessing. Writes the "
         "boreholes, the zoning, polygons, areas, a map and a report with the validation."
     )
+    example = {"input": "boreholes_with_factors.gpkg", "boundary": "boundary.geojson", "cell_size": 100}
     outputs = ZONING_OUTPUTS + SKILL_OUTPUTS

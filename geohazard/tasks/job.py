@@ -8,7 +8,6 @@ from geohazard.declarations.kinds import OUTPUT_KINDS, Kind
 from geohazard.declarations.options import Task
 from geohazard.errors import OutputError
 from geohazard.results.job import Job
-from geohazard.results.result import Layer as Layer
 from geohazard.results.result import Result
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.questions import asking

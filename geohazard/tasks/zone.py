@@ -19,7 +19,6 @@ from geohazard.results.job import Job
 from geohazard.results.rasters import given_surface
 from geohazard.results.result import Result
 from geohazard.results.zones import holes_of, write_zones
-from geohazard.results.zones import zoning_layer as zoning_layer
 from geohazard.spatial import transforms
 from geohazard.spatial.zoning.overruling import no_safer_than
 from geohazard.spatial.zoning.rule import (

@@ -139,3 +139,18 @@ def test_results_plot_in_ground_coordinates(kriged):
         assert result.plot(axes) is axes
         assert axes.viewLim.contains(BOUNDARY.centroid.x, BOUNDARY.centroid.y)
         assert SYNTHETIC in axes.get_xlabel() or result is at_points
+
+
+def test_a_hazard_in_memory_equals_the_one_written_and_feeds_other_tasks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    holes = geohazard.factors(TABLES["logs"], collars=HOLES, seam="Seam 5", aquifer="Ordovician")
+    given = {"boundary": BOUNDARY, "faults": LAYERS["faults"], "faces": LAYERS["faces"], "cell_size": 100}
+    floor = geohazard.floor(holes, **given)
+    assert list(tmp_path.iterdir()) == [] and floor.files == {}
+    written = geohazard.floor(holes, **given, maps="none", report=False, output="floor")
+    with rasterio.open(written["zoning"]) as zones:
+        np.testing.assert_array_equal(floor.zoning.zones, zones.read(1))
+    assert {each.crs.to_epsg() for each in (floor.holes, floor.polygons, floor.faces)} == {4525}
+    again = geohazard.faces(floor, faces=LAYERS["faces"]).faces
+    assert again["verdict"].tolist() == floor.faces["verdict"].tolist()
+    assert SYNTHETIC in floor.plot(Figure().subplots()).get_xlabel() and "<img" in floor._repr_html_()
