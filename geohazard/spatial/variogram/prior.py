@@ -13,9 +13,9 @@ from geohazard.spatial.variogram.model import FIT, Variogram, correlate
 # Rough to smooth: each shape's prior probability, and the share of its range at which correlation halves.
 _SHAPES: dict[Shape, tuple[float, float]] = {
     ("exponential", FIT): (0.60, 0.231),
-    ("spherical", FIT): (0.20, 0.347),
-    ("matern", 1.5): (0.15, 0.323),
-    ("matern", 2.5): (0.04, 0.347),
+    ("spherical", FIT): (0.10, 0.347),
+    ("matern", 1.5): (0.24, 0.323),
+    ("matern", 2.5): (0.05, 0.347),
     ("gaussian", FIT): (0.01, 0.476),
 }
 # Normal priors, as (mean, standard deviation).
