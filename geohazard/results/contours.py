@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from geohazard.io.raster.surface import SurfaceRecord
-from geohazard.results.zones import holes_of
+from geohazard.results.rasters import holes_of
 from geohazard.spatial.contours import Contouring, Contours
 from geohazard.spatial.surface import Surface
 from geohazard.terms.schemes import USUAL_SCHEMES

@@ -5,12 +5,15 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from geohazard.errors import InputError
 from geohazard.io.raster.surface import SurfaceFile, SurfaceRecord, read_surface
 from geohazard.io.raster.zoning import ZoningFile, read_zoning
 from geohazard.spatial.surface import Surface
-from geohazard.spatial.zoning.rule import Zoning
+from geohazard.spatial.zoning.rule import NO_HOLES, Holes, Zoning
 from geohazard.terms.notices import Caption
+from geohazard.terms.schemes import Scheme
 from geohazard.terms.text import _
 
 
@@ -60,6 +63,13 @@ def given_zoning(source: Any) -> ZoningFile:
     if not isinstance(source, Zoning):
         raise InputError(_("Give a zoning: its file, or the result of 'zone' or of a study."))
     return ZoningFile(source, getattr(source, "caption", None) or Caption(_("Zones")), source.grid.crs)
+
+
+def holes_of(record: SurfaceRecord, scheme: Scheme | None = None) -> Holes:
+    if (points := record.points) is None:
+        return NO_HOLES
+    codes = scheme.classify(points.values) if scheme else np.zeros(len(points.xy), int)
+    return Holes(points.xy, np.array(points.names, object), points.measured, codes)
 
 
 def _placed(raster: Any, kind: type, crs: Any) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""How a result shows itself: as a map sheet, on a script's axes, and in a notebook."""
+"""How a ``Result`` shows itself: as a map sheet, on a script's axes, and in a notebook."""
 
 from base64 import b64encode
 from dataclasses import replace
@@ -12,14 +12,12 @@ from geohazard.report.maps.overlays import Overlays
 from geohazard.report.maps.plots import surface_sheet, zonings_sheet
 from geohazard.report.wording import surface_caption
 from geohazard.results.contours import contouring_of
-from geohazard.results.rasters import given_surface, given_zoning
-from geohazard.results.result import Result
-from geohazard.results.zones import holes_of
+from geohazard.results.rasters import given_surface, given_zoning, holes_of
 from geohazard.spatial.contours import Contouring
 from geohazard.terms.text import _
 
 
-def sheet_of(result: Result, subtitle: str | None = None, contouring: Contouring | None = None) -> ScaledPlot:
+def sheet_of(result: Any, subtitle: str | None = None, contouring: Contouring | None = None) -> ScaledPlot:
     """The map of the result's zoning, or else of its surface."""
     overlays = getattr(result, "overlays", Overlays())
     if "zoning" in result.kept:
@@ -38,7 +36,7 @@ def sheet_of(result: Result, subtitle: str | None = None, contouring: Contouring
     )
 
 
-def html(result: Result) -> str:
+def html(result: Any) -> str:
     """The summary, the map or the plots, and the head of the table."""
     plots = list(result.plots.values())
     if "map" not in result.plots and result.kept.keys() & {"zoning", "surface"}:
@@ -52,7 +50,7 @@ def html(result: Result) -> str:
     return "\n".join(parts)
 
 
-def plot(result: Result, axes: Any) -> Any:
+def plot(result: Any, axes: Any) -> Any:
     """The zoning, or else the surface, or else the first table with geometry."""
     mapped = result.kept.keys() & {"zoning", "surface"}
     rows = None if mapped else result.part("holes" if "holes" in result.kept else "table")

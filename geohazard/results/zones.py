@@ -8,18 +8,14 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from geohazard.io.raster.surface import SurfaceRecord
 from geohazard.io.raster.zoning import ZoningFile, beside, write_zoning
 from geohazard.report.wording import area_listing, rule_notes
 from geohazard.results.job import Job
 from geohazard.results.rasters import captioned
+from geohazard.results.rasters import holes_of as holes_of
 from geohazard.results.result import Layer, Result
-from geohazard.spatial.zoning.rule import (
-    NO_HOLES,
-    Holes,
-)
 from geohazard.spatial.zoning.shapes import marked_ground
-from geohazard.terms.schemes import NOT_ASSESSED, Scheme
+from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.text import _
 
 
@@ -86,10 +82,3 @@ def _polygon_layer(file: ZoningFile) -> pd.DataFrame:
     return GeoDataFrame(
         columns | ({"synthetic": True} if file.caption.synthetic else {}), geometry=pieces, crs=file.crs
     )
-
-
-def holes_of(record: SurfaceRecord, scheme: Scheme | None = None) -> Holes:
-    if (points := record.points) is None:
-        return NO_HOLES
-    codes = scheme.classify(points.values) if scheme else np.zeros(len(points.xy), int)
-    return Holes(points.xy, np.array(points.names, object), points.measured, codes)
