@@ -9,7 +9,9 @@ from geohazard.geology.water_classes import with_levels
 from geohazard.hazards.assessment import Findings, Outcome
 from geohazard.hazards.workings import Workings
 from geohazard.io.shapes import Shapes
+from geohazard.spatial.simulation.faces import FaceOutlook
 from geohazard.spatial.zoning.checks import chance_placement, face_verdicts, rank_correlation
+from geohazard.spatial.zoning.outlooks import face_outlooks
 from geohazard.spatial.zoning.rule import Zoning
 from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.skill import SIGNIFICANCE
@@ -36,15 +38,18 @@ def verdicts_on(outcome: Outcome, faces: Shapes) -> pd.DataFrame:
     return outcome.tables["faces"] if same else judge_faces(outcome.zoned, faces)
 
 
+def outlooks_on(zoning: Zoning, faces: np.ndarray) -> list[FaceOutlook]:
+    """For each polygon, its axis and the chance of hazardous ground along it."""
+    return face_outlooks(zoning, faces, _hazardous(zoning))
+
+
 def judge_faces(zoning: Zoning, faces: Shapes) -> pd.DataFrame:
-    """A verdict for each face. It is at risk where its worst zone is of a high hazard level."""
-    scheme, frame = zoning.scheme, face_verdicts(zoning, faces.geometries)
-    levels = np.array([0, *with_levels(scheme, None).levels])
+    """A verdict for each face. It is at risk where the verdict is of a high hazard level."""
+    scheme, frame = zoning.scheme, face_verdicts(zoning, faces.geometries, _hazardous(zoning))
     worst = frame["worst_zone"].to_numpy()
     in_worst = np.array([row.get(f"zone_{row['worst_zone']}_m2", np.nan) for row in frame.to_dict("records")])
     frame.insert(0, "face", faces.names)
     frame.insert(2, "verdict_name", [scheme.name(code) for code in frame["verdict"]])
-    frame.insert(3, "at_risk", levels[worst] >= AT_RISK_FROM_LEVEL)
     frame.insert(5, "worst_zone_name", [scheme.name(code or NOT_ASSESSED) for code in worst])
     frame["worst_share"] = in_worst / frame["area_m2"]
     frame["not_assessed_share"] = frame["not_assessed_m2"] / frame["area_m2"]
@@ -75,3 +80,8 @@ def check_records(
         kind = "few_flows" if np.isnan(rho) else "flows_agree" if chance < SIGNIFICANCE else "flows_silent"
         found.add(kind, rho=rho, p=chance)
     return frame.reset_index(drop=True), found
+
+
+def _hazardous(zoning: Zoning) -> np.ndarray:
+    """The classes of a high hazard level, and any that are worse than such a one."""
+    return np.maximum.accumulate(with_levels(zoning.scheme, None).levels) >= AT_RISK_FROM_LEVEL

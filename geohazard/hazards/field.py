@@ -12,9 +12,9 @@ from geohazard.errors import InputError
 from geohazard.hazards.mine import Mine
 from geohazard.spatial import transforms
 from geohazard.spatial.kriging.estimator import Kriging
+from geohazard.spatial.reach import Reach
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.variogram.model import Variogram
-from geohazard.spatial.zoning.rule import usual_reach
 from geohazard.terms.cache import remembered
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
@@ -36,7 +36,7 @@ class Field:
     """The same, as if each hole had not been drilled."""
     xy: np.ndarray
     """The holes that it rests on."""
-    reach: float
+    reach: Reach
 
     @property
     def residuals(self) -> np.ndarray:
@@ -100,7 +100,7 @@ class Interpolator:
         held, rows = at_holes.copy(), np.flatnonzero(known & mine.placed)
         if validation:
             held[:, rows[validation.rows]] = validation.predicted, validation.std
-        reach = max(usual_reach(mine.xy[rows]) if self.reach is None else self.reach, self.least_reach)
+        reach = Reach.of(mine.xy[rows], self.reach, self.least_reach)
         return Field(key, kriging, validation, values, at_holes, held, mine.xy[rows], reach)
 
 

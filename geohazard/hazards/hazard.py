@@ -1,6 +1,7 @@
 """The one route from kriged fields to a zoning: fit, validate, estimate tile by tile, hatch and zone."""
 
 import copy
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -19,6 +20,7 @@ from geohazard.spatial.cellwise import cellwise, gather, strips, thinned
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.tiles import map_tiles
 from geohazard.spatial.normal import Errors, Normal, class_chances
+from geohazard.spatial.simulation.map_error import MapError
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.zoning.rule import Holes, Rules, Zoning, blanked, explains_little, zone
@@ -134,14 +136,15 @@ class Hazard(Assessment):
     def conclude(self, rules: Rules) -> Outcome:
         outcome, mine, rasters = super().conclude(rules), self.mine, self.rasters
         chances, hatched = rasters["probabilities"], rasters["hatched"]
-        outcome.zoning = zone(
-            mine.grid, mine.boundary, self.scheme, chances, self.holes, rules, hatched, self.skilful
-        )
         at, held = (self.estimate(self.hole_sites(held_out)) for held_out in (False, True))
-        if at.margin:
-            self.evidence = [
-                (self.fields[key].kriging, self._slope(key, at, held)) for key in at.margin.slopes
-            ]
+        slopes = {key: self._slope(key, at, held) for key in at.margin.slopes} if at.margin else {}
+        if kriged := [key for key in slopes if key in self.fields]:
+            self.evidence = [(self.fields[key].kriging, slopes.pop(key)) for key in kriged]
+        # An error that is not a field's, such as a formula's, is the same all over a face.
+        error = MapError.of(self.evidence, shared=math.hypot(*slopes.values()))
+        outcome.zoning = zone(
+            mine.grid, mine.boundary, self.scheme, chances, self.holes, rules, hatched, self.skilful, error
+        )
         self.finish(outcome, {name: Mapped(rasters[name], each) for name, each in at.moments().items()})
         return outcome
 

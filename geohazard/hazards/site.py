@@ -14,8 +14,9 @@ from geohazard.hazards.mine import Mine
 from geohazard.io.shapes import read_polygons
 from geohazard.spatial.cellwise import thinned
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.reach import Reach
 from geohazard.spatial.siting import Belief, plan_holes
-from geohazard.spatial.zoning.rule import Rules, usual_reach
+from geohazard.spatial.zoning.rule import Rules
 from geohazard.terms.cache import remembered
 from geohazard.terms.text import _, listing
 from geohazard.terms.threads import one_blas_thread
@@ -97,11 +98,12 @@ def _lattice(ground: Any, count: int) -> np.ndarray:
 
 def _candidates(mine: Mine, section: SiteSection, planned: Any) -> np.ndarray:
     holes = mine.xy[mine.placed]
-    ground = planned.buffer(_MARGIN_IN_REACHES * usual_reach(holes)) & mine.boundary
+    reach = Reach.of(holes).usual
+    ground = planned.buffer(_MARGIN_IN_REACHES * reach) & mine.boundary
     if section.no_drilling is not None:
         barred = read_polygons(section.no_drilling, target_crs=mine.crs, near=holes).union()
         # Holes beside the barred ground have to serve it.
-        ground = ((ground | (planned & barred).buffer(usual_reach(holes))) & mine.boundary) - barred
+        ground = ((ground | (planned & barred).buffer(reach)) & mine.boundary) - barred
     xy = _lattice(ground, _CANDIDATES).round() if ground.area else np.empty((0, 2))
     xy = xy[shapely.contains_xy(ground, *xy.T) & (cKDTree(holes).query(xy)[0] >= section.spacing)]
     if not len(xy):

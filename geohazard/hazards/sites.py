@@ -83,9 +83,7 @@ class Sites:
         return field.kriging.predict_gaussian(self.xy)
 
     def _covered(self, field: Field) -> np.ndarray:
-        covered = np.isnan(self.xy[:, 0])
-        covered[~covered] = cKDTree(field.xy).query(self.xy[~covered])[0] <= field.reach
-        return covered
+        return np.isnan(self.xy[:, 0]) | field.reach.covers(self.xy)
 
 
 class Cells(Sites):
@@ -114,7 +112,7 @@ class Cells(Sites):
         return surface.gaussian_mean[self.inside], surface.gaussian_std[self.inside]
 
     def _covered(self, field: Field) -> np.ndarray:
-        return within(self.tile, field.xy, field.reach)[self.inside]
+        return within(self.tile, field.xy, field.reach.distances)[self.inside]
 
 
 class AtHoles(Sites):

@@ -34,6 +34,12 @@ def rule_notes(zoning: Zoning) -> list[str]:
         notes.append(_("Ground that any component leaves out is not assessed, unless another is very high."))
     elif rules.reach is None:
         notes.append(_("Ground far from the boreholes used is not assessed. It is not safe ground."))
+    elif rules.longest_reach:
+        far = _(
+            "Ground more than {reach:g} m from the boreholes used, or up to {longest:g} m where they are "
+            "sparse, is not assessed. It is not safe ground."
+        )
+        notes.append(far.format(reach=rules.reach, longest=rules.longest_reach))
     elif math.isfinite(rules.reach):
         far = _(
             "Ground more than {reach:g} m from the boreholes used is not assessed. It is not safe ground."

@@ -7,6 +7,7 @@ from geohazard.hazards.assessment import Findings
 from geohazard.hazards.workings import Workings
 from geohazard.report.chapter import Listing
 from geohazard.report.maps.overlays import Features, Overlays
+from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.text import N_, _, listing
 
 _RECORDS = {
@@ -37,11 +38,14 @@ def overlays_of(workings: Workings) -> Overlays:
 def face_listing(verdicts: pd.DataFrame) -> Listing:
     labels = {
         "face": _("Working face"),
+        "verdict_name": _("Verdict"),
         "worst_zone_name": _("Worst zone"),
         "worst_share": _("Share in it"),
         "not_assessed_share": _("Not assessed"),
         "chance_of_worst": _("Chance that it is as bad"),
-        "confidence": _("Confidence that it is no worse"),
+        "confidence": _("Confidence that no part is worse"),
+        "chance_hazardous": _("Chance of hazardous ground"),
+        "hazardous_length_m": _("Expected length of it (m)"),
         "nearest_hole": _("Nearest borehole"),
         "nearest_hole_m": _("Distance (m)"),
     }
@@ -52,9 +56,8 @@ def face_sentences(faces: pd.DataFrame) -> list[str]:
     at_risk = faces[faces["at_risk"]].sort_values(
         ["worst_zone", "worst_share"], ascending=False, kind="stable"
     )
-    named = [
-        f"{face} ({zone})" for face, zone in zip(at_risk["face"], at_risk["worst_zone_name"], strict=True)
-    ]
+    zones = at_risk["verdict_name"].where(at_risk["verdict"] < NOT_ASSESSED, at_risk["worst_zone_name"])
+    named = [f"{face} ({zone})" for face, zone in zip(at_risk["face"], zones, strict=True)]
     if named:
         sentences = [
             _("{count} of {total} working faces are at risk: {faces}.").format(
@@ -67,6 +70,16 @@ def face_sentences(faces: pd.DataFrame) -> list[str]:
                 total=len(faces)
             )
         ]
+    if len(
+        as_a_whole := at_risk["face"][
+            (at_risk["verdict"] > at_risk["worst_zone"]) & at_risk["confidence"].notna()
+        ]
+    ):
+        whole = _(
+            "These verdicts are worse than any zone shown in the face, since the accepted risk holds for the "
+            "face as a whole: {faces}."
+        )
+        sentences.append(whole.format(faces=listing(as_a_whole, most=20)))
     if len(unknown := faces["face"][faces["not_assessed_m2"] > 0]):
         sentences.append(
             _("These faces include ground that is not assessed, which is not safe ground: {faces}.").format(

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import shapely
 from contourpy import contour_generator
-from scipy.spatial import cKDTree
 
 from geohazard.errors import InputError, LimitError
 from geohazard.spatial import transforms
+from geohazard.spatial.reach import Reach
 from geohazard.spatial.surface import Surface
-from geohazard.spatial.zoning.rule import explains_little, usual_reach
+from geohazard.spatial.zoning.rule import explains_little
 from geohazard.terms.text import _
 
 MOST_LEVELS = 200
@@ -125,7 +125,7 @@ class Contours:
                 )
             doubtful |= explains_little(surface.gaussian_std[at], float(scaled.var()))
         if len(self._xy) > 1:
-            doubtful |= cKDTree(self._xy).query(xy)[0] > usual_reach(self._xy)
+            doubtful |= ~Reach.of(self._xy).covers(xy)
         return ~doubtful
 
     def _clipped(self, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -27,14 +27,14 @@ class Reach:
     usual: float
 
     @classmethod
-    def of(cls, xy: np.ndarray, given: float | None = None) -> Self:
+    def of(cls, xy: np.ndarray, given: float | None = None, least: float = 0.0) -> Self:
         """A quarter more than the spacing: the distance to the second and third nearest holes.
 
         A cluster counts once and the mine's usual spacing holds for every hole, so infill drilling takes
         no ground away. A district that is drilled more thinly has its own spacing; a lone hole does not.
         """
         if given is not None or len(xy) < 2:
-            return cls(xy, np.full(len(xy), given or 0.0), given or 0.0)
+            return cls(xy, np.full(len(xy), max(given or 0.0, least)), given or 0.0)
         sites = _declustered(xy)
         spacings = _spacings(sites)
         usual, tree = _usual(spacings), cKDTree(sites)
@@ -42,13 +42,13 @@ class Reach:
         thinner = np.maximum(np.median(spacings[around], axis=1) / (usual or 1), 1)
         steps = np.floor(np.log(thinner) / np.log(_STEP)).astype(int)
         ladder = [float(f"{_SPACINGS_IN_REACH * usual * _STEP**step:.2g}") for step in range(steps.max() + 1)]
-        return cls(xy, np.take(ladder, steps[tree.query(xy)[1]]), ladder[0])
+        return cls(xy, np.take(ladder, steps[tree.query(xy)[1]]).clip(least), ladder[0])
 
-    def covers(self, xy: np.ndarray, least: float = 0.0) -> np.ndarray:
-        """Whether each position is within the reach of some hole, or within ``least`` metres of one."""
+    def covers(self, xy: np.ndarray) -> np.ndarray:
+        """Whether each position is within the reach of some hole."""
         covered, placed = np.zeros(len(xy), bool), np.isfinite(xy).all(axis=1)
         for distance in np.unique(self.distances):
-            rows, bound = placed & ~covered, max(distance, least) * (1 + 1e-9)
+            rows, bound = placed & ~covered, distance * (1 + 1e-9)
             gaps = cKDTree(self.xy[self.distances == distance]).query(xy[rows], distance_upper_bound=bound)[0]
             covered[rows] = np.isfinite(gaps)
         return covered

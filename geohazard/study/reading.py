@@ -16,7 +16,8 @@ from geohazard.hazards.workings import Workings
 from geohazard.io.points import locate
 from geohazard.io.table import Table, read_table
 from geohazard.spatial.grid import Grid
-from geohazard.spatial.zoning.rule import check_size, usual_reach
+from geohazard.spatial.reach import Reach
+from geohazard.spatial.zoning.rule import check_size
 from geohazard.study.aquifers import mixed_aquifers, rows_where
 from geohazard.study.plan import Entry, Study
 from geohazard.study.workings import read_workings
@@ -169,6 +170,6 @@ def _constant(table: Table, key: str, text: str) -> float:
 
 def _ground_around_holes(table: Table, xy: np.ndarray) -> Any:
     xy = xy[~np.isnan(xy[:, 0])]
-    if not (margin := usual_reach(xy) / 2):
+    if not (margin := Reach.of(xy).usual / 2):
         raise table.source.error(_("A map needs boreholes at three or more different positions."))
     return shapely.multipoints(xy).convex_hull.buffer(margin, quad_segs=4)

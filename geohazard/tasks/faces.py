@@ -9,6 +9,7 @@ from geohazard.results.faces import write_faces
 from geohazard.results.job import Job
 from geohazard.results.rasters import captioned, given_zoning
 from geohazard.results.result import Result
+from geohazard.spatial.zoning.outlooks import is_bound
 from geohazard.study.workings import read_workings
 from geohazard.terms.text import _
 
@@ -23,6 +24,14 @@ def run(task: Faces, job: Job) -> Result:
         raster = task.input if isinstance(task.input, Path) else None
         write_faces(faces, verdicts, zoning, task.output, job, result, raster)
         result.summary += face_sentences(verdicts)
+        result.values["cautious_bound"] = is_bound(zoning)
+        if is_bound(zoning):
+            result.summary.append(
+                _(
+                    "This zoning does not record all that a whole face's chances rest on, so they are "
+                    "cautious bounds. A run that is given the faces has the exact ones."
+                )
+            )
     records, found = check_records(zoning, workings)
     result.summary += record_sentences(found)
     result.values["records"] = records.to_dict("records")

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from geohazard.results.rasters import given_surface
 from geohazard.results.result import Result
 from geohazard.results.zones import holes_of, write_zones
 from geohazard.spatial import transforms
+from geohazard.spatial.simulation.map_error import MapError
 from geohazard.spatial.zoning.overruling import no_safer_than
 from geohazard.spatial.zoning.rule import (
     Rules,
@@ -79,7 +81,9 @@ def run(task: Zone, job: Job) -> Result:
         levels = with_levels(scheme, None).levels
         probabilities, holes = no_safer_than(check, probabilities, holes, levels)
         vague = vague | check.vague
-    zoning = zone(surface.grid, boundary, scheme, probabilities, holes, rules, vague)
+    zoning = zone(
+        surface.grid, boundary, scheme, probabilities, holes, rules, vague, error=_error(record, bool(checks))
+    )
     for alert in caption.alerts:
         warnings.warn(alert, NoSkillWarning if alert in of_skill else DataWarning, stacklevel=2)
     job.progress(_("Zoning"), 1, 2)
@@ -119,6 +123,14 @@ def _checks(task: Zone, file: SurfaceFile, record: SurfaceRecord, caption: Capti
             )
         )
     return checks if whole else ()
+
+
+def _error(record: SurfaceRecord, overruled: bool) -> MapError | None:
+    """None if the surface does not record how its errors hang together."""
+    with suppress(KeyError, TypeError, ValueError):
+        error = MapError.from_dict((record.settings or {})["error"])
+        return replace(error, whole=error.whole and not overruled)
+    return None
 
 
 def _scheme(task: Zone, record: SurfaceRecord) -> Scheme:

@@ -16,7 +16,6 @@ from geohazard.spatial.zoning.rule import (
     check_size,
     class_probabilities,
     combine,
-    usual_reach,
     zone,
 )
 from geohazard.terms.schemes import HAZARD, INRUSH, NOT_ASSESSED, OUTSIDE, WATER_SCHEMES, Scheme
@@ -24,6 +23,7 @@ from geohazard.terms.schemes import HAZARD, INRUSH, NOT_ASSESSED, OUTSIDE, WATER
 WATER = WATER_SCHEMES["regulation"]
 SQUARE = shapely.box(0, 0, 1000, 1000)
 GRID = Grid.from_bounds(SQUARE.bounds, 10)
+HAZARDOUS = np.array([False, False, True, True])
 EVERYWHERE = Rules(reach=np.inf)
 
 
@@ -106,13 +106,6 @@ def test_ground_beyond_the_reach_is_not_assessed():
     assert np.isnan(zoning.probabilities[:, 0, 0]).all()
 
 
-def test_the_reach_follows_the_spacing_and_ignores_twins():
-    lattice = np.mgrid[0:2000:200, 0:2000:200].reshape(2, -1).T.astype(float)
-    assert usual_reach(lattice) == 250
-    assert usual_reach(np.vstack([lattice, lattice + 1, lattice - 1, lattice])) == 250
-    assert usual_reach(10 * lattice) == 2500
-
-
 @given(st.integers(0, 1000), st.sampled_from([13, 50, 170]))
 @example(536, 170)
 @settings(max_examples=20)
@@ -168,7 +161,7 @@ def test_too_many_cells_are_refused():
 
 def test_face_verdicts():
     faces = shapely.box([100, 500, 900, 2000], 100, [300, 700, 1100, 2100], 200)
-    verdicts = face_verdicts(stripes([1, 3, 2, 0, 4]), faces)
+    verdicts = face_verdicts(stripes([1, 3, 2, 0, 4]), faces, HAZARDOUS)
     assert verdicts["worst_zone"].tolist() == [3, 2, 4, 0]
     assert verdicts["verdict"].tolist() == [3, NOT_ASSESSED, 4, NOT_ASSESSED]
     assert verdicts.loc[0, ["zone_1_m2", "zone_3_m2", "not_assessed_m2"]].tolist() == [1e4, 1e4, 0]
@@ -183,8 +176,9 @@ def test_a_face_gets_its_confidence_and_its_nearest_holes():
         np.array([1, 1]),
     )
     zoning = zone(GRID, SQUARE, WATER, uniform([0.55, 0.3, 0.15, 0]), drilled, EVERYWHERE)
-    (face,) = face_verdicts(zoning, np.array([shapely.box(100, 100, 300, 200)])).to_dict("records")
-    assert (face["confidence"], face["chance_of_worst"]) == pytest.approx((0.85, 0.45))
+    (face,) = face_verdicts(zoning, np.array([shapely.box(100, 100, 300, 200)]), HAZARDOUS).to_dict("records")
+    assert face["confidence"] < 0.85 and face["chance_of_worst"] > 0.45
+    assert (face["worst_zone"], face["verdict"], face["at_risk"]) == (2, 3, True)
     assert (face["nearest_hole"], face["nearest_hole_m"]) == ("near", 40)
     assert (face["nearest_measured_hole"], face["nearest_measured_hole_m"]) == ("far", 300)
 

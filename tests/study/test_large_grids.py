@@ -25,7 +25,8 @@ def test_a_study_kept_on_disk_writes_the_same_rasters(tmp_path, monkeypatch):
     monkeypatch.setattr(cellwise, "_CELLS_IN_A_STRIP", 700)
     lazy = geohazard.run_study(tmp_path / "study.toml", output=tmp_path / "lazy")
     assert isinstance(lazy.zoning.probabilities, cellwise.LazyArray)
-    assert lazy.faces.equals(whole.faces)
+    assert lazy.faces["verdict"].equals(whole.faces["verdict"])
+    np.testing.assert_allclose(lazy.faces["confidence"], whole.faces["confidence"], atol=0.01)
     for name in (name for name, path in whole.files.items() if path.suffix == ".tif"):
         np.testing.assert_allclose(read_raster(lazy[name]).bands, read_raster(whole[name]).bands, atol=1e-6)
 

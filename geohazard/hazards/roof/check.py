@@ -89,7 +89,7 @@ class Roof(Hazard):
             "clearance": rock - linearised(needed, lift),
             "chance_reached": chance,
         }
-        return Estimate(class_chances([chance]), rock.std, quantities, quantities["clearance"])
+        return Estimate(class_chances([chance]), rock.std, quantities, quantities["clearance"] * -1)
 
     def finish(self, outcome: Outcome, mapped: dict[str, Mapped]) -> None:
         reach, water, scheme = outcome.zoned, self.needed("water_bearing"), self.crossed_scheme
@@ -150,8 +150,14 @@ def _crossed(reach: Zoning, water: Zoning | None, scheme: Scheme) -> Zoning:
     reached, levels = reach.zones == _REACHED, np.array(water.scheme.levels if water else ())
     wetness = np.minimum(levels_of(water), _WETTEST) if water else np.uint8(_WETTEST)
     unsure = water.vague | (water.zones == NOT_ASSESSED) if water else True
-    return replace(
-        reach,
+    parts, codes = [reach], [[0, 1, 1 + _WETTEST]]
+    if water:
+        parts.append(water)
+        codes.append([1 + _WETTEST, *(1 + np.minimum(levels, _WETTEST)).tolist()])
+    return reach.composed(
+        parts,
+        codes,
+        worst_governs=False,
         scheme=scheme,
         zones=np.where(reached, 1 + wetness, reach.zones),
         probabilities=cellwise(joint, *(each.probabilities for each in (reach, water) if each)),

@@ -11,6 +11,7 @@ import shapely
 
 from geohazard.errors import DataWarning, InputError
 from geohazard.io.raster.geotiff import Raster, open_raster, read_raster, write_raster
+from geohazard.spatial.simulation.map_error import MapError
 from geohazard.spatial.zoning.rule import Holes, Rules, Zoning
 from geohazard.terms.notices import Caption
 from geohazard.terms.plain import plain
@@ -46,6 +47,9 @@ def write_zoning(file: ZoningFile, path: Path, stage: Callable[[Path], Path]) ->
             "boundary": None if zoning.boundary is None else zoning.boundary.wkb_hex,
         }
     )
+    stored = (error.to_dict() for error in zoning.errors)
+    # The components' own probabilities are not stored, so a composed zoning is never whole.
+    record["errors"] = [error | {"whole": error["whole"] and not zoning.made_of} for error in stored if error]
     classes = {code: (label, colour) for code, label, colour in scheme.legend()}
     mark = {"synthetic": file.caption.synthetic}
     place = zoning.grid, file.crs
@@ -80,6 +84,7 @@ def read_zoning(path: Path) -> ZoningFile:
             name: np.array(stored["holes"][name], dtype) for name, dtype in types.items()
         }
         holes["xy"] = holes["xy"].reshape(-1, 2)
+        errors = tuple(map(MapError.from_dict, stored.get("errors", ())))
         boundary = shapely.from_wkb(stored["boundary"], on_invalid="ignore")
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(
@@ -94,7 +99,8 @@ def read_zoning(path: Path) -> ZoningFile:
         warnings.warn(missing, DataWarning, stacklevel=2)
         caption.alerts.append(missing)
         bands = raster.grid.full(np.nan, np.float32, bands=len(scheme) + 2)
-    zoning = Zoning(raster.grid, scheme, boundary, Holes(**holes), rules, zones, bands[1:-1], bands[-1] == 1)
+    chances, hatched = bands[1:-1], bands[-1] == 1
+    zoning = Zoning(raster.grid, scheme, boundary, Holes(**holes), rules, zones, chances, hatched, errors)
     return ZoningFile(zoning, caption, raster.crs)
 
 

@@ -33,6 +33,8 @@ class MapError:
     """Of its tails."""
     shared: float = 0.0
     """The standard deviation of a further error that is the same all over a face, such as a formula's."""
+    whole: bool = True
+    """False where some of it is guessed or was not stored, so that chances must err toward danger."""
 
     @classmethod
     def of(cls, evidence: Sequence[tuple[Any, float]], shared: float = 0.0) -> Self | None:
@@ -46,13 +48,7 @@ class MapError:
         """For a map that does not say: rough, and unrelated from one hole to the next."""
         spacing = extent(holes) / math.sqrt(2 * len(holes)) if len(holes) else 0.0
         length = float(np.clip(spacing, *_GUESSED_RANGES_M))
-        far_away = near + 100 * length * np.column_stack([np.arange(1, 41), np.zeros(40)])
-        return cls(((Kriging(Variogram("exponential", length, 1, 0)).fit(far_away, np.zeros(40)), 1.0),))
-
-    @property
-    def storable(self) -> bool:
-        """Whether ``to_dict`` holds all of it. It leaves out faults and wild holes."""
-        return not any(kriging.solver.effects for kriging, _slope in self.parts)
+        return cls(((unconditioned(Variogram("exponential", length, 1, 0), near), 1.0),), whole=False)
 
     def on(self, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
         """The Cholesky factor of its correlation, and the score by which it peaks higher between points."""
@@ -83,12 +79,24 @@ class MapError:
             "parts": [_record(kriging) | {"slope": slope} for kriging, slope in self.parts],
             "freedom": self.freedom if math.isfinite(self.freedom) else None,
             "shared": self.shared,
+            "whole": self.whole and not any(kriging.solver.effects for kriging, _slope in self.parts),
         }
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         parts = tuple((_rebuilt(part), float(part["slope"])) for part in stored["parts"])
-        return cls(parts, Tails(float(stored["freedom"] or math.inf)).freedom, float(stored["shared"]))
+        return cls(
+            parts,
+            Tails(float(stored["freedom"] or math.inf)).freedom,
+            float(stored["shared"]),
+            bool(stored["whole"]),
+        )
+
+
+def unconditioned(variogram: Variogram, near: np.ndarray) -> Kriging:
+    """A kriging whose error is the whole field, as all of its holes are far away."""
+    far_away = near + 20 * variogram.range * np.outer(np.arange(1, 21), [1, 0])
+    return Kriging(variogram).fit(far_away, np.zeros(len(far_away)))
 
 
 def correlation_among(errors: Sequence[MapError]) -> np.ndarray:
@@ -120,7 +128,7 @@ def _midpoint_variance(variogram: Variogram, lengths: Sequence[float]) -> np.nda
 def _record(kriging: Any) -> dict[str, Any]:
     samples = kriging.data_.samples
     return {
-        "variogram": kriging.variogram_.to_dict(),
+        "variogram": dict(sorted(kriging.variogram_.to_dict().items())),
         "trend": getattr(kriging, "trend_", "none"),
         "holes": np.column_stack(
             [samples.xy, np.sqrt(kriging.solver.error * kriging.variogram_.sill)]

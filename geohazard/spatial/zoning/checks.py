@@ -1,10 +1,14 @@
 """Sets a zoning beside the workings: what each face lies in, and whether the records agree with the zones."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import shapely
 from scipy.special import stdtr
 
+from geohazard.spatial.simulation.faces import FaceOutlook
+from geohazard.spatial.zoning.outlooks import face_outlooks
 from geohazard.spatial.zoning.rule import Zoning
 from geohazard.terms.schemes import NOT_ASSESSED
 
@@ -25,29 +29,22 @@ def face_areas(zoning: Zoning, faces: np.ndarray) -> pd.DataFrame:
     return areas.mask(areas.le(_SLIVER * whole, axis=0), 0.0)
 
 
-def face_verdicts(zoning: Zoning, faces: np.ndarray) -> pd.DataFrame:
-    """A row for each face.
+def face_verdicts(zoning: Zoning, faces: np.ndarray, hazardous: np.ndarray) -> pd.DataFrame:
+    """A row for each face. ``hazardous`` marks the classes that put a face at risk.
 
-    ``worst_zone`` is 0 where none of it is assessed. ``verdict`` is the same, but not assessed where any of
-    the face is, unless the rest is already of the top class. ``confidence`` is the chance that the ground is
-    no worse than the worst zone, in the face's least sure cell; ``chance_of_worst`` is the chance that it is
-    as bad as that, in the likeliest cell.
+    ``worst_zone`` is the worst that the map shows in it, or 0. ``confidence`` is the chance that no part is
+    worse, and ``chance_of_worst`` that some part is as bad. ``verdict`` is the safest class whose chance of
+    being exceeded anywhere is within the risk. It is not assessed where any of the face is, unless the rest
+    is already of the top class.
     """
     areas, top = face_areas(zoning, faces), len(zoning.scheme)
     worst = ((areas.iloc[:, :top] > 0) * np.arange(1, top + 1)).max(axis=1).to_numpy()
-    unknown = (areas[NOT_ASSESSED] > 0) & (worst < top)
-    chances = np.array(
-        [_chances(zoning, face, code) for face, code in zip(faces, worst, strict=True)]
-    ).reshape(-1, 3)
-    verdicts = pd.DataFrame(
-        {
-            "verdict": np.where(unknown, NOT_ASSESSED, worst),
-            "worst_zone": worst,
-            "confidence": np.where(unknown, np.nan, chances[:, 0]),
-            "chance_of_worst": chances[:, 1],
-            "hatched_share": chances[:, 2],
-        }
-    )
+    outlooks = face_outlooks(zoning, faces, hazardous)
+    rows = [_verdict(zoning, *each, hazardous) for each in zip(faces, worst, outlooks, strict=True)]
+    verdicts = pd.DataFrame(rows)
+    unknown = (areas[NOT_ASSESSED] > 0) & (verdicts["verdict"] < top)
+    verdicts.loc[unknown, "verdict"] = NOT_ASSESSED
+    verdicts.loc[(areas[NOT_ASSESSED] > 0) & (worst < top), "confidence"] = np.nan
     for prefix, holes in (
         ("nearest", zoning.holes),
         ("nearest_measured", zoning.holes[zoning.holes.measured]),
@@ -86,14 +83,36 @@ def rank_correlation(zones: np.ndarray, flows: np.ndarray) -> tuple[float, float
     return rho, float(stdtr(freedom, -rho * np.sqrt(freedom / max(1 - rho**2, 1e-12))))
 
 
-def _chances(zoning: Zoning, face: shapely.Geometry, worst: int) -> tuple[float, float, float]:
-    if not worst:
-        return np.nan, np.nan, np.nan
-    window, cells = zoning.cells_in(face)
+def _verdict(
+    zoning: Zoning, face: shapely.Geometry, worst: int, outlook: FaceOutlook, hazardous: np.ndarray
+) -> dict[str, Any]:
+    """Of the face's assessed ground. The chances are NaN where the zoning has none there."""
+    window, cells = zoning.cells_in(face) if worst else ((slice(0), slice(0)), np.zeros((0, 0), bool))
     cells &= zoning.zones[window] <= worst
-    probabilities = zoning.probabilities[:, window[0], window[1]][:, cells].astype(float)
-    probabilities = probabilities[:, np.isfinite(probabilities).all(axis=0)]
-    if not probabilities.size:
-        return np.nan, np.nan, np.nan
-    no_worse, as_bad = probabilities[:worst].sum(axis=0), probabilities[worst - 1 :].sum(axis=0)
-    return min(no_worse.min(), 1), min(as_bad.max(), 1), float(zoning.vague[window][cells].mean())
+    chances = (
+        zoning.probabilities[:, window[0], window[1]][:, cells].astype(float) if worst else np.empty((0, 0))
+    )
+    at_most = chances[:, np.isfinite(chances).all(axis=0)].cumsum(axis=0)
+    known = 1.0 if at_most.size else np.nan
+    # No face is surer than its least sure cell, which also catches what lies between the simulated points.
+    no_worse = np.minimum(outlook.no_worse, at_most.min(axis=1)) if at_most.size else outlook.no_worse * known
+    no_worse = np.r_[0, no_worse[:-1].clip(0, 1), known]
+    holes = zoning.holes[zoning.holes.measured & shapely.intersects_xy(face, *zoning.holes.xy.T)]
+    no_worse[: holes.codes.max(initial=0)] *= 0
+    verdict = max(worst, int((1 - no_worse > zoning.rules.risk + 1e-6).sum())) if worst else 0
+    row = {
+        "verdict": verdict,
+        "at_risk": bool(verdict and hazardous[verdict - 1]),
+        "worst_zone": worst,
+        "confidence": known * no_worse[worst],
+        "chance_of_worst": known * (1 - no_worse[worst - 1]),
+        "chance_hazardous": known * (1 - no_worse[(~hazardous).sum()]),
+    }
+    for name, sizes in {"hazardous_m2": outlook.area, "hazardous_length_m": outlook.length}.items():
+        row |= dict(zip((name, f"{name}_low", f"{name}_high"), known * sizes.round(), strict=True))
+    stretches = outlook.stretches(zoning.rules.risk)
+    return row | {
+        "length_m": round(outlook.axis.length),
+        "hazardous_stretches": "; ".join(f"{start:.0f}-{end:.0f}" for start, end in stretches),
+        "hatched_share": float(zoning.vague[window][cells].mean()) if at_most.size else np.nan,
+    }

@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from geohazard.errors import InputError, LimitError
 from geohazard.spatial.cellwise import Window, cellwise
 from geohazard.spatial.grid import Grid
-from geohazard.spatial.samples import clusters, twin_distance
+from geohazard.spatial.reach import Reach
+from geohazard.spatial.simulation.map_error import MapError
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.shapes import outlines
 from geohazard.terms.defaults import GUARD_RADIUS, RISK
@@ -26,7 +26,6 @@ from geohazard.terms.text import _
 MOST_CELLS = 25_000_000
 LEAST_EXPLAINED = 0.2
 """Ground is hatched where the surface explains less than this share of the variance."""
-_SPACINGS_IN_REACH = 1.25
 _DISCS_AT_ONCE = 256
 
 
@@ -55,10 +54,22 @@ class Rules:
     guard_radius: float = GUARD_RADIUS
     reach: float | None = None
     """Ground farther than this from every hole is not assessed. None follows the hole spacing."""
+    longest_reach: float | None = None
+    """Set by a zoning in which thinly drilled districts reach farther than the usual ``reach``."""
 
     def __post_init__(self) -> None:
         if not 0 < self.risk < 1:
             raise InputError(_("The risk is a chance between 0 and 1, as in 0.2."))
+
+
+@dataclass(frozen=True, eq=False)
+class Composition:
+    """Zonings laid over each other, of which the worst or the best governs."""
+
+    parts: tuple["Zoning", ...]
+    codes: tuple[tuple[int, ...], ...]
+    """For each part, the class that it gives where it is not assessed, then those of its own classes."""
+    worst_governs: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +86,15 @@ class Zoning:
     """(classes, rows, columns), NaN where the ground is not assessed. A lazy array on a very large grid."""
     vague: np.ndarray
     """Where the surface adds little to the mine-wide class shares."""
+    errors: tuple[MapError, ...] = ()
+    """How its chances hang together in space, for the faces: one for each kriged component."""
+    made_of: Composition | None = None
+
+    def composed(self, parts: Sequence["Zoning"], codes: Any, worst_governs: bool, **own: Any) -> "Zoning":
+        """This zoning's ground with other zones, which come from laying these parts over each other."""
+        errors = tuple(error for part in parts for error in part.errors)
+        made_of = Composition(tuple(parts), tuple(map(tuple, codes)), worst_governs)
+        return replace(self, errors=errors, made_of=made_of, **own)
 
     @property
     def assessed(self) -> np.ndarray:
@@ -157,18 +177,6 @@ def explains_little(std: np.ndarray, variance: float) -> np.ndarray:
     return std**2 > (1 - LEAST_EXPLAINED) * variance
 
 
-def usual_reach(xy: np.ndarray) -> float:
-    """A quarter more than the usual distance to the third nearest hole, twins counting once.
-
-    Within a field of holes placed at random, about 2 % of the ground is farther than this from all of them.
-    """
-    if len(xy) < 2:
-        return 0.0
-    distinct = xy[np.unique(clusters(xy, twin_distance(xy)), return_index=True)[1]]
-    third = cKDTree(distinct).query(distinct, k=[min(4, len(distinct))])[0]
-    return float(f"{_SPACINGS_IN_REACH * np.median(third):.2g}")
-
-
 def zone(
     grid: Grid,
     boundary: Any,
@@ -178,6 +186,7 @@ def zone(
     rules: Rules,
     vague: np.ndarray | bool = False,
     skilful: bool = True,
+    error: MapError | None = None,
 ) -> Zoning:
     """Apply the rule. Cells whose probabilities are NaN are not assessed. A reach of infinity covers all.
 
@@ -188,7 +197,9 @@ def zone(
         exceeded = np.cumsum(chances[:0:-1], axis=0) > rules.risk + 1e-6
         return (1 + exceeded.sum(axis=0, dtype=np.uint8)) * np.isfinite(chances).all(axis=0)
 
-    rules = rules if rules.reach is not None else replace(rules, reach=usual_reach(holes.xy))
+    reach = Reach.of(holes.xy, rules.reach)
+    longest = float(reach.distances.max(initial=0))
+    rules = replace(rules, reach=reach.usual, longest_reach=longest if longest > reach.usual else None)
     zones = np.asarray(cellwise(safest_within_risk, probabilities))
     inside, known, guarded = grid.mask(boundary, all_touched=True), zones > 0, grid.full(False, bool)
 
@@ -199,12 +210,13 @@ def zone(
         zones[near] = np.maximum(zones[near], code)
         guarded |= near
 
-    assessed = known & (guarded | within(grid, holes.xy, rules.reach or 0.0))
+    assessed = known & (guarded | within(grid, holes.xy, reach.distances) | (reach.usual == math.inf))
     assessed = inside & (assessed | (guarded & (zones == len(scheme))))
     zones[~assessed] = NOT_ASSESSED
     zones[~inside] = OUTSIDE
     hatched = (vague | (not skilful)) & assessed & ~guarded
-    return Zoning(grid, scheme, boundary, holes, rules, zones, blanked(probabilities, assessed), hatched)
+    probabilities, errors = blanked(probabilities, assessed), (error,) if error else ()
+    return Zoning(grid, scheme, boundary, holes, rules, zones, probabilities, hatched, errors)
 
 
 def blanked(values: Any, kept: np.ndarray) -> Any:
@@ -257,11 +269,13 @@ def combine(parts: Sequence[Zoning]) -> Zoning:
     probabilities = blanked(cellwise(joint, *(part.probabilities for part in parts)), zones <= top)
     vague = np.array([part.vague for part in parts])
     settled = ((levels == top) & ~vague).any(axis=0)
-    return replace(
-        parts[0],
+    return parts[0].composed(
+        parts,
+        [(0, *part.scheme.levels) for part in parts],
+        worst_governs=True,
         scheme=HAZARD,
         holes=_all_holes(parts),
-        rules=replace(parts[0].rules, reach=None),
+        rules=replace(parts[0].rules, reach=None, longest_reach=None),
         zones=zones,
         probabilities=probabilities,
         vague=vague.any(axis=0) & ~settled & (zones <= top),

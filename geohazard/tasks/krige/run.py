@@ -23,6 +23,7 @@ from geohazard.results.result import Layer, Result
 from geohazard.results.rows import add_rows
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.tiles import map_tiles
+from geohazard.spatial.simulation.map_error import MapError
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.tails import Tails
 from geohazard.study.holes.column import governing_rows
@@ -178,6 +179,8 @@ def _record(column: Column, points: Points, method: Interpolation, result: Resul
         return record
     used = np.isfinite(column.values) & np.isfinite(column.xy).all(axis=1)
     measured = np.full(used.sum(), not column.predicted)
+    if method.kriging and (error := MapError.of([(method.kriging, 1.0)])):
+        record = replace(record, settings={"error": error.to_dict()})
     holes = SurfacePoints(column.xy[used], column.values[used], list(column.names[used]), measured)
     return replace(record, field=column.header, unit=column.unit, term=column.term, points=holes)
 
