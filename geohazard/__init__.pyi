@@ -439,33 +439,6 @@ def simulate(
     what a kriged surface cannot say: how large an area is over a limit, or whether any is.
     """
 
-def contours(
-    input: PathName | Surface | Zoning | Result,
-    *,
-    interval: float | None = None,
-    limits: Sequence[float] | ndarray | float | str | None = None,
-    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
-    scale: float | None = None,
-    mine_name: str | None = None,
-    seam_name: str | None = None,
-    sheet_date: str | None = None,
-    faults: Data | Result | None = None,
-    faces: Data | Result | None = None,
-    inrush_points: Data | Result | None = None,
-    map_title: str | None = None,
-    levels: Sequence[float] | ndarray | float | str | None = None,
-    output: PathName | None = None,
-    lines: PathName | None = None,
-    grid: PathName | None = None,
-    progress: Progress = ...,
-) -> Result:
-    """Draw a contour plan.
-
-    Draws a surface as labelled contours with each borehole's value, as a sheet or a CAD drawing. The lines
-    break at faults, and are dashed where they cannot be trusted. They can also be written as a layer, and the
-    surface as a Surfer grid.
-    """
-
 def inrush_zoning(
     input: Data | Result,
     *,
@@ -503,16 +476,25 @@ def inrush_zoning(
     crs: str | int | CRS | None = None,
     drainage_holes: Data | Result | None = None,
     drainage_flow: str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
     faults: Data | Result | None = None,
     faces: Data | Result | None = None,
     inrush_points: Data | Result | None = None,
     map_title: str | None = None,
+    plan: Data | Result | None = None,
     guard_radius: float | None = 50.0,
     reach: float | None = None,
     constants: Mapping[str, str | float] | str | None = None,
     only: Mapping[str, str | float] | str | None = None,
     maps: Sequence[str] | None = ('png',),
     report: bool | None = True,
+    deliver: Sequence[str] | None = None,
+    section_lines: Data | Result | None = None,
+    contour_intervals: Mapping[str, str | float] | str | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
 ) -> StudyResult:
@@ -536,6 +518,7 @@ def map(
     faces: Data | Result | None = None,
     inrush_points: Data | Result | None = None,
     map_title: str | None = None,
+    plan: Data | Result | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
 ) -> Result:
@@ -573,16 +556,25 @@ def water_bearing_zoning(
     crs: str | int | CRS | None = None,
     drainage_holes: Data | Result | None = None,
     drainage_flow: str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
     faults: Data | Result | None = None,
     faces: Data | Result | None = None,
     inrush_points: Data | Result | None = None,
     map_title: str | None = None,
+    plan: Data | Result | None = None,
     guard_radius: float | None = 50.0,
     reach: float | None = None,
     constants: Mapping[str, str | float] | str | None = None,
     only: Mapping[str, str | float] | str | None = None,
     maps: Sequence[str] | None = ('png',),
     report: bool | None = True,
+    deliver: Sequence[str] | None = None,
+    section_lines: Data | Result | None = None,
+    contour_intervals: Mapping[str, str | float] | str | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
 ) -> StudyResult:
@@ -664,14 +656,23 @@ def floor(
     crs: str | int | CRS | None = None,
     drainage_holes: Data | Result | None = None,
     drainage_flow: str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
     inrush_points: Data | Result | None = None,
     map_title: str | None = None,
+    plan: Data | Result | None = None,
     cell_size: float | None = None,
     guard_radius: float | None = 50.0,
     reach: float | None = None,
     only: Mapping[str, str | float] | str | None = None,
     maps: Sequence[str] | None = ('png',),
     report: bool | None = True,
+    deliver: Sequence[str] | None = None,
+    section_lines: Data | Result | None = None,
+    contour_intervals: Mapping[str, str | float] | str | None = None,
     floor_levels: Sequence[float] | ndarray | float | str | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
@@ -711,9 +712,15 @@ def index(
     crs: str | int | CRS | None = None,
     drainage_holes: Data | Result | None = None,
     drainage_flow: str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
     faces: Data | Result | None = None,
     inrush_points: Data | Result | None = None,
     map_title: str | None = None,
+    plan: Data | Result | None = None,
     cell_size: float | None = None,
     risk: float | None = 0.2,
     guard_radius: float | None = 50.0,
@@ -722,6 +729,9 @@ def index(
     only: Mapping[str, str | float] | str | None = None,
     maps: Sequence[str] | None = ('png',),
     report: bool | None = True,
+    deliver: Sequence[str] | None = None,
+    section_lines: Data | Result | None = None,
+    contour_intervals: Mapping[str, str | float] | str | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
 ) -> StudyResult:
@@ -770,15 +780,24 @@ def roof(
     crs: str | int | CRS | None = None,
     drainage_holes: Data | Result | None = None,
     drainage_flow: str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
     faults: Data | Result | None = None,
     inrush_points: Data | Result | None = None,
     map_title: str | None = None,
+    plan: Data | Result | None = None,
     cell_size: float | None = None,
     guard_radius: float | None = 50.0,
     reach: float | None = None,
     only: Mapping[str, str | float] | str | None = None,
     maps: Sequence[str] | None = ('png',),
     report: bool | None = True,
+    deliver: Sequence[str] | None = None,
+    section_lines: Data | Result | None = None,
+    contour_intervals: Mapping[str, str | float] | str | None = None,
     roof_levels: Sequence[float] | ndarray | float | str | None = None,
     output: PathName | None = None,
     progress: Progress = ...,
@@ -856,9 +875,15 @@ def site(
     crs: str | int | CRS | None = None,
     drainage_holes: Data | Result | None = None,
     drainage_flow: str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
     faults: Data | Result | None = None,
     inrush_points: Data | Result | None = None,
     map_title: str | None = None,
+    plan: Data | Result | None = None,
     cell_size: float | None = None,
     guard_radius: float | None = 50.0,
     reach: float | None = None,
@@ -866,6 +891,9 @@ def site(
     only: Mapping[str, str | float] | str | None = None,
     maps: Sequence[str] | None = ('png',),
     report: bool | None = True,
+    deliver: Sequence[str] | None = None,
+    section_lines: Data | Result | None = None,
+    contour_intervals: Mapping[str, str | float] | str | None = None,
     floor_levels: Sequence[float] | ndarray | float | str | None = None,
     roof_levels: Sequence[float] | ndarray | float | str | None = None,
     output: PathName | None = None,
@@ -876,4 +904,107 @@ def site(
     Proposes the boreholes that would most reduce the wrongly zoned area inside the planned faces, with the
     expected gain of each. It serves the water-bearing, roof and floor maps, as far as the table has their
     columns, and takes their settings.
+    """
+
+def changes(
+    input: PathName | Result,
+    *,
+    earlier: PathName | Result,
+    results: str | None = None,
+    output: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Report what changed.
+
+    Compares a study with an earlier one: new boreholes and water levels, the ground and the faces that got
+    worse or better, and why. Hydrographs are drawn from the ledger.
+    """
+
+def borehole_columns(
+    input: PathName | Result,
+    *,
+    hole: Sequence[str] | None = None,
+    format: Literal["pdf", "png", "svg", "dxf"] | None = 'pdf',
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    results: str | None = None,
+    output: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Draw borehole columns.
+
+    Draws each borehole's log at 1:500, with its water levels and its fractured and damaged zones.
+    """
+
+def contours(
+    input: PathName | Surface | Zoning | Result,
+    *,
+    interval: float | None = None,
+    limits: Sequence[float] | ndarray | float | str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
+    faults: Data | Result | None = None,
+    faces: Data | Result | None = None,
+    inrush_points: Data | Result | None = None,
+    map_title: str | None = None,
+    plan: Data | Result | None = None,
+    levels: Sequence[float] | ndarray | float | str | None = None,
+    output: PathName | None = None,
+    lines: PathName | None = None,
+    grid: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Draw a contour plan.
+
+    Draws a surface as labelled contours with each borehole's value, as a sheet or a CAD drawing. The lines
+    break at faults, and are dashed where they cannot be trusted. They can also be written as a layer, and the
+    surface as a Surfer grid.
+    """
+
+def face_report(
+    input: PathName | Result,
+    *,
+    face: Sequence[str] | None = None,
+    results: str | None = None,
+    output: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Write face reports.
+
+    Writes a Word report on each working face: the verdict and why, a plan and a section, the structures met,
+    P, M, T and H, the inflow, and the measures with their articles.
+    """
+
+def mine_report(
+    input: PathName | Result,
+    *,
+    results: str | None = None,
+    output: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Write the mine's report.
+
+    Writes a study's report in Word or HTML: conclusions and measures, the maps, and an appendix.
+    """
+
+def section(
+    input: PathName | Result,
+    *,
+    line: Data | Result | None = None,
+    face: str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    results: str | None = None,
+    through: Sequence[float] | ndarray | float | str | None = None,
+    seam: str | None = None,
+    output: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Draw a section.
+
+    Draws the strata, seam, aquifers, water levels, faults, and fractured and damaged zones along a line or a
+    working face, with their uncertainty as bands.
     """

@@ -9,7 +9,7 @@ from geohazard.declarations.zoning import DRAWING_SUFFIXES, MapOptions, SheetOpt
 class Contours(Task, MapOptions, SheetOptions):
     command = "contours"
     body = "tasks.contours:run"
-    group = Group.ZONE
+    group = Group.DELIVER
     title = "Draw a contour plan"
     help = (
         "Draws a surface as labelled contours with each borehole's value, as a sheet or a CAD drawing. The "

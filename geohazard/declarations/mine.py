@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from geohazard.declarations.common import GridOptions, PointOptions, SeedOptions
-from geohazard.declarations.kinds import Kind, OutFolder, Points
+from geohazard.declarations.kinds import Kind, Lines, OutFolder, Points
 from geohazard.declarations.krige import VariogramOptions
 from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, option
-from geohazard.declarations.zoning import DrainageOptions, MapOptions, RuleOptions
+from geohazard.declarations.zoning import DrainageOptions, MapOptions, RuleOptions, SheetOptions
 
 EVERY_HAZARD = ("*",)
 LEVELS_HELP = "For each class, its level in the combined hazard: 1 low, 2 moderate, 3 high, 4 very high."
@@ -33,7 +33,9 @@ SKILL_OUTPUTS = (
 SURFACE_OUTPUTS = SKILL_OUTPUTS[2:]
 
 
-class MineOptions(RuleOptions, GridOptions, MapOptions, DrainageOptions, PointOptions, SeedOptions):
+class MineOptions(
+    RuleOptions, GridOptions, MapOptions, SheetOptions, DrainageOptions, PointOptions, SeedOptions
+):
     input: Points = argument("Boreholes", "A point layer, or a table with coordinates.")
     constants: dict[str, str] | None = advanced(
         "Constant factors",
@@ -48,6 +50,17 @@ class MineOptions(RuleOptions, GridOptions, MapOptions, DrainageOptions, PointOp
     )
     report: bool = advanced(
         "Write the report", "An HTML page with its plots, and a workbook of its tables.", default=True
+    )
+    deliver: (
+        tuple[Literal["contours", "cad", "sections", "columns", "faces", "word", "changes"], ...] | None
+    ) = advanced(
+        "Also hand in",
+        "Contour plans, CAD drawings, sections, borehole columns, a Word report on each face, the mine's "
+        "report in Word, and what changed since the last run.",
+    )
+    section_lines: Lines | None = advanced("Lines of section", "Drawn besides the section along each face.")
+    contour_intervals: dict[str, str] | None = advanced(
+        "Contour intervals", "As in water_level=5,inrush_coefficient=0.01. The others are round."
     )
 
 

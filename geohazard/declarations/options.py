@@ -95,6 +95,7 @@ class Group(StrEnum):
     INTERPOLATE = "interpolate"
     ZONE = "zone"
     ASSESS = "assess"
+    DELIVER = "deliver"
 
 
 class Task(Options):

@@ -64,15 +64,19 @@ class DrainageOptions(Options):
 
 class MapOptions(OverlayOptions):
     map_title: str | None = advanced("Title", "Such as the mine and the seam.")
+    plan: Lines | None = advanced("Workings plan", "The mine's own DXF drawing, to draw under every map.")
 
 
-class SheetOptions(Options):
+class PaperOptions(Options):
     paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] = advanced(
         "Paper", "auto takes the smallest that holds the scale, and A4 if no scale is given."
     )
     scale: float | None = advanced(
         "Scale", "As in 5000 for 1:5000. Leave empty for the largest round scale that fits.", minimum=10
     )
+
+
+class SheetOptions(PaperOptions):
     mine_name: str | None = advanced("Name of the mine", "For the title block.")
     seam_name: str | None = advanced("Name of the seam", "For the title block.")
     sheet_date: str | None = advanced("Date", "For the title block. Leave empty for today.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geohazard.io.plan import Plan
 from geohazard.io.points import Points
 from geohazard.io.shapes import Shapes
 
@@ -17,6 +18,7 @@ class Workings:
     inrush_points: Points | None = None
     drainage_holes: Points | None = None
     drainage_flows: np.ndarray | None = None
+    plan: Plan | None = None
 
 
 def geometries(layer: Shapes | None) -> np.ndarray:

@@ -1,8 +1,8 @@
 """One self-contained HTML page from sections of sentences, tables and plots. All text is escaped."""
 
 import base64
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,9 +25,11 @@ class Block:
     plots: Sequence[Plot] = ()
     verdict: str = ""
     """The sentence that a reader must not miss."""
+    links: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The files beside a web page, by what they show."""
 
     def __bool__(self) -> bool:
-        return bool(self.verdict or self.lines or self.listings or self.plots)
+        return bool(self.verdict or self.links or self.lines or self.listings or self.plots)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Page:
     sections: Sequence[PageSection]
     subtitle: str = ""
 
+    @property
+    def plots(self) -> list[Plot]:
+        return [plot for section in self.sections for block in section.blocks for plot in block.plots]
+
 
 class Cells(NamedTuple):
     headers: list[str]
@@ -58,9 +64,7 @@ def signatories() -> list[str]:
     return [_("Prepared by"), _("Checked by"), _("Chief engineer")]
 
 
-def render_page(
-    title: str, alerts: Sequence[str], sections: Sequence[PageSection], subtitle: str = ""
-) -> str:
+def render_html(page: Page) -> str:
     environment = Environment(
         loader=PackageLoader("geohazard.report"),
         autoescape=True,
@@ -69,10 +73,7 @@ def render_page(
         undefined=StrictUndefined,
     )
     environment.globals |= {"embedded": _embedded, "printed": printed, "signatories": signatories}
-    page = environment.get_template("report.html")
-    return page.render(
-        title=title, subtitle=subtitle, alerts=alerts, sections=sections, language=current_language()
-    ).lstrip()
+    return environment.get_template("report.html").render(vars(page), language=current_language()).lstrip()
 
 
 def _embedded(plot: Plot) -> str:
@@ -99,12 +100,18 @@ def _cell(value: Any, column: str) -> str:
         return _("yes") if value else _("no")
     if pd.isna(value):
         return "–"
+    if isinstance(value, pd.Timestamp):
+        return f"{value:%Y-%m-%d}"
     if not isinstance(value, float):
         return str(value)
     words = set(column.split("_"))
     if words & {*_SHARES, *_CHANCES} and 0 <= value <= 1:
-        # Rounding must not turn some into none, or most into all; and no chance here is a certainty.
-        if not words & set(_CHANCES) and round(value, 6) in (0, 1):
-            return f"{100 * value:.0f} %"
-        return "< 0.1 %" if value < 0.001 else "> 99.9 %" if value > 0.999 else f"{100 * value:.1f} %"
+        return percent(value, chance=bool(words & set(_CHANCES)))
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def percent(share: float, chance: bool = False) -> str:
+    """Rounding does not turn some into none, or most into all; and no ``chance`` is a certainty."""
+    if not chance and round(share, 6) in (0, 1):
+        return f"{100 * share:.0f} %"
+    return "< 0.1 %" if share < 0.001 else "> 99.9 %" if share > 0.999 else f"{100 * share:.1f} %"

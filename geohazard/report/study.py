@@ -1,8 +1,9 @@
-"""A study's report and workbook: first what the chief engineer needs, then the evidence."""
+"""The mine's report: conclusions and measures, then the results, then the evidence in an appendix."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -10,14 +11,20 @@ import pandas as pd
 from geohazard.io.table import Table
 from geohazard.report.chapter import Listing
 from geohazard.report.hazards.base import HazardChapter
-from geohazard.report.page import Block, PageSection, render_page
-from geohazard.report.wording import area_sentence, rule_notes, system_note
+from geohazard.report.headers import readable_headers
+from geohazard.report.page import Block, Page, PageSection
+from geohazard.report.wording import NOT_A_CERTIFICATE, area_sentence, rule_notes, system_note
 from geohazard.report.workings import face_sentences
-from geohazard.terms.progress import Progress
-from geohazard.terms.schemes import OUTSIDE
-from geohazard.terms.text import _
+from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE
+from geohazard.terms.text import _, listing
 
 _MOST_PLACES = 8
+_FACES_IN_BRIEF = 10
+_MEASURES_IN_BRIEF = 10
+_RESULTS = ("extremes", "structures", "inflow", "three_zones", "type")
+"""The tables that stand in the body. The others are in the appendix."""
+_CHECKS = ("scores", "records")
+_CHECK_PLOTS = ("confusion", "held_out", "validation")
 
 
 @dataclass(eq=False)
@@ -29,13 +36,17 @@ class StudyReport:
     boreholes: Table
     remarks: list[str]
     record: list[Listing]
+    subtitle: str = ""
+    changes: Sequence[str] = ()
+    """What changed since the last run, in brief."""
 
     def __post_init__(self) -> None:
         self.title = self.leads[0].caption.subtitle or _("Mine water hazard assessment")
         self.alerts = list(dict.fromkeys(line for lead in self.leads for line in lead.caption.all_alerts))
 
-    def page(self, progress: Progress) -> str:
-        mine = self.leads[0].mine
+    @cached_property
+    def page(self) -> Page:
+        mine, order = self.leads[0].mine, list(dict.fromkeys([*self.leads, *self.chapters]))
         source = _("{count} boreholes, from {file}.").format(
             count=len(self.boreholes), file=self.boreholes.path.name
         )
@@ -43,17 +54,27 @@ class StudyReport:
             Block(lines=[source, system_note(mine.crs, mine.grid)], listings=self.record[:1]),
             Block(_("Set aside, interpreted or flagged"), self.remarks or [_("Nothing.")]),
         ]
-        sections = [
-            PageSection(_("Summary"), list(self._summary())),
-            PageSection(_("Data"), data, new_page=True),
-            *(_section(chapter, chapter in self.leads) for chapter in self.chapters),
-            PageSection(_("Record"), [Block(listings=self.record[1:])], new_page=True),
+        caveats = [
+            f"{each.title}: {line}" for each in self.chapters if each.outcome.zoning for line in each.caveats
         ]
-        plots = [plot for section in sections for block in section.blocks for plot in block.plots]
-        for done, plot in enumerate(plots):
-            progress(_("Writing the report"), done, len(plots))
-            plot.render("png")
-        return render_page(self.title, self.alerts, sections)
+        body = [part for each in order if any((part := _results(each, each in self.leads)).blocks)]
+        appendix = [
+            PageSection(_("Data"), data, new_page=True),
+            *(_evidence(each, each in self.leads) for each in order),
+            PageSection(_("Record"), [Block(listings=self.record[1:])]),
+        ]
+        sections = [
+            PageSection(_("Conclusions"), list(self.conclusions())),
+            PageSection(_("Measures"), list(self._measures())),
+            *body,
+            PageSection(
+                _("How far the result can be trusted"),
+                [Block(lines=[*caveats, _(NOT_A_CERTIFICATE)], listings=[_trust_listing(self.chapters)])],
+                signed=True,
+            ),
+            *(replace(each, title=_("Appendix: {title}").format(title=each.title)) for each in appendix),
+        ]
+        return Page(self.title, self.alerts, [each for each in sections if any(each.blocks)], self.subtitle)
 
     def sheets(self, holes: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """The workbook, with every table of the page in full."""
@@ -68,35 +89,120 @@ class StudyReport:
             f"{n} {each.title}": each.frame.rename(columns=each.labels)
             for n, (_title, each) in enumerate(tables, 1)
         }
-        return {_("Notes"): notes, _("Contents"): contents, _("Boreholes"): holes} | sheets
+        sheets = {_("Notes"): notes, _("Contents"): contents, _("Boreholes"): holes} | sheets
+        return {name: readable_headers(frame, self.chapters) for name, frame in sheets.items()}
 
-    def _summary(self) -> Iterator[Block]:
+    def conclusions(self) -> Iterator[Block]:
         for lead in self.leads:
-            zoning = lead.outcome.zoned
-            lines = [lead.marked(area_sentence(zoning)), *rule_notes(zoning)[:1]]
-            yield Block(lines=lines, plots=[lead.maps["zones"]])
-            if faces := lead.listings.get("faces"):
-                yield Block(
-                    lead.marked(_("Working faces")), face_sentences(faces.frame), [_with_causes(faces)]
-                )
-            if places := lead.listings.get("disagreement"):
-                largest = places.frame.nlargest(_MOST_PLACES, "area_m2")
-                shown = (
-                    [Listing(_("The largest of these places"), largest, places.labels)]
-                    if len(largest)
-                    else []
-                )
-                yield Block(places.title, lead.findings, shown)
-        legal = _(
-            "The prescribed limits and coefficients are settings. This report does not certify compliance "
-            "with any regulation."
-        )
-        caveats = [
-            f"{each.title}: {line}" for each in self.chapters if each.outcome.zoning for line in each.caveats
+            zoning, faces = lead.outcome.zoned, lead.listings.get("faces")
+            lines = [
+                *(face_sentences(faces.frame) if faces else ()),
+                f"{lead.title}. {area_sentence(zoning)}",
+                rule_notes(zoning)[0],
+            ]
+            yield Block(
+                lead.label * (len(self.leads) > 1),
+                lines[1:],
+                [_worst_faces(faces)] if faces else [],
+                verdict=lines[0],
+            )
+        if found := [
+            f"{each.title}: {each.findings[0]}"
+            for each in self.chapters
+            if each.findings and each.section and each.assessment.kind != "logs"
+        ]:
+            yield Block(_("Main findings"), found)
+        yield Block(_("Since the last run"), self.changes[:4])
+
+    def _measures(self) -> Iterator[Block]:
+        """Each measure once, with the faces that it is for."""
+        frames = [each.listings["measures"].frame for each in self.chapters if "measures" in each.listings]
+        if not frames or (measures := pd.concat(frames)).empty:
+            return
+        by_measure = measures.groupby(
+            [measures.get("general", measures["measure"]), "article"], sort=False, dropna=False
+        )["face"]
+        rows = [
+            (*key, listing(faces.dropna().unique(), 6) or _("the whole mine")) for key, faces in by_measure
         ]
-        yield Block(
-            _("How far the result can be trusted"), [*caveats, legal], [_trust_listing(self.chapters)]
+        labels = {"measure": _("Measure"), "article": _("Article"), "faces": _("Working faces")}
+        frame = pd.DataFrame(rows[:_MEASURES_IN_BRIEF], columns=list(labels))
+        more = [_("The appendix has all {count} measures, face by face.").format(count=len(measures))] * (
+            len(rows) > len(frame)
         )
+        yield Block(
+            lines=more,
+            listings=[Listing(_("Measures that follow from the results"), frame, labels, whole=True)],
+        )
+
+
+def _results(part: HazardChapter, leads: bool) -> PageSection:
+    maps, tables = (
+        list(part.maps.values()),
+        [part.listings[name] for name in ("areas", *_RESULTS) if name in part.listings],
+    )
+    if leads and "faces" in part.listings:
+        tables.append(part.listings["faces"])
+    if (places := part.listings.get("disagreement")) and len(places.frame):
+        tables.append(
+            replace(
+                places,
+                frame=places.frame.nlargest(_MOST_PLACES, "area_m2"),
+                title=_("The largest of these places"),
+            )
+        )
+    return PageSection(
+        part.title, [Block(lines=part.findings, listings=tables, plots=maps[:1]), Block(plots=maps[1:])]
+    )
+
+
+def _evidence(part: HazardChapter, leads: bool) -> PageSection:
+    details = part.details()
+    for more in details:
+        part.listings |= more.listings
+    about, explained = details[:1], details[1:]
+    elsewhere = {
+        "areas",
+        *_RESULTS,
+        *["faces"] * leads,
+        *(key for each in explained for key in each.listings),
+    }
+    listings = {key: each for key, each in part.listings.items() if key not in elsewhere}
+    plots = {name: plot for each in (*about, part) for name, plot in each.plots.items()}
+    checks = [listings.pop(name) for name in _CHECKS if name in listings]
+    checked = [plots.pop(name) for name in _CHECK_PLOTS if name in plots]
+    method = [line for each in (*about, part) for line in each.method]
+    rules = rule_notes(part.outcome.zoning) if part.outcome.zoning else []
+    blocks = [
+        Block(_("Method"), [*method, *rules], list(listings.values()), list(plots.values())),
+        Block(_("Validation"), [*part.trust, *part.caveats], checks, checked),
+        *(
+            Block(each.title, [*each.findings, *each.method], plots=list(each.plots.values()))
+            for each in explained
+        ),
+    ]
+    return PageSection(part.title, blocks)
+
+
+def _worst_faces(faces: Listing) -> Listing:
+    """The faces at risk first, then those not wholly assessed."""
+    frame = faces.frame.assign(unknown=faces.frame["verdict"] == NOT_ASSESSED)
+    frame = frame.sort_values(
+        ["at_risk", "unknown", "verdict", "worst_share"], ascending=False, kind="stable"
+    )
+    labels = {
+        "face": _("Working face"),
+        "verdict_name": _("Verdict"),
+        "at_risk": _("At risk"),
+        "hazardous_stretches": _("Hazardous metres"),
+        "governed_by": _("Because of"),
+    }
+    title = (
+        faces.title
+        if len(frame) <= _FACES_IN_BRIEF
+        else _("The {shown} worst of {count} working faces").format(shown=_FACES_IN_BRIEF, count=len(frame))
+    )
+    return Listing(title, frame[:_FACES_IN_BRIEF], labels, whole=True)
 
 
 def _trust_listing(chapters: list[HazardChapter]) -> Listing:
@@ -135,42 +241,3 @@ def _trust_listing(chapters: list[HazardChapter]) -> Listing:
     }
     title = _("Errors at held-out holes, against those of guessing")
     return Listing(title, pd.DataFrame(rows, columns=list(labels)), labels, whole=True)
-
-
-def _with_causes(faces: Listing) -> Listing:
-    """Each face's verdict, with the components that give its worst level."""
-    shown = ("face", "worst_zone_name", "worst_share", "not_assessed_share", "chance_of_worst")
-    labels = {name: faces.labels[name] for name in shown} | {"governed_by": _("Because of")}
-    return replace(faces, labels=labels) if "governed_by" in faces.frame else faces
-
-
-def _section(part: HazardChapter, leads: bool) -> PageSection:
-    details = part.details()
-    for more in details:
-        part.listings |= more.listings
-    about, explained = details[:1], details[1:]
-    listings = {
-        key: each for key, each in part.listings.items() if all(key not in e.listings for e in explained)
-    }
-    plots = {name: plot for each in (*about, part) for name, plot in each.plots.items()}
-    maps = [sheet for name, sheet in part.maps.items() if not (leads and name == "zones")]
-    results = [
-        listings.pop(name)
-        for name in ("areas", "faces", "disagreement", "extremes", "holes")
-        if name in listings
-    ]
-    checks = [listings.pop(name) for name in ("scores", "records") if name in listings]
-    checked = [plots.pop(name) for name in ("confusion", "held_out", "validation") if name in plots]
-    method = [line for each in (*about, part) for line in each.method]
-    rules = rule_notes(part.outcome.zoning) if part.outcome.zoning else []
-    blocks = [
-        Block(lines=part.findings, listings=results, plots=maps[:1]),
-        Block(plots=maps[1:]),
-        Block(_("Method"), [*method, *rules], list(listings.values()), list(plots.values())),
-        Block(_("Validation"), [*part.trust, *part.caveats], checks, checked),
-        *(
-            Block(each.title, [*each.findings, *each.method], plots=list(each.plots.values()))
-            for each in explained
-        ),
-    ]
-    return PageSection(part.title, blocks, new_page=bool(maps))

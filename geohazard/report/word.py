@@ -72,7 +72,7 @@ class _Writer:
         self._document = docx.Document(BytesIO(_template(current_language())))
         self._document.core_properties.title = one_line(page.title)[:255]
         self._document.sections[0].header.paragraphs[0].text = one_line(
-            " ".join([page.title, *page.alerts[:1]])
+            " · ".join([page.title, *page.alerts[:1]])[:110]
         )
         self._end = self._document.element.body.sectPr
         self._counts: Counter[str] = Counter()
@@ -116,6 +116,7 @@ class _Writer:
         picture = self._document.paragraphs[-1].add_run().add_picture(BytesIO(plot.render("png")), width)
         if (excess := picture.height / Mm(_TALLEST_FIGURE)) > 1:
             picture.width, picture.height = Mm(picture.width.mm / excess), Mm(_TALLEST_FIGURE)
+        picture._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
         picture._inline.docPr.set("descr", one_line(plot.title))
         self._caption("Figure", _("Figure"), plot.title, "")
 

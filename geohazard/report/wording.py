@@ -1,6 +1,7 @@
 """The sentences and tables that describe a zoning, on a map, in a report and in a GIS alike."""
 
 import math
+import re
 from typing import Any
 
 import pandas as pd
@@ -12,8 +13,22 @@ from geohazard.spatial.validation import scale_name
 from geohazard.spatial.zoning.rule import Zoning
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, Caption
 from geohazard.terms.schemes import HAZARD
-from geohazard.terms.text import _, listing
+from geohazard.terms.text import N_, _, listing
 from geohazard.terms.vocabulary import load_vocabulary, term
+
+NOT_A_CERTIFICATE = N_(
+    "The prescribed limits and coefficients are settings. This report does not certify compliance with any "
+    "regulation."
+)
+_SYSTEM_WORDS = {
+    r"3-degree Gauss-Kruger zone (\d+)": N_("3-degree Gauss-Kruger zone {0}"),
+    r"3-degree Gauss-Kruger CM (\d+)E": N_("3-degree Gauss-Kruger CM {0}E"),
+    r"Gauss-Kruger zone (\d+)": N_("Gauss-Kruger zone {0}"),
+    r"Gauss-Kruger CM (\d+)E": N_("Gauss-Kruger CM {0}E"),
+    r"UTM zone (\w+)": N_("UTM zone {0}"),
+    "Beijing 1954": N_("Beijing 1954"),
+    "Xian 1980": N_("Xian 1980"),
+}
 
 
 def rule_notes(zoning: Zoning) -> list[str]:
@@ -65,6 +80,9 @@ def surface_caption(record: SurfaceRecord) -> Caption:
 
 def system_note(crs: Any, grid: Grid) -> str:
     system = _("as given, in no named system") if crs is None else crs.name
+    for pattern, words in _SYSTEM_WORDS.items():
+        if found := re.search(pattern, system):
+            system = system.replace(found[0], _(words).format(*found.groups()))
     return _("Coordinates: {system}. Grid north. Cells of {size:g} m.").format(
         system=system, size=grid.cell_size
     )

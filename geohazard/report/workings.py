@@ -31,7 +31,10 @@ def overlays_of(workings: Workings) -> Overlays:
     )
     points = workings.inrush_points
     return Overlays(
-        faults, faces, Features(shapely.points(points.xy), points.table.names()) if points else Features()
+        faults,
+        faces,
+        Features(shapely.points(points.xy), points.table.names()) if points else Features(),
+        plan=workings.plan,
     )
 
 

@@ -4,19 +4,21 @@ import json
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from geohazard.hazards.assessment import Assessment, MappedSurface, Outcome
+from geohazard.hazards.assessment import Assessment, Outcome
 from geohazard.hazards.faces import verdicts_on
 from geohazard.hazards.mine import DERIVED
-from geohazard.io.raster.surface import SurfaceFile, SurfacePoints, SurfaceRecord
+from geohazard.io.raster.surface import SurfaceFile
 from geohazard.io.raster.zoning import ZoningFile
 from geohazard.io.rows import with_columns
 from geohazard.io.staging import written_earlier
 from geohazard.io.write import write_workbook
+from geohazard.report.drawing.layout import ScaledPlot
 from geohazard.report.hazards.base import HazardChapter
+from geohazard.report.page import render_html
 from geohazard.report.workings import face_sentences
 from geohazard.results.faces import write_faces
 from geohazard.results.job import Job, within
@@ -26,9 +28,14 @@ from geohazard.results.zones import write_zones
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import Zoning
 from geohazard.study.reading import supplied_columns
+from geohazard.study.record import column_listing, record_listings, surface_record
 from geohazard.study.run import AssessedStudy
+from geohazard.study.sheets import add_title_blocks, sheet_layout
 from geohazard.terms.plain import plain
 from geohazard.terms.text import _
+
+if TYPE_CHECKING:
+    from geohazard.report.study import StudyReport
 
 CACHE_FOLDER = "cache"
 
@@ -59,6 +66,7 @@ class StudyResult(Result):
 def write_study(study: AssessedStudy, job: Job, folder: Path | None) -> StudyResult:
     """Without a folder, nothing is written or drawn."""
     writer = _Writer(study, job, folder)
+    add_title_blocks(study)
     result, chapters = writer.result, list(study.chapters.values())
     result.summary += dict.fromkeys(line for lead in writer.leads for line in lead.caption.all_alerts)
     writer.boreholes()
@@ -86,10 +94,17 @@ def write_study(study: AssessedStudy, job: Job, folder: Path | None) -> StudyRes
     writer.write(result.table, "areas.csv", "areas")
     if folder:
         writer.maps()
-        if study.study.mine.report:
-            writer.report(folder)
+        writer.reports(folder)
         writer.manifest(folder)
     return result
+
+
+def study_report(study: AssessedStudy, job: Job) -> "StudyReport":
+    from geohazard.report.study import StudyReport
+
+    table, leads = study.reader.points.table, [study.chapters[lead.key] for lead in study.leads]
+    record = [column_listing(table), *record_listings(study.study, job.inputs)]
+    return StudyReport(list(study.chapters.values()), leads, table, study.remarks, record)
 
 
 class _Writer:
@@ -98,6 +113,7 @@ class _Writer:
         self.result, self.crs = StudyResult(study=study, zonings={}, surfaces={}), study.reader.points.crs
         self.leads = [study.chapters[lead.key] for lead in study.leads]
         self.mark = {"synthetic": True} if any(lead.caption.synthetic for lead in self.leads) else {}
+        self.map_titles: dict[Path, str] = {}
 
     def write(self, content: Any, file: str, name: str, **layer: Any) -> None:
         self.job.write(self.result, content, self.path(file), name, **layer)
@@ -178,7 +194,14 @@ class _Writer:
     def surfaces(self, chapter: HazardChapter) -> None:
         for key, mapped in chapter.outcome.surfaces.items():
             name, title = key + self.study.suffix(chapter.outcome), chapter.surface_title(key)
-            file = SurfaceFile(mapped.surface, self.crs, _record(chapter, key, mapped), has_std=True)
+            file = SurfaceFile(
+                mapped.surface,
+                self.crs,
+                surface_record(
+                    chapter.surface_title(key, with_unit=False), mapped, chapter.mine, chapter.assessment
+                ),
+                has_std=True,
+            )
             self.result.surfaces[name] = surface = recorded(file)
             if chapter is self.leads[0]:
                 self.result.kept.setdefault("surface", surface)
@@ -194,26 +217,50 @@ class _Writer:
 
     def maps(self) -> None:
         sheets = {
-            f"{c.key}_{name}": sheet for c in self.study.chapters.values() for name, sheet in c.maps.items()
+            f"{chapter.key}_{name}": sheet.on(sheet_layout(self.study, chapter.outcome))
+            if isinstance(sheet, ScaledPlot)
+            else sheet
+            for chapter in self.study.chapters.values()
+            for name, sheet in chapter.maps.items()
         }
         formats = [each for each in dict.fromkeys(self.study.study.mine.maps) if each != "none"]
         wanted = [(name, format) for name in sheets for format in formats]
         for done, (name, format) in enumerate(wanted):
             self.job.progress(_("Drawing the maps"), done, len(wanted))
             self.write(sheets[name], f"maps/{name}.{format}", f"{name}_{format}")
+            self.map_titles[self.result.files[f"{name}_{format}"]] = sheets[name].title
         if formats:
             self.result.files["map"] = self.result.files[f"{self.leads[0].key}_zones_{formats[0]}"]
 
-    def report(self, folder: Path) -> None:
-        from geohazard.report.study import StudyReport
-        from geohazard.study.record import column_listing, record_listings
+    def reports(self, folder: Path) -> None:
+        """The report and its workbook, and whatever else the study asks to hand in."""
+        options, result = self.study.study.mine, self.result
+        if not (options.report or options.deliver):
+            return
+        report = study_report(self.study, self.job)
+        if options.deliver:
+            from geohazard.study.handing_in import Handing
 
-        study, table = self.study, self.study.reader.points.table
-        record = [column_listing(table), *record_listings(study.study, self.job.inputs)]
-        report = StudyReport(list(study.chapters.values()), self.leads, table, study.remarks, record)
-        self.write(report.page(self.job.progress), "report.html", "report")
-        self.result.files["workbook"] = folder / "report.xlsx"
-        write_workbook(report.sheets(self.result.holes), self.job.stage(folder / "report.xlsx"))
+            handing = Handing(self.study, self.job, result, folder)
+            handing.titles |= self.map_titles
+            handing.drawings()
+            report.subtitle = handing.made.subtitle()
+            if options.report:
+                handing.titles |= dict.fromkeys(
+                    [folder / "report.html", folder / "report.xlsx"], report.title
+                )
+            if "changes" in options.deliver:
+                report.changes = handing.changes().summary
+            if "word" in options.deliver:
+                handing.word(report.page)
+            handing.start_page(report.title, report.alerts, report.conclusions())
+        if options.report:
+            for done, plot in enumerate(plots := report.page.plots):
+                self.job.progress(_("Writing the report"), done, len(plots))
+                plot.render("png")
+            self.write(render_html(report.page), "report.html", "report")
+            result.files["workbook"] = folder / "report.xlsx"
+            write_workbook(report.sheets(result.holes), self.job.stage(folder / "report.xlsx"))
 
     def manifest(self, folder: Path) -> None:
         """The scores for programs, and the files, of which the next run retires those it does not write."""
@@ -230,19 +277,3 @@ def _factors_used(outcome: Outcome) -> dict[str, Any]:
     for key, values in outcome.assessment.derived.items():
         mine = mine.supply(key, values, DERIVED, outcome.key)
     return supplied_columns(mine)
-
-
-def _record(chapter: HazardChapter, key: str, mapped: MappedSurface) -> SurfaceRecord:
-    assessment, mine = chapter.outcome.assessment, chapter.outcome.assessment.mine
-    rows = ~pd.isna(mapped.at_holes) & mine.placed
-    return SurfaceRecord(
-        field=chapter.surface_title(key, with_unit=False),
-        unit=mapped.unit,
-        term=mapped.term,
-        points=SurfacePoints(
-            mine.xy[rows], mapped.at_holes[rows], list(mine.names[rows]), mapped.measured[rows]
-        ),
-        boundary=mine.boundary,
-        validation=mapped.validation.to_dict() if mapped.validation else {"skilful": assessment.skilful},
-        synthetic=assessment.synthetic,
-    )

@@ -2,6 +2,7 @@
 
 import hashlib
 import platform
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,16 @@ from typing import Any
 import pandas as pd
 
 from geohazard import __version__
+from geohazard.declarations.kinds import Option
+from geohazard.declarations.zoning import SheetOptions
+from geohazard.hazards.assessment import MappedSurface
+from geohazard.hazards.mine import Mine
+from geohazard.io.raster.surface import SurfacePoints, SurfaceRecord
 from geohazard.io.table import Table
 from geohazard.report.chapter import Listing
 from geohazard.study.file import top_options
 from geohazard.study.plan import Study
-from geohazard.terms.text import _
+from geohazard.terms.text import _, choice_label, listing
 
 _LIBRARIES = (
     "numpy",
@@ -38,25 +44,77 @@ def record_listings(study: Study, files: list[Path]) -> list[Listing]:
         (path.name, path.stat().st_size, _digest(path)) for path in dict.fromkeys(files) if path.is_file()
     ]
     settings = [
-        ("", key, _shown(getattr(study.mine, declared.name, None))) for key, declared in top_options().items()
+        (section, _(declared.label), key, shown)
+        for section, key, declared, value in _settings(study)
+        if (shown := _for_reader(value, declared))
     ]
-    for entry in study.entries:
-        own = vars(entry.scope) | vars(entry.section)
-        own |= {f"fields.{key}": vars(fixed) for key, fixed in entry.fields.items()}
-        settings += [(entry.key, key, _shown(value)) for key, value in own.items()]
     return [
         _listing(
             _("Input files"), inputs, file=_("File"), size=_("Bytes"), sha256=_("SHA-256, first 16 digits")
         ),
         _listing(
             _("Settings"),
-            [row for row in settings if row[2]],
+            settings,
             section=_("Section"),
+            label=_("Meaning"),
             setting=_("Setting"),
             value=_("Value"),
         ),
         _listing(_("Versions"), versions, program=_("Program"), version=_("Version")),
     ]
+
+
+def inputs_of(study: Study, files: Iterable[Path]) -> dict[str, str]:
+    """Every setting that bears on the results, and each file's digest, by name."""
+    outward = {*SheetOptions.options(), "deliver", "maps", "report", "language", "contour_intervals"}
+    settings = {
+        ".".join(filter(None, [section, key])): shown
+        for section, key, _declared, value in _settings(study)
+        if (section or key not in outward) and (shown := _shown(value))
+    }
+    return settings | {
+        f"file|{path.name}": _digest(path)
+        for path in files
+        if path.is_file() and path.suffix != ".toml" and path.name != "last_run.json"
+    }
+
+
+def surface_record(title: str, mapped: MappedSurface, mine: Mine, assessment: Any) -> SurfaceRecord:
+    rows = ~pd.isna(mapped.at_holes) & mine.placed
+    return SurfaceRecord(
+        field=title,
+        unit=mapped.unit,
+        term=mapped.term,
+        points=SurfacePoints(
+            mine.xy[rows], mapped.at_holes[rows], list(mine.names[rows]), mapped.measured[rows]
+        ),
+        boundary=mine.boundary,
+        validation=mapped.validation.to_dict()
+        if mapped.validation
+        else {"skilful": getattr(assessment, "skilful", False)},
+        synthetic=assessment.synthetic,
+    )
+
+
+def _settings(study: Study) -> Iterator[tuple[str, str, Option, Any]]:
+    """The section, key, declaration and value of each."""
+    for key, declared in top_options().items():
+        yield "", key, declared, getattr(study.mine, declared.name, None)
+    for entry in study.entries:
+        declarations = entry.scope.options() | entry.section.options()
+        for key, value in (vars(entry.scope) | vars(entry.section)).items():
+            yield entry.key, key, declarations[key], value
+        for name, fixed in entry.fields.items():
+            for key, declared in fixed.options().items():
+                yield entry.key, f"fields.{name}.{key}", declared, getattr(fixed, key)
+
+
+def _for_reader(value: Any, declared: Option) -> str:
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
+    if declared.choices and value:
+        return listing(map(choice_label, [value] if isinstance(value, str) else value))
+    return _shown(value)
 
 
 def column_listing(table: Table) -> Listing:

@@ -7,6 +7,7 @@ import shapely
 
 from geohazard.declarations.options import Options
 from geohazard.hazards.workings import Workings
+from geohazard.io.plan import read_plan
 from geohazard.io.points import Points, read_points
 from geohazard.io.shapes import read_lines, read_polygons
 from geohazard.terms.text import _, listing
@@ -43,4 +44,5 @@ def read_workings(options: Options, crs: Any, bounds: tuple[float, ...]) -> Work
         if drainage
         else None
     )
-    return Workings(faults, faces, points("inrush_points"), drainage, flows)
+    plan = read_plan(path, target_crs=crs, near=near) if (path := given("plan")) is not None else None
+    return Workings(faults, faces, points("inrush_points"), drainage, flows, plan=plan)

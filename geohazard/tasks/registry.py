@@ -23,6 +23,7 @@ GROUP_TITLES = {
     Group.INTERPOLATE: N_("Interpolate"),
     Group.ZONE: N_("Zone"),
     Group.ASSESS: N_("Assess"),
+    Group.DELIVER: N_("Draw and report"),
 }
 
 

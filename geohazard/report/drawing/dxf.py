@@ -29,7 +29,7 @@ def dxf(drawing: Drawing) -> bytes:
     """In metres. AutoCAD 2004 with code page 936, since GDAL garbles the Chinese of later versions."""
     with _undated(), StringIO() as file:
         writer = _Writer(drawing)
-        for item in drawing.items:
+        for item in (item for item in drawing.items if item.layer != drawing.underlay):
             match item:
                 case Lines():
                     writer.lines(item)
@@ -37,7 +37,7 @@ def dxf(drawing: Drawing) -> bytes:
                     writer.areas(item)
                 case Marks():
                     writer.marks(item)
-        for text in drawing.texts:
+        for text in (text for text in drawing.texts if text.layer != drawing.underlay):
             writer.text(text)
         for text in drawing.crowded_out:
             layer = _("{layer} (crowded)").format(layer=text.layer)

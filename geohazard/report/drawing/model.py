@@ -133,6 +133,8 @@ class Drawing:
     """Large sheets are laid out small and enlarged by this, so that their lettering grows with them."""
     view: View | None = None
     """Gives a CAD drawing its coordinates."""
+    underlay: str | None = None
+    """The layer of the user's own plan. A CAD drawing, which is laid over that plan, leaves it out."""
     items: list[Lines | Areas | Marks] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
     crowded_out: list[Text] = field(default_factory=list)

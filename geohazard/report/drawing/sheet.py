@@ -20,7 +20,7 @@ _TICK_LABELS = 5.5
 _ROW = 6.5
 _LEADING = 1.35
 _ALERT = "#a00000"
-_SCALES = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5, 10)
+_SCALES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 
 
 class KeyEntry(NamedTuple):

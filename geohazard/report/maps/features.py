@@ -61,6 +61,7 @@ _LOOKS = {
     "warning_lines": _Look(N_("Warning line"), Pen("#007a4d", 0.3, (3, 0.8, 0.5, 0.8), True), named=False),
     "probe_lines": _Look(N_("Probe line"), Pen("#0050a0", 0.3, (1.5, 0.8), True), named=False),
     "faces": _Look(N_("Working face"), Pen("#222222", 0.28, halo=True)),
+    "own_face": _Look(N_("This face"), Pen("#0030c0", 0.6, halo=True), named=False),
     "faults": _Look(N_("Fault"), FAULT),
     "section_lines": _Look(
         N_("Line of section"), Pen("#000000", 0.35, (4, 0.8, 0.6, 0.8), True), named=False
@@ -137,7 +138,7 @@ def _crowding(view: View, count: int) -> float:
 def _draw_plan(drawing: Drawing, view: View, labels: Labels, plan: Any) -> list[KeyEntry]:
     """Its lettering keeps its own size and place, where that is legible and covers no other."""
     pen, label = Pen("#505050b0", 0.12), _("Workings plan")
-    shown = view.shapes(plan.lines)
+    shown, drawing.underlay = view.shapes(plan.lines), label
     drawing.lines(label, shown, pen)
     for x, y, text, height, rotation in plan.labels:
         size = min(height / view.metres_per_mm[0] / CAPITAL_HEIGHT, _LARGEST_LETTERING)

@@ -30,6 +30,8 @@ class Overlays:
     unsealed_holes: Features = field(default_factory=Features)
     probe_lines: Features = field(default_factory=Features)
     warning_lines: Features = field(default_factory=Features)
+    own_face: Features = field(default_factory=Features)
+    """The face that a report is on."""
     section_lines: Features = field(default_factory=Features)
     plan: "Plan | None" = None
     """The mine's own plan of its workings."""

@@ -8,12 +8,12 @@ import numpy as np
 import shapely
 
 from geohazard.geology.logs.strata import Log, Stratum
+from geohazard.hazards.horizons import Horizon
 from geohazard.report.drawing.layout import Layout
 from geohazard.report.drawing.lettering import shortened
 from geohazard.report.drawing.model import Box, Drawing, Fill, Pen, View
 from geohazard.report.drawing.sheet import KeyEntry, fitted_sheet, scale_text
-from geohazard.report.sections.looks import HORIZONS, draw_strata
-from geohazard.report.sections.model import Horizon
+from geohazard.report.sections.looks import HORIZONS, draw_strata, horizon_label
 from geohazard.terms.notices import Caption
 from geohazard.terms.text import _
 
@@ -27,7 +27,7 @@ _DEEPEST_AT_USUAL_SCALE = 1500
 
 
 def column_drawing(layout: Layout, log: Log, horizons: Sequence[Horizon], caption: Caption) -> Drawing:
-    """``horizons`` have one station: the hole."""
+    """``horizons`` have one station: the hole. Where its collar is unknown, they take that as zero."""
     depth = max(stratum.bottom for stratum in log.strata)
     if not (layout.scale or layout.paper or layout.figure_height) and depth <= _DEEPEST_AT_USUAL_SCALE:
         layout = replace(layout, scale=USUAL_SCALE)
@@ -119,25 +119,27 @@ def _table(
 def _draw_horizons(
     drawing: Drawing, view: View, log: Log, horizons: Sequence[Horizon], span: tuple[float, float]
 ) -> list[KeyEntry]:
-    left, key = view.frame[0], []
+    left, collar, key = view.frame[0], np.nan_to_num(log.collar), []
 
     def bar(one: float, other: float) -> list:
-        upper, lower = np.clip(sorted([log.collar - one, log.collar - other]), *span)
+        upper, lower = np.clip(sorted([collar - one, collar - other]), *span)
         low, high = _heights(view, np.array([lower, upper]))
         return [shapely.box(left, low, left + _ROCK, high)] if upper < lower else []
 
     for horizon in horizons:
         (pen, fill), level = HORIZONS[horizon.kind], horizon.middle[0]
-        if not math.isfinite(log.collar - level):
+        if not math.isfinite(collar - level):
             continue
         if fill and horizon.base is not None:
-            drawing.areas(horizon.label, bar(level, horizon.base[0]), fill)
+            drawing.areas(horizon_label(horizon), bar(level, horizon.base[0]), fill)
         drawing.areas(
             _("90 % intervals"), bar(horizon.low[0], horizon.high[0]), Fill(pen.colour, opacity=0.16)
         )
-        if span[0] <= log.collar - level <= span[1]:
-            y = float(_heights(view, log.collar - level))
-            drawing.lines(horizon.label, shapely.LineString([(left, y), (left + _ROCK, y)]), pen)
-        label = _("{what}: {level:.1f} m").format(what=horizon.label, level=level)
+        if span[0] <= collar - level <= span[1]:
+            y = float(_heights(view, collar - level))
+            drawing.lines(horizon_label(horizon), shapely.LineString([(left, y), (left + _ROCK, y)]), pen)
+        label = _("{what}, at a depth of {depth:.1f} m").format(
+            what=horizon_label(horizon), depth=collar - level
+        )
         key.append(KeyEntry(fill if fill and horizon.base is not None else pen, label))
     return key

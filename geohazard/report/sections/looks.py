@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from geohazard.geology.logs.strata import Stratum
+from geohazard.hazards.horizons import Horizon
 from geohazard.report.drawing.model import Drawing, Fill, Pen, Ruling
 from geohazard.report.drawing.sheet import KeyEntry
 from geohazard.terms.text import N_, _
@@ -47,9 +48,31 @@ HORIZONS = {group: Look(Pen("#505050", 0.15), fill) for group, (_label, fill) in
     ),
     "water": Look(Pen("#0050d0", 0.4, (3, 0.8, 0.5, 0.8))),
     "fractured": _zone("#d95f02", Ruling(70, 1.3)),
+    "protective": Look(Pen("#d95f02", 0.25, (1.2, 0.8))),
     "caved": _zone("#8c510a", Ruling(110, 1.3)),
     "damaged": _zone("#c4007a", Ruling(110, 1.0)),
 }
+
+
+_LABELS = {
+    "cover": N_("Loose cover"),
+    "ground": N_("Ground surface"),
+    "seam": N_("The seam assessed"),
+    "aquifer": N_("Floor aquifer"),
+    "roof_aquifer": N_("Roof aquifer"),
+    "water": N_("Water level"),
+    "fractured": N_("Fractured zone"),
+    "protective": N_("Top of the protective layer"),
+    "caved": N_("Caved zone"),
+    "damaged": N_("Damaged floor"),
+}
+
+
+def horizon_label(horizon: Horizon) -> str:
+    if horizon.kind not in _LABELS:
+        return horizon.name
+    label = _(_LABELS[horizon.kind])
+    return _("{text} ({name})").format(text=label, name=horizon.name) if horizon.name else label
 
 
 def draw_strata(drawing: Drawing, boxes: Iterable[tuple[Stratum, Any]]) -> list[KeyEntry]:

@@ -7,22 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geohazard.geology.logs.strata import Log
+from geohazard.hazards.horizons import Horizon
 from geohazard.spatial.zoning.rule import Zoning
-
-
-class Horizon(NamedTuple):
-    """An elevation at each station, NaN where unknown, and its 90 % interval.
-
-    ``kind`` is a group of rocks, or ground, seam, aquifer, water, fractured, caved or damaged.
-    """
-
-    kind: str
-    label: str
-    middle: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    base: np.ndarray | None = None
-    """The other side of a bed or a zone."""
 
 
 class Stretch(NamedTuple):

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from geohazard.geology.logs.strata import Log
+from geohazard.hazards.horizons import Horizon
 from geohazard.report.drawing.layout import Layout, ScaledPlot
-from geohazard.report.sections.model import Horizon, Section
+from geohazard.report.sections.model import Section
 from geohazard.terms.notices import Caption
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 import shapely
 
+from geohazard.hazards.horizons import Horizon
 from geohazard.report.drawing.labels import Labels
 from geohazard.report.drawing.layout import Layout
 from geohazard.report.drawing.lettering import shortened, width_of
@@ -13,8 +14,8 @@ from geohazard.report.drawing.model import Drawing, Fill, Pen, View
 from geohazard.report.drawing.sheet import KeyEntry, fitted_sheet, round_scale, round_step, scale_text
 from geohazard.report.maps.features import FAULT
 from geohazard.report.maps.zones import UNKNOWN_GROUND
-from geohazard.report.sections.looks import HORIZONS, draw_strata
-from geohazard.report.sections.model import Horizon, Section
+from geohazard.report.sections.looks import HORIZONS, draw_strata, horizon_label
+from geohazard.report.sections.model import Section
 from geohazard.terms.notices import Caption
 from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.text import _
@@ -50,6 +51,7 @@ def section_drawing(layout: Layout, section: Section, caption: Caption) -> Drawi
     sheet.key += _draw_logs(drawing, view, labels, logs)
     sheet.key += _draw_strips(drawing, view, labels, section)
     sheet.key += _draw_faults(drawing, view, labels, section)
+    sheet.key = list(dict.fromkeys(sheet.key))
     sheet.notes.append(_("Elevations and distances in metres. Pale bands are 90 % intervals."))
     if logs:
         sheet.notes.append(_("Boreholes are projected; under each name is its distance from the line."))
@@ -103,13 +105,13 @@ def _draw_horizons(drawing: Drawing, view: View, section: Section) -> list[KeyEn
     for horizon in shown:
         pen, fill = HORIZONS[horizon.kind]
         if fill and horizon.base is not None:
-            drawing.areas(horizon.label, _between(view, section, horizon.middle, horizon.base), fill)
-        key.append(KeyEntry(fill if fill and horizon.base is not None else pen, horizon.label))
+            drawing.areas(horizon_label(horizon), _between(view, section, horizon.middle, horizon.base), fill)
+        key.append(KeyEntry(fill if fill and horizon.base is not None else pen, horizon_label(horizon)))
     for horizon in shown:
         pen = HORIZONS[horizon.kind].pen
         band = _between(view, section, horizon.low, horizon.high)
         drawing.areas(_("90 % intervals"), band, Fill(pen.colour, opacity=_BAND_OPACITY))
-        drawing.lines(horizon.label, _traces(view, section, horizon), pen)
+        drawing.lines(horizon_label(horizon), _traces(view, section, horizon), pen)
     # Beds that look alike share an entry.
     alike: dict = {}
     for entry in key:
