@@ -87,6 +87,10 @@ class MappedSurface:
     unit: str = ""
     term: str | None = None
     validation: Any = None
+    danger: str = ""
+    """'high' or 'low': the side on which the ground is less safe, where the term does not say."""
+    decides: bool = False
+    """Whether the zones rest on it and on other rules, which zoning it anew must not lose."""
 
 
 @dataclass(eq=False)

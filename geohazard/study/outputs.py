@@ -194,14 +194,12 @@ class _Writer:
     def surfaces(self, chapter: HazardChapter) -> None:
         for key, mapped in chapter.outcome.surfaces.items():
             name, title = key + self.study.suffix(chapter.outcome), chapter.surface_title(key)
-            file = SurfaceFile(
-                mapped.surface,
-                self.crs,
-                surface_record(
-                    chapter.surface_title(key, with_unit=False), mapped, chapter.mine, chapter.assessment
-                ),
-                has_std=True,
+            checks = [chapter.outcome] * mapped.decides
+            record = surface_record(
+                chapter.surface_title(key, with_unit=False), mapped, chapter.mine, chapter.assessment
             )
+            record = replace(record, zonings=[f"../{each.key}_zones.tif" for each in checks])
+            file = SurfaceFile(mapped.surface, self.crs, record, True, [each.zoned for each in checks])
             self.result.surfaces[name] = surface = recorded(file)
             if chapter is self.leads[0]:
                 self.result.kept.setdefault("surface", surface)

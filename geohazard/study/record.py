@@ -85,6 +85,7 @@ def surface_record(title: str, mapped: MappedSurface, mine: Mine, assessment: An
         field=title,
         unit=mapped.unit,
         term=mapped.term,
+        danger=mapped.danger,
         points=SurfacePoints(
             mine.xy[rows], mapped.at_holes[rows], list(mine.names[rows]), mapped.measured[rows]
         ),

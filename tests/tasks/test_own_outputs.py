@@ -1,11 +1,19 @@
 """No route through GeoHazard's own outputs loses a rule, reverses the danger, or leaves a stale file."""
 
+import contextlib
+import shutil
+import tomllib
+
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 
 import geohazard
 from geohazard.errors import InputError, OpenQuestions
+from geohazard.io.raster.surface import read_surface
+from geohazard.spatial.zoning.rule import levels_of
+from tests.tasks.mines import QUICK
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
 
@@ -55,3 +63,54 @@ def test_a_rerun_retires_its_own_files_and_no_others(tmp_path):
     (tmp_path / "mine.png").write_text("my own")
     run("explain", "hole_1.png")
     assert sorted(path.stem for path in tmp_path.glob("*.png")) == ["hole_1", "hole_3", "mine", "variogram"]
+
+
+FACE = shapely.box(100, 600, 400, 900)
+
+
+@pytest.fixture(scope="module")
+def thin_floor(tmp_path_factory):
+    """T is low everywhere, and in the west the floor's damage of 17 m passes through the aquiclude."""
+    holes = HOLES.assign(water_pressure=0.6, aquiclude_thickness=12 + EAST / 100, mining_depth=400)
+    folder = tmp_path_factory.mktemp("floor")
+    return geohazard.floor(holes, constants="seam_dip=5,face_width=160", output=folder, **QUICK), folder
+
+
+@pytest.mark.parametrize("settings", [{}, {"breaks": [0.04, 0.07]}, {"risk": 0.5}], ids=str)
+def test_zoning_the_coefficient_keeps_the_damage(thin_floor, settings):
+    floor, folder = thin_floor
+    for surface in (folder / "surfaces" / "inrush_coefficient.tif", floor.surfaces["inrush_coefficient"]):
+        zoned = geohazard.zone(surface, **settings)
+        assert zoned.zoning.at(WEST_AND_EAST).tolist() == [3, 1]
+        assert geohazard.faces(zoned, faces=FACE)["faces_at_risk"] == 1
+        if "risk" not in settings:
+            assert (levels_of(zoned.zoning) >= levels_of(floor.zonings["floor"])).all()
+
+
+def test_a_surface_parted_from_its_check_is_asked_about(thin_floor, tmp_path):
+    moved = shutil.copy(thin_floor[1] / "surfaces" / "inrush_coefficient.tif", tmp_path)
+    with pytest.raises(OpenQuestions, match="other_rules=ignore"):
+        geohazard.zone(moved)
+    assert "follow the value alone" in str(geohazard.zone(moved, answers={"other_rules": "ignore"}))
+
+
+def test_every_surface_of_a_study_knows_its_dangerous_side(tmp_path):
+    geohazard.sample_mine(tmp_path)
+    study = tomllib.loads((tmp_path / "study.toml").read_text("utf-8"))
+    with contextlib.chdir(tmp_path):
+        result = geohazard.run_study(study | QUICK, output=tmp_path / "out")
+    sides = {name: read_surface(result[name]).record.dangerous_side for name in result.surfaces}
+    assert all(sides.values()), sides
+    assert (sides["roof_clearance"], sides["fracture_height"]) == ("low", "high")
+    clearance = result.surfaces["roof_clearance"]
+    assert (
+        geohazard.zone(result["roof_clearance"], breaks=[0]).zoning.zones[clearance.estimate < 0] == 2
+    ).all()
+
+
+def test_a_fault_zone_is_damaged_inside_and_damaged_ground_must_be_on_the_map():
+    holes = HOLES.assign(water_pressure=3.2 + EAST / 1e4, aquiclude_thickness=40)
+    zone = shapely.box(-100, 200, 800, 1300)
+    assert geohazard.floor(holes, faults=zone, **QUICK).zonings["floor"].at(WEST_AND_EAST).tolist() == [4, 3]
+    with pytest.raises(InputError, match="None of this ground lies on the map"):
+        geohazard.floor(holes, damaged_ground=shapely.box(3000, 0, 3500, 500), **QUICK)

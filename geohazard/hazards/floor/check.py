@@ -128,11 +128,11 @@ class Floor(Hazard):
         if greatest:
             outcome.findings.add("drawdown", metres=np.ceil(greatest))
         key = "inrush_coefficient"
-        self.add_surface(outcome, key, mapped["coefficient"], unit="MPa/m", term=key)
-        self.add_surface(outcome, "floor_exceedance", mapped["chance_over"])
-        self.add_surface(outcome, "floor_drawdown", drawdown, unit="m")
+        self.add_surface(outcome, key, mapped["coefficient"], unit="MPa/m", term=key, decides=True)
+        self.add_surface(outcome, "floor_exceedance", mapped["chance_over"], danger="high", decides=True)
+        self.add_surface(outcome, "floor_drawdown", drawdown, unit="m", danger="high")
         if self.damage.known:
-            self.add_surface(outcome, "floor_damage", mapped["damage"], unit="m")
+            self.add_surface(outcome, "floor_damage", mapped["damage"], unit="m", danger="high")
         self.add_face_extremes(
             outcome,
             inrush_coefficient=mapped["coefficient"],
@@ -170,5 +170,10 @@ def _damaged_ground(mine: Mine, section: FloorSection) -> Any:
     shapes = [*faults, *shapely.buffer(faults, section.fault_distance, quad_segs=32)]
     if section.damaged_ground is not None:
         near = mine.xy[mine.placed]
-        shapes += [*read_polygons(section.damaged_ground, target_crs=mine.crs, near=near).geometries]
+        ground = read_polygons(section.damaged_ground, target_crs=mine.crs, near=near)
+        if not shapely.intersects(ground.geometries, mine.boundary).any():
+            raise ground.table.source.error(
+                _("None of this ground lies on the map. Check its coordinates and its system.")
+            )
+        shapes += [*ground.geometries]
     return shapely.union_all(shapes) if shapes else None

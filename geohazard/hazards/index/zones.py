@@ -141,8 +141,10 @@ class Index(Hazard):
         units = {name: each.unit for name, each in terms.items()} | {
             n: f[1] for n, f in FAULT_FACTORS.items()
         }
+        protective = {factor.name for factor in self.index.factors if factor.protective}
         for (key, quantity), name in zip(mapped.items(), ["", *self.surfaces.fields], strict=True):
-            self.add_surface(outcome, key, quantity, unit=units.get(name, ""))
+            danger = "low" if name in protective else "high"
+            self.add_surface(outcome, key, quantity, unit=units.get(name, ""), danger=danger)
 
     def _field(self, name: str) -> Field | None:
         """A column of the boreholes by the name of a fault factor is kriged, unless there are faults."""

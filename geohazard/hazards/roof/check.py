@@ -104,8 +104,8 @@ class Roof(Hazard):
         if beyond.any() and self.section.height_ratio is None:
             outcome.findings.add("beyond_formula", share=max(100 * beyond.mean(), 1))
 
-        self.add_surface(outcome, "roof_clearance", mapped["clearance"], unit="m")
-        self.add_surface(outcome, "fracture_height", mapped["height"], unit="m")
+        self.add_surface(outcome, "roof_clearance", mapped["clearance"], unit="m", danger="low", decides=True)
+        self.add_surface(outcome, "fracture_height", mapped["height"], unit="m", danger="high")
         lack = mapped["clearance"].apply(lambda each: np.array([-each[0], each[1]]))
         self.add_face_extremes(
             outcome,

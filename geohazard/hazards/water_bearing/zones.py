@@ -73,10 +73,12 @@ class WaterBearing(Hazard):
         if self.route == "inflow":
             inflow = np.where(np.isnan(tests.inflow), np.exp(self.fields["unit_inflow"].values), tests.inflow)
             term = "unit_inflow" if unit == "L/(s·m)" else None
-            self.add_field_surface(outcome, "unit_inflow", inflow, tests.tested, unit=unit, term=term)
+            self.add_field_surface(
+                outcome, "unit_inflow", inflow, tests.tested, unit=unit, term=term, danger="high"
+            )
         elif self.route == "codes":
             self.add_field_surface(
-                outcome, _FIELDS["codes"], self.fields[_FIELDS["codes"]].values, tests.tested
+                outcome, _FIELDS["codes"], self.fields[_FIELDS["codes"]].values, tests.tested, danger="high"
             )
         if self.section.compare and self.untested.any():
             self._compare(outcome)

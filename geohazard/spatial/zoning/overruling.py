@@ -17,10 +17,12 @@ def no_safer_than(
     is as bad. Ground that the check does not assess is not assessed.
     """
     matching = np.minimum(np.searchsorted(levels, check.scheme.levels), len(levels) - 1)
-    theirs = np.asarray(check.probabilities)
+    theirs, shown = np.asarray(check.probabilities), check.rules.risk + 1e-3
     at_least = np.cumsum(probabilities[::-1], axis=0)[::-1]
     for index, band in enumerate(at_least):
         np.maximum(band, theirs[matching >= index].sum(axis=0), out=band)
+        # Rules that set a zone outright hold at the check's own risk, and at any lower.
+        band[np.isin(check.zones, np.flatnonzero(matching >= index) + 1) & (band <= shown)] = shown
     raised = np.maximum(-np.diff(at_least, axis=0, append=np.float32(0)), 0)
     classed = check.holes[check.holes.codes > 0]
     least = dict(zip(classed.names, matching[classed.codes - 1] + 1, strict=True))
