@@ -9,6 +9,8 @@ from typing import Any
 
 ROOT = Path(__file__).parent
 ICON = ROOT / "icon.svg"
+PROJECT_SCOPE = "geohazard_mine_water"
+"""Under which a project keeps the panel's study."""
 LANGUAGES = ("en", "zh")
 
 _language = "en"

@@ -15,6 +15,7 @@ from typing import Any
 
 import geohazard
 from babel.messages.extract import extract_from_dir
+from geohazard.tasks.live.survey import describe_study
 from geohazard.tasks.registry import describe_tasks
 from geohazard.terms.plain import plain
 from geohazard.terms.text import LANGUAGES, _, use_language
@@ -92,6 +93,7 @@ def stage(plugin: Path) -> None:
             exports[language] = {
                 "version": geohazard.__version__,
                 "tasks": describe_tasks(),
+                "study": describe_study(),
                 "messages": messages,
             }
     (plugin / "exports").mkdir()

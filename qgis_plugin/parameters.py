@@ -89,6 +89,14 @@ def parameter_for(option: Option) -> core.QgsProcessingParameterDefinition:
     return core.QgsProcessingParameterString(*named, **common | {"defaultValue": _as_typed(default)})
 
 
+def help_for(option: Option) -> str:
+    """Processing shows a choice by the word that models store, so the help gives its translation."""
+    meanings = [
+        f"{word}: {label}" for word, label in zip(option["choices"], option["choice_labels"]) if word != label
+    ]
+    return " ".join([option["help"], *([f"({'; '.join(meanings)})"] if meanings else [])]).strip()
+
+
 def cad_layer_parameter(option: Option) -> core.QgsProcessingParameterDefinition:
     label = _("{label}: CAD layer").format(label=option["label"])
     return core.QgsProcessingParameterString(cad_layer_name(option), label, optional=True)

@@ -84,6 +84,7 @@ class Program:
 
     def lines(self, feedback: Feedback) -> Iterator[tuple[str, bool]]:
         """Each line as it comes, and whether it came on stderr, until the program ends. Cancel ends it."""
+        quiet = 0.0
         while self._open:
             if feedback.isCanceled():
                 self.stop()
@@ -91,9 +92,11 @@ class Program:
             try:
                 stream, line = self._lines.get(timeout=_SECONDS_BETWEEN_LOOKS)
             except queue.Empty:
-                if self._process.poll():
-                    # It died, and a child that outlives it holds the pipes open.
+                quiet += 0 if self.is_running() else _SECONDS_BETWEEN_LOOKS
+                if quiet > _SECONDS_TO_TIDY_UP:
+                    # It has ended, and a child that outlives it holds the pipes open.
                     self.stop()
+                    return
                 continue
             if line is None:
                 self._open.remove(stream)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from .styles import (
     RUN,
     apply_style,
     is_outdated,
+    is_raster,
     is_see_through,
     looks_of,
     repeats,
@@ -53,21 +54,29 @@ class Lease:
     Both methods belong on the main thread.
     """
 
-    def __init__(self, outputs: Iterable[Path], project: core.QgsProject) -> None:
-        self._outputs, self._project = list(outputs), project
+    def __init__(
+        self, outputs: Iterable[Path], project: core.QgsProject, home: Callable[[Path], Path] = Path
+    ) -> None:
+        """``home`` gives the output for which a layer's file is a preview, or else that file."""
+        self.outputs, self._project, self._home = list(outputs), project, home
+        self._previewed: set[str] = set()
         self._sources: dict[str, tuple[Path, str, str]] = {}
         self._copies = ""
 
     def begin(self) -> None:
         self._copies = tempfile.mkdtemp(dir=core.QgsProcessingUtils.tempFolder())
-        for number, layer in enumerate(layers_on(self._outputs, self._project)):
+        for number, layer in enumerate(layers_on(self.outputs, self._project)):
             file, source = Path(file_of(layer) or ""), layer.source()
+            if (home := self._home(file)) != file:
+                self._sources[layer.id()] = home, "", str(home)
+                self._previewed.add(layer.id())
+                continue
             copy = Path(self._copies, str(number), file.name)
             with suppress(OSError):
                 copy.parent.mkdir()
                 shutil.copyfile(file, copy)
                 self._sources[layer.id()] = file, layer_within(source), source
-                _point(layer, "|".join([str(copy), *source.split("|")[1:]]))
+                point_at(layer, "|".join([str(copy), *source.split("|")[1:]]))
         # The old connections close only when Qt gets round to deleting them.
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -78,14 +87,16 @@ class Lease:
         """``looks`` are those of the new results, or None after a failure."""
         project = self._project
         for identifier, (file, name, source) in self._sources.items():
-            if (layer := project.mapLayer(identifier)) is None:
+            if (layer := project.mapLayer(identifier)) is None or (
+                not looks and identifier in self._previewed
+            ):
                 continue
             look = next((look for look in looks or () if _shows(look, file, name)), None)
             is_left_behind = looks and not look and run_of(layer) == looks[0]["run"]
             if is_left_behind or not file.exists():
                 project.removeMapLayer(identifier)
                 continue
-            _point(layer, source)
+            point_at(layer, source)
             if look:
                 if layer.name() == layer.metadata().title():
                     layer.setName(look["title"])
@@ -94,7 +105,8 @@ class Lease:
             if group.customProperty(RUN) and not group.children():
                 group.parent().removeChildNode(group)
         refresh_sheets(project)
-        shutil.rmtree(self._copies, ignore_errors=True)
+        if self._copies:
+            shutil.rmtree(self._copies, ignore_errors=True)
 
 
 def restyle_from_file(zoning: core.QgsMapLayer, feedback: Feedback) -> None:
@@ -123,11 +135,12 @@ def catch_up(project: core.QgsProject) -> None:
     refresh_sheets(project)
 
 
-def open_layer(look: Look, project: core.QgsProject, group_title: str) -> None:
-    kind = core.QgsRasterLayer if look["path"].lower().endswith((".tif", ".tiff")) else core.QgsVectorLayer
+def open_layer(look: Look, project: core.QgsProject, group_title: str) -> core.QgsMapLayer:
+    kind = core.QgsRasterLayer if is_raster(look) else core.QgsVectorLayer
     layer = kind(source_of(look), look["title"])
     apply_style(layer, look)
     place(project.addMapLayer(layer, False), look, project, group_title)
+    return layer
 
 
 def place(layer: core.QgsMapLayer, look: Look, project: core.QgsProject, group_title: str) -> None:
@@ -136,7 +149,9 @@ def place(layer: core.QgsMapLayer, look: Look, project: core.QgsProject, group_t
     earlier = root.findLayer(layer.id())
     if group_title:
         group = _group_of(look, root, group_title)
-        ranks = [int(node.layer().customProperty(RANK, 0)) for node in group.findLayers() if node != earlier]
+        ranks = [
+            float(node.layer().customProperty(RANK, 0)) for node in group.findLayers() if node != earlier
+        ]
         node = group.insertLayer(
             min(sum(rank < look["rank"] for rank in ranks), len(group.children())), layer
         )
@@ -147,7 +162,7 @@ def place(layer: core.QgsMapLayer, look: Look, project: core.QgsProject, group_t
     if earlier:
         earlier.parent().removeChildNode(earlier)
     node.setItemVisibilityChecked(look["visible"])
-    node.setExpanded(look["visible"])
+    node.setExpanded(look["visible"] and (is_raster(look) or not group_title))
     if look["visible"] and look["field"]:
         # The plain holes or faces would be drawn over their classes, and named twice.
         for other in root.findLayers():
@@ -157,7 +172,10 @@ def place(layer: core.QgsMapLayer, look: Look, project: core.QgsProject, group_t
 
 
 def _group_of(look: Look, root: core.QgsLayerTreeGroup, title: str) -> core.QgsLayerTreeGroup:
-    group = next((group for group in root.findGroups(True) if group.customProperty(RUN) == look["run"]), None)
+    groups = (
+        node.parent() for node in root.findLayers() if node.layer() and run_of(node.layer()) == look["run"]
+    )
+    group = next((group for group in groups if group.customProperty(RUN)), None)
     if group is None:
         group = root.insertGroup(_beneath_see_through(root, look), title)
         group.setCustomProperty(RUN, look["run"])
@@ -182,8 +200,13 @@ def _shows(look: Look, file: Path, name: str) -> bool:
     return Path(look["path"]) == file and layer_within(source_of(look)) in ("", name)
 
 
-def _point(layer: core.QgsMapLayer, source: str) -> None:
-    metadata = layer.metadata()
+def point_at(layer: core.QgsMapLayer, source: str) -> None:
+    """Have a layer show another file. QGIS would drop its notes, and fold its legend away."""
+    metadata, node = layer.metadata(), core.QgsProject.instance().layerTreeRoot().findLayer(layer.id())
+    is_expanded = node and node.isExpanded()
     layer.setDataSource(source, layer.name(), layer.providerType(), core.QgsDataProvider.ProviderOptions())
     layer.setMetadata(metadata)
     layer.triggerRepaint()
+    if is_expanded:
+        node.setExpanded(False)
+        node.setExpanded(True)

@@ -13,7 +13,7 @@ from qgis.PyQt.QtGui import QColor
 from .bundle import ROOT, _
 from .legend import columns, fill_legend, lettering
 from .styles import described_by, is_hatching, run_of, styled_language, written_as
-from .symbols import INK, symbol_for
+from .symbols import outline_renderer
 
 PAPERS = {"A4": (297, 210), "A3": (420, 297)}
 """Width and height in mm, like every length on the sheet."""
@@ -99,8 +99,7 @@ def refresh_sheets(project: core.QgsProject) -> None:
 def _plain_style(layer: core.QgsVectorLayer) -> str:
     """Holes and faces without the classes and verdicts of another zoning."""
     copy, style = layer.clone(), core.QgsMapLayerStyle()
-    look = {"hatched": False, "outline": True, "hollow_field": None}
-    copy.setRenderer(core.QgsSingleSymbolRenderer(symbol_for(copy, look, INK)))
+    copy.setRenderer(outline_renderer(copy))
     style.readFromLayer(copy)
     return style.xmlData()
 

@@ -47,6 +47,11 @@ def source_of(look: Look) -> str:
 def apply_style(layer: core.QgsMapLayer, look: Look) -> None:
     if isinstance(layer, core.QgsRasterLayer):
         layer.setRenderer(_palette(layer, look) if look["classes"] else _colour_scale(layer, look))
+        if look["classes"] and hasattr(core, "QgsRasterAttributeTable"):  # Since QGIS 3.30.
+            # Identify then names the class beside its number.
+            names, _band = core.QgsRasterAttributeTable.createFromRaster(layer)
+            names.setDirty(False)
+            layer.dataProvider().setAttributeTable(1, names)
     elif layer.isSpatial():
         layer.setRenderer(_vector_renderer(layer, look))
         if look["label_field"]:

@@ -31,6 +31,12 @@ def symbol_for(layer: core.QgsVectorLayer, look: Look, colour: str) -> core.QgsS
     return marker
 
 
+def outline_renderer(layer: core.QgsVectorLayer) -> core.QgsFeatureRenderer:
+    """Shapes in plain ink, with no classes and no fill."""
+    look = {"hatched": False, "outline": True, "hollow_field": None}
+    return core.QgsSingleSymbolRenderer(symbol_for(layer, look, INK))
+
+
 def hollow_key() -> core.QgsSymbol:
     """What stands for the hollow points in a legend."""
     key = _disc(UNKNOWN)

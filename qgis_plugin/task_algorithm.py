@@ -27,6 +27,7 @@ from .parameters import (
     DRAWN,
     SOURCE_TYPES,
     cad_layer_parameter,
+    help_for,
     in_dialog_order,
     is_destination,
     output_for,
@@ -54,7 +55,7 @@ class TaskAlgorithm(Algorithm):
         for option in in_dialog_order(self.about["options"]):
             self.add(
                 parameter_for(option),
-                option["help"],
+                help_for(option),
                 option["advanced"] and not is_destination(option),
             )
             if option["kind"] in DRAWN:

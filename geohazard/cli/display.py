@@ -3,10 +3,12 @@
 import json
 import sys
 import time
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from geohazard.errors import Question
+from geohazard.errors import GeohazardWarning, Question
 from geohazard.results.result import Result
 from geohazard.terms.plain import plain
 from geohazard.terms.text import _
@@ -103,3 +105,19 @@ class Events:
 
     def _send(self, event: str, **content: Any) -> None:
         print(json.dumps({"event": event} | plain(content)), flush=True)
+
+
+@contextmanager
+def warnings_shown_on(display: Events | Terminal) -> Iterator[None]:
+    """Each text once."""
+    shown: set[str] = set()
+
+    def show_once(message: Warning | str, *_where: Any, **_more: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            display.warning(str(message))
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", GeohazardWarning)
+        warnings.showwarning = show_once
+        yield

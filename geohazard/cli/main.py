@@ -3,14 +3,12 @@
 import os
 import signal
 import sys
-import warnings
 from contextlib import ExitStack
-from typing import Any
 
-from geohazard.cli.display import Events, Terminal
+from geohazard.cli.display import Events, Terminal, warnings_shown_on
 from geohazard.cli.parser import chosen_language, parse
 from geohazard.cli.system import print_nearest_characters
-from geohazard.errors import GeohazardError, GeohazardWarning
+from geohazard.errors import GeohazardError
 from geohazard.tasks.job import run_task
 from geohazard.terms.text import _, use_language
 
@@ -44,16 +42,7 @@ def main(arguments: list[str] | None = None) -> int:
 def _run(arguments: list[str], display: Events | Terminal) -> None:
     parsed = parse(arguments)
     task = parsed.task.from_values({name: getattr(parsed, name) for name in parsed.task.options()})
-    shown: set[str] = set()
-
-    def show_once(message: Warning | str, *_where: Any, **_more: Any) -> None:
-        if str(message) not in shown:
-            shown.add(str(message))
-            display.warning(str(message))
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("always", GeohazardWarning)
-        warnings.showwarning = show_once
+    with warnings_shown_on(display):
         result = run_task(task, display.progress, parsed.keep)
     display.result(result)
     sys.stdout.flush()

@@ -58,7 +58,7 @@ def draw_validation(figure: FigureBase, validation: SurfaceValidation) -> None:
         return
     has_intervals = not math.isnan(validation.coverage)
     panels = figure.subplots(1, 3 if has_intervals else 2)
-    _draw_estimates(panels[0], validation)
+    draw_estimates(panels[0], validation)
     scores = {_("kriging"): validation.rmse} if has_intervals else {}
     scores |= {_("IDW"): validation.idw_rmse, _("the mean"): validation.mean_rmse}
     bars = panels[1].bar(list(scores), list(scores.values()), color=[SERIES[0], _GREY, _GREY])
@@ -70,7 +70,8 @@ def draw_validation(figure: FigureBase, validation: SurfaceValidation) -> None:
     figure.suptitle(verdict(validation.skilful), wrap=True)
 
 
-def _draw_estimates(axes: Axes, validation: SurfaceValidation) -> None:
+def draw_estimates(axes: Axes, validation: SurfaceValidation) -> None:
+    """Held-out estimates against the measurements."""
     shown = slice(None, None, -(-len(validation.observed) // _MOST_MARKERS))
     observed, predicted = validation.observed[shown], validation.predicted[shown]
     few = len(observed) <= _MOST_BARS

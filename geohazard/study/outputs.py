@@ -1,6 +1,7 @@
 """A study's result in memory, and its layers, rasters, tables and maps in a folder."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -63,10 +64,14 @@ class StudyResult(Result):
         return self.study.assessments
 
 
-def write_study(study: AssessedStudy, job: Job, folder: Path | None) -> StudyResult:
-    """Without a folder, nothing is written or drawn."""
+def write_study(
+    study: AssessedStudy, job: Job, folder: Path | None, only: Collection[str] | None = None
+) -> StudyResult:
+    """Without a folder, nothing is written or drawn. With ``only``, just the layers of these names."""
     writer = _Writer(study, job, folder)
     add_title_blocks(study)
+    if only is not None:
+        writer.path = lambda name: within(folder if name in only else None, name)
     result, chapters = writer.result, list(study.chapters.values())
     result.summary += dict.fromkeys(line for lead in writer.leads for line in lead.caption.all_alerts)
     writer.boreholes()
@@ -92,7 +97,7 @@ def write_study(study: AssessedStudy, job: Job, folder: Path | None) -> StudyRes
     result.table = pd.concat(areas, names=["zoning"]).reset_index(level=0).reset_index(drop=True)
     result.overlays = writer.leads[0].overlays
     writer.write(result.table, "areas.csv", "areas")
-    if folder:
+    if folder and only is None:
         writer.maps()
         writer.reports(folder)
         writer.manifest(folder)

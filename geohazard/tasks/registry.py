@@ -59,14 +59,14 @@ def describe_tasks() -> list[dict[str, Any]]:
             "group_title": _(GROUP_TITLES[task.group]),
             "title": _(task.title),
             "help": _(task.help),
-            "options": [_describe(declared) for declared in task.options().values()],
+            "options": [describe_option(declared) for declared in task.options().values()],
             "outputs": [{"name": out.name, "kind": out.kind, "label": _(out.label)} for out in task.outputs],
         }
         for task in all_tasks()
     ]
 
 
-def _describe(declared: Option) -> dict[str, Any]:
+def describe_option(declared: Option) -> dict[str, Any]:
     plain = dataclasses.replace(
         declared,
         label=_(declared.label),

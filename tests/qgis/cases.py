@@ -79,8 +79,18 @@ def make_inputs(mine, folder):
         holes, field="unit_inflow", boundary=boundary, cell_size=100, output=folder / "inflow.tif"
     )
     geohazard.zone(folder / "inflow.tif", output=folder / "zones.tif")
-    study = (
-        f"boreholes = '{holes}'\nboundary = '{boundary}'\ncell_size = 100\nreport = false\n[water_bearing]\n"
-    )
+    study = f"""
+        boreholes = '{holes}'
+        boundary = '{boundary}'
+        faces = '{mine}/faces.geojson'
+        cell_size = 100
+        report = false
+        maps = 'none'
+        [logs]
+        logs = '{mine}/logs.csv'
+        seam = 'Seam 5'
+        aquifer = 'Ordovician'
+        [water_bearing]
+    """
     (folder / "study.toml").write_text(study, encoding="utf-8")
     return folder

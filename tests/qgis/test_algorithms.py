@@ -32,7 +32,7 @@ def run_and_load(algorithm, parameters):
     return results | {"titles": [layer.name() for layer in layers], "undrawn": list(undrawn)}
 
 
-@pytest.mark.parametrize("name", [name for name, task in TASKS.items() if task.example])
+@pytest.mark.parametrize("name", TASKS)
 def test_an_algorithm_gives_what_python_gives(qgis, mine, made, tmp_path, name):
     task, ours, theirs = TASKS[name], tmp_path / "QGIS 结果", tmp_path / "python"
     parameters = as_parameters(task, keywords(task, ours, mine, made))

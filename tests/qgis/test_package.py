@@ -72,7 +72,7 @@ def test_detect_secrets_finds_nothing(plugin):
 
 def test_code_inside_qgis_is_python_3_9_and_imports_only_what_qgis_has(plugin):
     imported = set()
-    for path in plugin.glob("*.py"):
+    for path in [*plugin.glob("*.py"), *plugin.glob("panel/*.py")]:
         tree = ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 9))
         for node in ast.walk(tree) if path.name != "launch.py" else ():
             if isinstance(node, ast.Import):

@@ -125,6 +125,7 @@ def test_a_sheet_shows_its_own_run_and_zoning_and_the_faults_stay_in_view(qgis, 
         "sample/faults.geojson",
         "sample/boundary.geojson",
     ]
+    assert "first/face_verdicts.gpkg" in found["plain"]
     assert found["fits"]
 
 

@@ -41,7 +41,7 @@ def test_the_sample_study_speaks_chinese_and_a_rerun_names_the_open_file(tmp_pat
     assert "底板" in (output / "report.html").read_text(encoding="utf-8")
     assert not list(output.rglob(".geohazard-[0-9]*"))
     with rasterio.open(output / "combined_zones.tif") as zoning:
-        assert {1, 4} <= set(zoning.read(1).flat)
+        assert {2, 4} <= set(zoning.read(1).flat)
         refused = run_sample(output)
     assert refused.returncode == 2
     # A run that had begun would have warned of the synthetic data.
