@@ -12,7 +12,7 @@ from geohazard.io.shapes import Shapes
 from geohazard.spatial.cellwise import cellwise
 from geohazard.spatial.zoning.rule import Rules, Zoning, combine, levels_of
 from geohazard.spatial.zoning.shapes import marked_ground, outlines
-from geohazard.terms.schemes import OUTSIDE
+from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE
 from geohazard.terms.text import listing
 
 _COLUMNS = ["disagreement", "easting", "northing", "area_m2", "faces", "boreholes", "geometry"]
@@ -52,9 +52,14 @@ class Combined(Assessment):
         return np.where(combined.assessed, cellwise(likeliest, combined.zones, *arrays), np.uint8(OUTSIDE))
 
     def _causes(self, faces: Shapes) -> pd.DataFrame:
-        """The worst level of each component in each face."""
-        worst = {part: verdicts_on(part, faces)["worst_zone"].to_numpy() for part in self.needs}
-        return pd.DataFrame({part.key: levels_of(part.zoned, zones) for part, zones in worst.items()})
+        """Each component's level in each face: by its verdict or, short of one, by its worst zone."""
+        causes = {}
+        for part in self.needs:
+            own = verdicts_on(part, faces)
+            causes[part.key] = levels_of(
+                part.zoned, own["verdict"].mask(own["verdict"] == NOT_ASSESSED, own["worst_zone"])
+            )
+        return pd.DataFrame(causes)
 
     def _governed_ground(self, combined: Zoning) -> pd.DataFrame:
         """The ground above the lowest level, by the component that governs it."""

@@ -11,6 +11,7 @@ from geohazard.hazards.validation import Boreholes
 from geohazard.hazards.water_bearing.predictions import Predictions
 from geohazard.hazards.water_tests import WaterTests
 from geohazard.learning.validation import class_shares
+from geohazard.spatial.kriging.cokriging import Cokriging
 from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.kriging.guided import GuidedKriging, Values
 from geohazard.spatial.kriging.indicator import ClassValidation, IndicatorKriging
@@ -51,6 +52,36 @@ def choose_route(wanted: str, tests: WaterTests) -> str:
 
 
 @remembered
+def factor_field(
+    holes: Boreholes,
+    tests: WaterTests,
+    factors: np.ndarray,
+    shown: np.ndarray,
+    template: Kriging,
+    *,
+    progress: Progress,
+) -> WaterField | None:
+    """Cokriges the inflow with its factors, or gives None if they are not shown to matter.
+
+    At an untested hole, the 90 % interval always meets the class that is ``shown`` there.
+    """
+    exact = _log_inflow(tests)
+    measured = _measurements(tests, exact, "log")[0].without(~holes.placed)
+    rows = measured.known | (holes.placed & (shown > 0))
+    edges = np.r_[0, tests.scheme.breaks, np.inf]
+    kriging = Cokriging(**template.get_params()).fit(
+        *(each[rows] for each in (holes.xy, np.exp(measured.mean), measured.error, holes.names)),
+        covariates=factors[rows],
+        bounds=np.column_stack([edges[shown - 1], edges[shown]])[rows],
+    )
+    if not kriging.guide_:
+        return None
+    validation = kriging.validate(~np.isnan(exact[rows]), holes.names[rows], progress)
+    kriged = np.where(rows & ~measured.known, kriging.predict_gaussian(holes.xy)[0], measured.mean)
+    return WaterField(kriging, validation, float(np.nanvar(measured.mean, ddof=1)), kriged)
+
+
+@remembered
 def value_field(
     holes: Boreholes,
     tests: WaterTests,
@@ -60,19 +91,12 @@ def value_field(
     progress: Progress,
 ) -> WaterField:
     """Kriges the logarithm of the inflow or, without that transform, the class numbers."""
-    count, transform = len(tests.scheme), template.transform
+    transform = template.transform
     exact = _log_inflow(tests) if transform else np.where(tests.tested, tests.codes, np.nan)
 
     def evidence(withheld: np.ndarray) -> tuple[Values, Values | None]:
-        centres, within = (
-            _class_moments(exact[~np.isnan(exact) & ~withheld], np.log(tests.scheme.breaks))
-            if transform
-            else (np.arange(1.0, count + 1), np.zeros(count))
-        )
-        by_class, left_out = np.isnan(exact) & tests.tested, withheld | ~holes.placed
-        measured = Values(
-            np.where(by_class, centres[tests.codes - 1], exact), by_class * np.sqrt(within[tests.codes - 1])
-        )
+        measured, centres, within = _measurements(tests, np.where(withheld, np.nan, exact), transform)
+        left_out = withheld | ~holes.placed
         if predictions is None:
             return measured.without(left_out), None
         probabilities = predictions.without(withheld)
@@ -129,6 +153,19 @@ def class_field(
         validation = ClassValidation.of(certain[rows].T, answers.T[:count], answers.T[count:], groups)
     at_most = kriging.shares_.cumsum()[:-1]
     return WaterField(kriging, validation, min(kriging.variogram_.sill, (at_most * (1 - at_most)).mean()))
+
+
+def _measurements(tests: WaterTests, exact: np.ndarray, transform: str | None) -> tuple[Values, Any, Any]:
+    """The tested holes, then each class's mean and variance, which stand in where only the class is known."""
+    centres, within = np.arange(1.0, len(tests.scheme) + 1), np.zeros(len(tests.scheme))
+    if transform:
+        centres, within = _class_moments(exact[~np.isnan(exact)], np.log(tests.scheme.breaks))
+    by_class, classes = np.isnan(exact) & tests.tested, tests.codes - 1
+    return (
+        Values(np.where(by_class, centres[classes], exact), by_class * np.sqrt(within[classes])),
+        centres,
+        within,
+    )
 
 
 def _log_inflow(tests: WaterTests) -> np.ndarray:

@@ -12,8 +12,16 @@ from geohazard.hazards.hazard import Estimate, Hazard, Mapped, chances_of, class
 from geohazard.hazards.mine import Mine, basis
 from geohazard.hazards.sites import Sites
 from geohazard.hazards.validation import Boreholes
-from geohazard.hazards.water_bearing.fields import choose_route, class_field, value_field
+from geohazard.hazards.water_bearing.fields import (
+    WaterField,
+    choose_route,
+    class_field,
+    factor_field,
+    value_field,
+)
 from geohazard.hazards.water_bearing.predictions import Predictions, tests_and_model
+from geohazard.spatial.simulation.errors import independent_parts
+from geohazard.spatial.zoning.rule import raise_around
 from geohazard.spatial.zoning.shapes import marked_ground
 from geohazard.terms.text import _
 
@@ -21,7 +29,10 @@ _FIELDS = {"inflow": "unit_inflow", "codes": "water_class_codes", "classes": "wa
 
 
 class WaterBearing(Hazard):
-    """``route`` says what is kriged, and ``guided`` whether predicted holes shape the map."""
+    """``route`` says what is kriged, and ``guided`` whether predicted holes shape the map.
+
+    They do so ``by_factors`` where it can be, and otherwise by the classes that the model gives them.
+    """
 
     section: WaterBearingSection
     hole_class, hole_basis, checked_by = "assessed_water_class", "water_class_basis", ("drainage_holes",)
@@ -38,8 +49,18 @@ class WaterBearing(Hazard):
         self.answers = saved and saved.answers_for(mine.table)
         predictions = self.answers and Predictions(self.answers, tests.scheme)
         self.untested = (predictions.known if predictions else False) & ~tests.tested & mine.placed
-        allowed = {"always": True, "never": False, "skilful": bool(saved and saved.skilful)}
-        self.guided = bool(self.untested.any()) and allowed[section.predicted_holes]
+        self.shown = self._classify_holes(predictions)
+        wanted = bool(self.untested.any()) and section.predicted_holes != "never"
+        key, transform = _FIELDS[self.route], "log" if self.route == "inflow" else None
+        template = self.interpolator.template(key, transform, fixed_scale=True)
+        holes, found = Boreholes.of(mine), None
+        # A saved model knows what this mine's own tests could not teach a regression.
+        if wanted and transform and self.model and mine.can_krige(tests.tested):
+            factors = self.answers.matrix
+            found = factor_field(holes, tests, factors, self.shown, template, progress=self.progress)
+        trusted = section.predicted_holes == "always" or bool(saved and saved.skilful)
+        self.by_factors = bool(found and (trusted or found.validation.skilful))
+        self.guided = self.by_factors or (wanted and trusted)
         if not mine.can_krige(tests.tested | (self.untested & self.guided)):
             raise mine.file.source.error(
                 _(
@@ -47,13 +68,18 @@ class WaterBearing(Hazard):
                     "saved model with demonstrated skill."
                 )
             )
+        if not (found and self.by_factors):
+            fit = class_field if self.route == "classes" else value_field
+            found = fit(holes, tests, predictions if self.guided else None, template, progress=self.progress)
+        self._keep(key, found)
         self.holes = mine.holes(tests.tested, self.untested & self.guided, tests.codes)
-        self._krige(predictions if self.guided else None)
         self.values["tested_column"] = tests.column
-        self._classify_holes(predictions)
         if self.answers:
             self.synthetic |= self.guided and self.answers.saved.synthetic
             self.answers.record(self, self.untested, self.guided)
+            if self.by_factors and found.validation.skilful:
+                # The map rests on the regression, which has shown its own skill.
+                self.findings.pop("unskilled_model_used", None)
 
     def estimate(self, sites: Sites) -> Estimate:
         if self.route == "classes":
@@ -70,6 +96,9 @@ class WaterBearing(Hazard):
 
     def finish(self, outcome: Outcome, mapped: dict[str, Mapped]) -> None:
         tests, unit = self.tests, self.scheme.unit
+        if self.by_factors:
+            # The map is never safer than the class that it shows at a predicted hole.
+            raise_around(outcome.zoned, self.mine.xy[self.untested], self.shown[self.untested])
         if self.route == "inflow":
             inflow = np.where(np.isnan(tests.inflow), np.exp(self.fields["unit_inflow"].values), tests.inflow)
             term = "unit_inflow" if unit == "L/(s·m)" else None
@@ -83,24 +112,23 @@ class WaterBearing(Hazard):
         if self.section.compare and self.untested.any():
             self._compare(outcome)
 
-    def _krige(self, predictions: Predictions | None) -> None:
-        key, transform = _FIELDS[self.route], "log" if self.route == "inflow" else None
-        template = self.interpolator.template(key, transform, fixed_scale=True)
-        fit = class_field if self.route == "classes" else value_field
-        found = fit(Boreholes.of(self.mine), self.tests, predictions, template, progress=self.progress)
-        self.kriging, self.variance = found.kriging, found.variance
-        self.krigings = getattr(found.kriging, "parts", [found.kriging])
-        self.evidence = [(self.krigings[0], 1.0)]
+    def _keep(self, key: str, found: WaterField) -> None:
+        self.kriging, self.variance, self.evidence = found.kriging, found.variance, [(found.kriging, 1.0)]
+        self.krigings = getattr(
+            found.kriging, "parts", [part for part, _weight in independent_parts(self.evidence)]
+        )
         self.score(found.validation)
         if found.kriged is not None:
             self.fields[key] = self.interpolator.field(self.mine, key, found.kriging, None, found.kriged)
 
-    def _classify_holes(self, predictions: Predictions | None) -> None:
+    def _classify_holes(self, predictions: Predictions | None) -> np.ndarray:
+        """Fill the columns, and return each hole's class, or 0."""
         tests, scheme, count = self.tests, self.scheme, len(self.scheme)
         predicted = predictions.without(np.zeros(len(self.mine), bool)) if predictions else np.nan
         chances = np.where(tests.tested[:, None], np.eye(count)[tests.codes - 1], predicted)
         known = ~np.isnan(chances[:, 0])
-        codes = class_column(known * (count - chances[:, ::-1].argmax(axis=1)))
+        shown = known * (count - chances[:, ::-1].argmax(axis=1))
+        codes = class_column(shown)
         self.columns = {
             "assessed_water_class": codes,
             "water_class_name": codes.map({code: scheme.label(code) for code in range(1, count + 1)}),
@@ -108,6 +136,7 @@ class WaterBearing(Hazard):
             "water_class_basis": basis(tests.tested, known),
             **{f"probability_{code}": column for code, column in enumerate(chances.T, start=1)},
         }
+        return shown
 
     def _compare(self, outcome: Outcome) -> None:
         """The same zoning with the predicted holes if this one is without, and the other way about."""

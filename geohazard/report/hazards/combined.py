@@ -49,7 +49,7 @@ class Chapter(HazardChapter):
                 self.outcome.tables["faces"],
                 causes.set_axis([each.title for each in parts], axis=1),
             )
-            worst = causes.eq(faces["worst_zone"].where(faces["worst_zone"] > 1), axis=0).to_numpy()
+            worst = causes.eq(causes.max(axis=1).clip(2), axis=0).to_numpy()
             faces["governed_by"] = [listing(causes.columns[row]) or None for row in worst]
         if "governing" in layers:
             self._add_governing(layers["governing"])

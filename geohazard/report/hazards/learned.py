@@ -46,7 +46,14 @@ class LearnedChapter(HazardChapter):
         self.say(
             Say.METHOD, _("Factors: {names}."), names=listing((each.label for each in saved.factors), most=30)
         )
-        if len(hazard.krigings) > 1:
+        if getattr(hazard, "by_factors", False):
+            guide = _(
+                "The inflow is regressed on the factors. The regression is kriged from all holes, and its "
+                "residuals from the tested ones: the second variogram and the first. Around an untested "
+                "hole, the zone is never safer than the class that KDE-Bayes gives it."
+            )
+            self.method.append(guide)
+        elif len(hazard.krigings) > 1:
             guide = _(
                 "The model's predictions at all holes are kriged into a guide. The measurements are "
                 "regressed on it, and their residuals are kriged and added. The first variogram is that of "

@@ -66,7 +66,9 @@ class Chapter(LearnedChapter):
         notes = [f"{row.change}: {row.area_km2 * 1e6 / size:,.2f} {unit}." for row in frame.itertuples()]
         self.findings += notes
         unskilled = _("The model has no demonstrated skill: do not use the map with predicted holes.")
-        alerts = [unskilled] * (not self.assessment.answers.saved.skilful) + self.caption.alerts
+        alerts = [unskilled] * (
+            not (self.assessment.answers.saved.skilful or self.assessment.by_factors)
+        ) + self.caption.alerts
         caption = replace(
             self.caption, title=self.marked(title), notes=notes + self.caption.notes[:1], alerts=alerts
         )

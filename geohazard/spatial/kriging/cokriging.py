@@ -30,6 +30,7 @@ from geohazard.spatial.samples import (
     twin_distance,
 )
 from geohazard.spatial.surface import Surface
+from geohazard.spatial.tails import Z_90
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.terms.folds import deal_folds, group_rows, out_of_fold
 from geohazard.terms.progress import Progress, silent
@@ -41,7 +42,6 @@ Moments = tuple[np.ndarray, np.ndarray]
 _SUPPORTED = 0.8
 """The chance that the covariates matter, from which they are used."""
 _NEARLY_PARALLEL = 0.25
-_AGREEING_SCORE = 0.674
 _LARGEST_NUMBER = 1e100
 _FOLDS = 5
 _LEND_UP_TO = 100
@@ -103,7 +103,7 @@ class Cokriging(Kriging):
             Numbers, with NaN for a gap. Include the positions to be estimated, if their covariates are known.
         bounds : array of shape (n, 2), optional
             Between which values each unmeasured hole is said to lie, as by its class; NaN if not. Its
-            estimate moves just so far that the middle half of its distribution meets them.
+            estimate moves just so far that its 90 % interval meets them.
         """
         xy, values = positions(xy), numbers(values).reshape(-1)
         table = np.empty((len(xy), 0)) if covariates is None else numbers(covariates)
@@ -253,7 +253,7 @@ class Cokriging(Kriging):
         )
         if bounds is not None:
             mean, std = residuals.predict_gaussian(xy[untested])
-            slack, (low, high) = _AGREEING_SCORE * fit.widening * std, bounds[untested].T
+            slack, (low, high) = Z_90 * fit.widening * std, bounds[untested].T
             guide[untested] = np.fmin(np.fmax(guide[untested], low - slack - mean), high + slack - mean)
         return _Split(
             residuals, kriged_guide(measured | untested), guide, slopes, covariates.logged, fit.widening

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 
 from geohazard.spatial.grid import Grid
+from geohazard.spatial.kriging.cokriging import Cokriging, Moments
 from geohazard.spatial.kriging.estimator import Kriging
+from geohazard.spatial.simulation.map_error import unconditioned
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.terms.progress import Progress, silent
 
-Moments = tuple[np.ndarray, np.ndarray]
-
 _LEAST_RESIDUALS = 8
-_STEEPEST_CALIBRATION = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +38,13 @@ class Values:
 class GuidedKriging:
     """A model's errors are alike at neighbouring holes, so many predictions must not pass for a measurement.
 
-    Where enough holes have both a measurement and a held-out prediction, this is regression kriging. The
-    predictions of all holes are kriged into a smooth guide, the measurements are regressed on it, and their
-    residuals are kriged. The variance is the residuals', plus what the guide's gains away from the holes.
+    Where enough holes have both a measurement and a held-out prediction, the prediction is a covariate.
 
     Otherwise measurements and predictions are kriged as one field, and the model's usual error is added to
-    the variance, in full at a predicted hole and not at all at a measured one.
+    the variance, in full at a predicted hole and not at all at a measured one. What a hole's error has
+    beyond the usual one lowers its weight.
 
-    Either way, what a hole's error has beyond the usual one lowers its weight. ``parts`` are the fitted
-    krigings, and ``variance`` is that of the whole mine.
+    ``parts`` are the krigings fitted to the holes, and ``variance`` is that of the whole mine.
     """
 
     def __init__(
@@ -59,73 +56,52 @@ class GuidedKriging:
         transform: str | None = None,
         template: Kriging | None = None,
     ) -> None:
-        self._template: dict[str, Any] = (template or Kriging()).get_params(deep=False) | {"transform": None}
-        self._xy, self._names, self._measured, self.transform = xy, names, measured, transform
-        self._guide: tuple[Kriging, float, float] | None = None
+        settings: dict[str, Any] = (template or Kriging()).get_params() | {"transform": None, "limits": None}
+        predicted = predicted or Values.exact(np.full(len(xy), np.nan))
+        self.transform, self._rows = transform, measured.known | predicted.known
         self._carried: tuple[Kriging, float] | None = None
-        if predicted is None or not (only_predicted := predicted.known & ~measured.known).any():
-            self.parts = [self._kriged(measured)]
-            self.variance = float(np.nanvar(measured.mean, ddof=1))
-            return
-        usual = float(np.median(predicted.error[only_predicted]))
-        excess = np.where(only_predicted, np.sqrt(np.maximum(predicted.error**2 - usual**2, 0)), 0)
-        if (predicted.known & measured.known).sum() >= _LEAST_RESIDUALS:
-            self._regress(Values(predicted.mean, excess))
-        else:
-            self._merge(Values(predicted.mean, excess), usual)
+        values, covariate, unseen = measured, predicted.mean, 0.0
+        only_predicted = predicted.known & ~measured.known
+        if only_predicted.any() and (predicted.known & measured.known).sum() < _LEAST_RESIDUALS:
+            unseen = float(np.median(predicted.error[only_predicted]))
+            excess = np.sqrt(np.maximum(predicted.error**2 - unseen**2, 0))
+            pairs = (predicted.mean, measured.mean), (excess, measured.error)
+            values, covariate = (
+                Values(*(np.where(only_predicted, *pair) for pair in pairs)),
+                np.nan * covariate,
+            )
+        xy, rows = xy[self._rows], self._rows
+        self._kriging = kriging = Cokriging(**settings).fit(
+            xy, values.mean[rows], values.error[rows], names[rows], covariates=covariate[rows]
+        )
+        self.parts, self.tails_ = [part for part, _weight in kriging.parts_], kriging.tails_
+        self.variance = float(np.nanvar(values.mean, ddof=1) + unseen**2 * only_predicted[rows].mean())
+        if unseen:
+            self._carried = Kriging(kriging.variogram_, trend="none").fit(xy, only_predicted[rows]), unseen
+
+    @property
+    def parts_(self) -> list[tuple[Kriging, float]]:
+        """The independent errors that add up to this one's. The model's varies in space as the field does."""
+        variogram = self._kriging.variogram_
+        if not self._carried:
+            return self._kriging.parts_
+        unseen = unconditioned(replace(variogram, psill=1, nugget=0), self._kriging.data_.samples.xy[0])
+        return [(self._kriging, 1.0), (unseen, self._carried[1])]
 
     def predict_gaussian(self, xy: np.ndarray) -> Moments:
-        return self._combined([kriging.predict_gaussian(xy) for kriging in self._krigings])
+        mean, std = self._kriging.predict_gaussian(xy)
+        return mean, self._widened(std, self._carried and self._carried[0].predict_gaussian(xy)[0])
 
     def tile(self, tile: Grid, inside: np.ndarray) -> Surface:
-        surfaces = [kriging.tile(tile, inside) for kriging in self._krigings]
-        moments = [(surface.gaussian_mean, surface.gaussian_std) for surface in surfaces]
-        return Surface(tile, *self._combined(moments), self.transform)
+        surface = self._kriging.tile(tile, inside)
+        std = self._widened(
+            surface.gaussian_std, self._carried and self._carried[0].tile(tile, inside).estimate
+        )
+        return replace(surface, gaussian_std=std, transform=self.transform)
 
     def validate_measured(self, score: np.ndarray, progress: Progress = silent) -> SurfaceValidation:
         """For a field without predictions. With them, the model must be refitted in each fold."""
-        (kriging,) = self.parts
-        validation = kriging.validate(score[self._measured.known], progress=progress)
-        return replace(validation, transform=self.transform)
+        return replace(self._kriging.validate(score[self._rows], progress=progress), transform=self.transform)
 
-    def _regress(self, predicted: Values) -> None:
-        measured, rough = self._measured, self._kriged(predicted, Kriging())
-        noise = Values(predicted.mean, np.sqrt(predicted.error**2 + rough.variogram_.nugget))
-        smooth = self._kriged(noise, Kriging(replace(rough.variogram_, nugget=0), trend=rough.trend_))
-        at_holes, doubt = smooth.predict_gaussian(self._xy)
-        (spread, shared), (_shared, self.variance) = np.cov(
-            at_holes[measured.known], measured.mean[measured.known]
-        )
-        slope = float(np.clip(shared / spread, 0, _STEEPEST_CALIBRATION)) if spread > 0 else 0.0
-        self.parts = [self._kriged(Values(measured.mean - slope * at_holes, measured.error)), rough]
-        self._guide = smooth, slope, float(np.mean(doubt[measured.known] ** 2))
-
-    def _merge(self, predicted: Values, usual: float) -> None:
-        measured = self._measured
-        merged = Values(
-            np.where(measured.known, measured.mean, predicted.mean),
-            np.where(measured.known, measured.error, predicted.error),
-        )
-        self.parts = [self._kriged(merged)]
-        is_predicted = Values.exact(1.0 - measured.known).without(~merged.known)
-        self.variance = float(np.nanvar(merged.mean, ddof=1) + usual**2 * np.nanmean(is_predicted.mean))
-        self._carried = self._kriged(is_predicted, Kriging(self.parts[0].variogram_, trend="none")), usual
-
-    def _kriged(self, values: Values, kriging: Kriging | None = None) -> Kriging:
-        rows = values.known
-        return (kriging or Kriging(**self._template)).fit(
-            self._xy[rows], values.mean[rows], values.error[rows], self._names[rows]
-        )
-
-    @property
-    def _krigings(self) -> list[Kriging]:
-        return [self.parts[0], *(added[0] for added in (self._guide, self._carried) if added)]
-
-    def _combined(self, moments: list[Moments]) -> Moments:
-        (mean, std), (other, other_std) = moments[0], moments[-1]
-        if self._guide:
-            _kriging, slope, at_holes = self._guide
-            return mean + slope * other, np.sqrt(std**2 + slope**2 * np.maximum(other_std**2 - at_holes, 0))
-        if self._carried:
-            return mean, np.sqrt(std**2 + other.clip(0, 1) * self._carried[1] ** 2)
-        return mean, std
+    def _widened(self, std: np.ndarray, predicted_share: Any) -> np.ndarray:
+        return np.sqrt(std**2 + predicted_share.clip(0, 1) * self._carried[1] ** 2) if self._carried else std

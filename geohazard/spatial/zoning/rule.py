@@ -201,14 +201,9 @@ def zone(
     longest = float(reach.distances.max(initial=0))
     rules = replace(rules, reach=reach.usual, longest_reach=longest if longest > reach.usual else None)
     zones = np.asarray(cellwise(safest_within_risk, probabilities))
-    inside, known, guarded = grid.mask(boundary, all_touched=True), zones > 0, grid.full(False, bool)
+    inside, known = grid.mask(boundary, all_touched=True), zones > 0
 
-    # Half a cell's diagonal takes in every cell that the circle touches.
-    radius = rules.guard_radius + grid.cell_size / math.sqrt(2)
-    for code in np.unique(holes.codes[holes.measured & (holes.codes > 0)]):
-        near = within(grid, holes.xy[holes.measured & (holes.codes == code)], radius)
-        zones[near] = np.maximum(zones[near], code)
-        guarded |= near
+    guarded = _guard(zones, grid, holes.xy[holes.measured], holes.codes[holes.measured], rules)
 
     assessed = known & (guarded | within(grid, holes.xy, reach.distances) | (reach.usual == math.inf))
     assessed = inside & (assessed | (guarded & (zones == len(scheme))))
@@ -217,6 +212,22 @@ def zone(
     hatched = (vague | (not skilful)) & assessed & ~guarded
     probabilities, errors = blanked(probabilities, assessed), (error,) if error else ()
     return Zoning(grid, scheme, boundary, holes, rules, zones, probabilities, hatched, errors)
+
+
+def raise_around(zoning: Zoning, xy: np.ndarray, codes: np.ndarray) -> None:
+    """Make the assessed ground within the guard radius of each position no safer than its class."""
+    _guard(zoning.zones, zoning.grid, xy, codes, zoning.rules)
+
+
+def _guard(zones: np.ndarray, grid: Grid, xy: np.ndarray, codes: np.ndarray, rules: Rules) -> np.ndarray:
+    """Raise the zones in place, and return the cells that are guarded."""
+    # Half a cell's diagonal takes in every cell that the circle touches.
+    radius, guarded = rules.guard_radius + grid.cell_size / math.sqrt(2), grid.full(False, bool)
+    for code in np.unique(codes[codes > 0]):
+        near = within(grid, xy[codes == code], radius)
+        zones[near] = np.maximum(zones[near], code)
+        guarded |= near
+    return guarded
 
 
 def blanked(values: Any, kept: np.ndarray) -> Any:
