@@ -4,7 +4,7 @@ from pathlib import Path
 
 from geohazard.cli.parser import flag
 from geohazard.declarations.common import PointOptions
-from geohazard.declarations.mine import MineOptions, MineTask, Section
+from geohazard.declarations.mine import FieldOptions, MineOptions, MineTask, Scope, Section
 from geohazard.declarations.options import Kind, Option, Task
 from geohazard.study.file import top_options
 from geohazard.tasks.registry import GROUP_TITLES, all_tasks
@@ -79,6 +79,15 @@ def _task(task: type[Task]) -> list[str]:
 
 def _settings() -> str:
     lines = [_GENERATED, _SETTINGS, "## Top of the file", "", _table(top_options())]
+    lines += [
+        "",
+        "## In any section",
+        "",
+        "Each may also hold its own `fields`.",
+        "",
+        _table(Scope.options()),
+    ]
+    lines += ["", "## [fields.KEY]", "", _table(FieldOptions.options())]
     for name, kind in Section.kinds().items():
         lines += ["", f"## [{name}]", "", _table(kind.options())]
     return "\n".join(lines) + "\n"

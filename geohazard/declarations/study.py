@@ -1,10 +1,10 @@
-"""Declares ``run`` and ``sample``."""
+"""Declares ``run``, ``assess`` and ``sample``."""
 
 from pathlib import Path
 from typing import Annotated
 
-from geohazard.declarations.kinds import File, Kind, OutFolder
-from geohazard.declarations.mine import ZONING_OUTPUTS
+from geohazard.declarations.kinds import File, Kind, OutFolder, Table
+from geohazard.declarations.mine import ZONING_OUTPUTS, MineOptions
 from geohazard.declarations.options import Group, Output, Task, advanced, argument, option
 
 
@@ -24,6 +24,27 @@ class RunStudy(Task):
     input: File = argument(
         "Study file", "A TOML file. The sample mine comes with one to copy.", suffixes=(".toml",)
     )
+    output: OutFolder = option("Output folder")
+
+
+class Assess(Task, MineOptions):
+    command = "assess"
+    body = "tasks.study:run_layers"
+    group = Group.ASSESS
+    title = "Assess a mine from its layers"
+    help = (
+        "A whole study, for batches and models. With a study file, the layers and settings given here take "
+        "the place of those at its top. Without one, every hazard that the data allow is assessed with its "
+        "usual settings."
+    )
+    example = {"input": "boreholes.csv", "boundary": "boundary.geojson", "cell_size": 100}
+    prominent = ("boundary", "faults", "faces", "study", "cases", "risk")
+    outputs = ZONING_OUTPUTS
+
+    study: File | None = option(
+        "Study file", "It gives the sections and their settings.", suffixes=(".toml",)
+    )
+    cases: Table | None = option("Inrush cases", "Past cases to learn the inrush probability from.")
     output: OutFolder = option("Output folder")
 
 

@@ -1,7 +1,7 @@
 """Assesses a study: each section after those that it needs, then the combined hazard of each seam."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -27,11 +27,11 @@ class AssessedStudy:
     """A study with an outcome and a chapter for each section, by key. Nothing is written.
 
     ``leads`` are the zonings that give the verdicts, one for each seam, and ``remarks`` the warnings raised.
-    With ``optional``, a section of those kinds is left out where the data do not allow it; the worst of
-    several maps is then not called the combined hazard, as other hazards may be missing.
+    A section of the ``optional`` kinds is left out where the data do not allow it. Unless the study is
+    ``whole``, the worst of its maps is not called the combined hazard, as other hazards may be missing.
     """
 
-    def __init__(self, study: Study, job: Job, optional: set[str] | None = None) -> None:
+    def __init__(self, study: Study, job: Job, optional: Collection[str] = (), whole: bool = True) -> None:
         self.outcomes: dict[str, Outcome] = {}
         self.labels: dict[str, str] = {}
         self.of_seam: dict[str, list[Outcome]] = {}
@@ -41,14 +41,14 @@ class AssessedStudy:
         job.progress(_("Reading the boreholes"), 0, 1)
         with _noting(self.remarks):
             self.reader = MineReader(study, job.protect)
-            self.study = self.reader.study = self._possible(study, optional or set())
+            self.study = self.reader.study = self._possible(study, optional)
             mines = {entry.key: self.reader.mine(entry) for entry in self.study.entries}
             stop_if_asked()
             asked: set[str] = set()
             for entry in self.study.entries:
                 self._assess(entry, mines[entry.key], asked)
             _check_fixed_fields(self.study, asked)
-            self.leads = [self._lead(seam, partial=optional is not None) for seam in self.study.seams]
+            self.leads = [self._lead(seam, partial=not whole) for seam in self.study.seams]
             self.chapters: dict[str, HazardChapter] = chapters_of(
                 self.outcomes, self.labels, study.mine.map_title
             )
@@ -63,7 +63,7 @@ class AssessedStudy:
         """What marks an outcome's files and columns in a study of several seams or aquifers."""
         return f"_{file_name(label)}" if (label := self.labels[outcome.key]) else ""
 
-    def _possible(self, study: Study, optional: set[str]) -> Study:
+    def _possible(self, study: Study, optional: Collection[str]) -> Study:
         """With a section for each aquifer that the headers name, and without what cannot be made."""
         entries = []
         for entry in study.entries:
@@ -76,6 +76,13 @@ class AssessedStudy:
                     self.reader.mine(each), each.section
                 ):
                     entries.append(each)
+        if all(each.kind == "logs" for each in entries):
+            message = _(
+                "No hazard can be assessed. One needs the unit inflow, or the aquiclude's thickness and a "
+                "water pressure or level, or the rock below the roof aquifer. 'inspect' shows how the "
+                "columns are read."
+            )
+            raise self.reader.points.table.source.error(message)
         return Study(study.mine, entries, study.language)
 
     def _assess(self, entry: Entry, mine: Mine, asked: set[str]) -> None:

@@ -136,3 +136,18 @@ def test_a_fixed_variogram_trend_and_transform_reach_the_map(key):
 def test_a_misspelt_field_is_refused():
     with pytest.raises(InputError, match="Did you mean 'water_pressure'"):
         study(TWO, floor=FLOORS, fields={"water_presure": {"trend": "none"}})
+
+
+def test_a_study_from_layers_runs_what_the_data_allow_or_what_its_file_asks(tmp_path):
+    holes = HOLES.assign(water_pressure=4.0, aquiclude_thickness=50.0, unit_inflow=0.05 + X / 1e5)
+    found = geohazard.assess(holes, boundary=SQUARE, cell_size=50)
+    assert set(found.zonings) == {"floor", "water_bearing", "combined"}
+    assert found.zoning.at(WEST) == HIGH
+    (tmp_path / "s.toml").write_text(
+        "boreholes = 'gone.csv'\ncell_size = 100\n[floor]\nlimits = [0.04, 0.07]"
+    )
+    strict = geohazard.assess(holes, boundary=SQUARE, study=tmp_path / "s.toml")
+    assert (list(strict.zonings), strict.zoning.grid.cell_size) == (["floor"], 100)
+    assert strict.zoning.at(WEST) == VERY_HIGH
+    with pytest.raises(InputError, match="No hazard can be assessed"):
+        geohazard.assess(HOLES)

@@ -48,7 +48,7 @@ def test_a_study_serves_its_hazard_maps(tmp_path):
     write_study(tmp_path, 0, sections)
     result = geohazard.run_study(tmp_path / "study.toml", output=tmp_path / "out")
     served = [line.split(":")[0].strip() for line in result.summary if "new holes" in line]
-    assert served == ["Roof", "Floor"]
+    assert served == ["Floor", "Roof"]
     assert len(gpd.read_file(result["proposed_holes"])) == 2
 
 
