@@ -607,6 +607,53 @@ def zone(
     written beside the zoning.
     """
 
+def assess(
+    input: Data | Result,
+    *,
+    faults: Data | Result | None = None,
+    faces: Data | Result | None = None,
+    boundary: Data | Result | None = None,
+    risk: float | None = 0.2,
+    study: PathName | Result | None = None,
+    cases: Data | Result | None = None,
+    seed: int | None = 0,
+    answers: Mapping[str, str | float] | str | None = None,
+    layer: str | None = None,
+    columns: Mapping[str, str | float] | str | None = None,
+    vocabulary: PathName | Result | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    crs: str | int | CRS | None = None,
+    drainage_holes: Data | Result | None = None,
+    drainage_flow: str | None = None,
+    paper: Literal["auto", "A4", "A3", "A2", "A1", "A0"] | None = 'auto',
+    scale: float | None = None,
+    mine_name: str | None = None,
+    seam_name: str | None = None,
+    sheet_date: str | None = None,
+    inrush_points: Data | Result | None = None,
+    map_title: str | None = None,
+    plan: Data | Result | None = None,
+    cell_size: float | None = None,
+    guard_radius: float | None = 50.0,
+    reach: float | None = None,
+    constants: Mapping[str, str | float] | str | None = None,
+    only: Mapping[str, str | float] | str | None = None,
+    maps: Sequence[str] | None = ('png',),
+    report: bool | None = True,
+    deliver: Sequence[str] | None = None,
+    section_lines: Data | Result | None = None,
+    contour_intervals: Mapping[str, str | float] | str | None = None,
+    output: PathName | None = None,
+    progress: Progress = ...,
+) -> StudyResult:
+    """Assess a mine from its layers.
+
+    A whole study, for batches and models. With a study file, the layers and settings given here take the
+    place of those at its top. Without one, every hazard that the data allow is assessed with its usual
+    settings.
+    """
+
 def faces(
     input: PathName | Surface | Zoning | Result,
     *,
