@@ -24,6 +24,15 @@ class FloorSection(Section):
         *("aquiclude_thickness", "water_pressure", "water_level"),
         *("seam_floor_elevation", "mining_depth", "floor_damage_depth"),
     )
+    reads = (
+        *aquifer_terms,
+        *("collar_elevation", "seam_floor_elevation", "mining_depth"),
+        *("floor_damage_depth", "seam_dip", "face_width"),
+    )
+
+    def column_choices(self) -> dict[str, str]:
+        unused = {"level": ("water_pressure",), "pressure": ("water_level", "water_depth")}
+        return dict.fromkeys(unused.get(self.water_from, ()), "")
 
     aquiclude_thickness: Column | None = option("Aquiclude thickness column", FROM_HEADER)
     water_pressure: Column | None = option("Water pressure column", FROM_HEADER)

@@ -12,6 +12,7 @@ class InrushSection(Section, InrushOptions):
     heading = N_("Inrush probability")
     assessment = "inrush.zones:Inrush"
     needs = ("floor",)
+    reads = ("water_pressure", "aquiclude_thickness", "mining_depth", "mining_height", "seam_dip")
 
     cases: Table | None = option(
         "Inrush cases",

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from geohazard.declarations.common import GridOptions, PointOptions, SeedOptions
-from geohazard.declarations.kinds import Kind, Lines, OutFolder, Points
+from geohazard.declarations.kinds import Kind, Lines, OutFolder, Points, Table
 from geohazard.declarations.krige import VariogramOptions
 from geohazard.declarations.options import Group, Options, Output, Task, advanced, argument, option
 from geohazard.declarations.zoning import DrainageOptions, MapOptions, RuleOptions, SheetOptions
@@ -37,6 +37,10 @@ class MineOptions(
     RuleOptions, GridOptions, MapOptions, SheetOptions, DrainageOptions, PointOptions, SeedOptions
 ):
     input: Points = argument("Boreholes", "A point layer, or a table with coordinates.")
+    ledger: Table | None = advanced(
+        "Ledger of water levels",
+        "Dated levels or pressures, by hole name. Each hole's highest of the last three years counts.",
+    )
     constants: dict[str, str] | None = advanced(
         "Constant factors",
         "Values for holes that have none, as in face_width=160,seam_dip=5. Lengths in m, pressure in MPa.",
@@ -106,8 +110,14 @@ class Section(Options):
     """The options that name a term's column. They hold for the other sections of the same aquifer too."""
     aquifer_terms: ClassVar[tuple[str, ...]] = ()
     """The terms that differ from one aquifer to the next."""
+    reads: ClassVar[tuple[str, ...]] = ()
+    """The terms that it takes from the holes, its own first. Only these are checked and asked about."""
     above_seam: ClassVar[bool] = False
     """Whether its aquifer lies above the seam."""
+
+    def column_choices(self) -> dict[str, str]:
+        """The header that its settings give each term, or an empty one where they rule the term out."""
+        return {}
 
     @classmethod
     def kinds(cls) -> dict[str, type["Section"]]:

@@ -45,6 +45,11 @@ class WaterBearingSection(Section, FeatureOptions, WaterClassOptions):
     heading = N_("Water-bearing zones")
     assessment = "water_bearing.zones:WaterBearing"
     above_seam = True
+    reads = ("unit_inflow", "water_class")
+
+    def column_choices(self) -> dict[str, str]:
+        chosen = {"unit_inflow": self.inflow, "water_class": self.classes}
+        return {key: header for key, header in chosen.items() if header}
 
     inflow: Column | None = option(
         "Unit inflow column",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from geohazard.hazards.field import Interpolator
-from geohazard.hazards.mine import Mine
+from geohazard.hazards.mine import ASSUMED, MEASURED, Mine
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import Rules, Zoning
 
@@ -55,6 +55,7 @@ class Assessment:
         """The krigings that a new hole would add to, each with its slope in the quantity that is zoned."""
         self.mine, self.synthetic = mine, mine.synthetic
         self.fit()
+        self._mark_assumed()
 
     @classmethod
     def lacking(cls, mine: Mine, section: Any) -> list[str]:
@@ -63,6 +64,13 @@ class Assessment:
 
     def fit(self) -> None:
         """Fit and validate."""
+
+    def _mark_assumed(self) -> None:
+        """A hole's result is not measured if a constant stands in it for the ground."""
+        if (name := getattr(self, "hole_basis", "")) in self.columns:
+            for key in self.mine.assumed.keys() & getattr(self.section, "reads", ()):
+                marked = self.mine.assumed[key] & (self.columns[name] == MEASURED)
+                self.columns[name] = np.where(marked, ASSUMED, self.columns[name])
 
     def conclude(self, rules: Rules) -> "Outcome":
         """Apply the rules. Nothing is fitted."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pandas as pd
 
 from geohazard.hazards.workings import Workings
 from geohazard.io.table import Table
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 MEASURED, DERIVED, PREDICTED, ASSUMED, UNKNOWN = "measured", "derived", "predicted", "assumed", "unknown"
 """What a value rests on. These words are for programs, and are not translated."""
+FACE_FACTORS = ("face_width", "strike_length", "monthly_advance", "mining_height", "seam_dip")
+"""What belongs to a working face, and so may be planned and not measured."""
 
 
 def first_known(*choices: Any) -> np.ndarray:
@@ -46,7 +49,7 @@ class Mine:
     """One seam and aquifer of a mine. A hole without coordinates has NaN in ``xy``, and is on no map."""
 
     file: Table
-    """The holes as the borehole file gives them."""
+    """The borehole file as checked, with one row for each hole, in the order of their positions."""
     xy: np.ndarray
     hole_of_row: np.ndarray
     """For each row of the study's borehole file, its hole here, or -1."""
@@ -55,8 +58,8 @@ class Mine:
     boundary_given: bool
     grid: Grid
     workings: Workings
-    named: Mapping[str, str] = field(default_factory=dict)
-    """The headers that the user gave for terms."""
+    ledger: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Every level and pressure: hole, borehole, date, quantity, value, source, row and governs."""
     constants: Mapping[str, float] = field(default_factory=dict)
     supplied: Mapping[str, Quantity] = field(default_factory=dict)
     """The quantities whose gaps in the file were filled from elsewhere."""
@@ -86,6 +89,12 @@ class Mine:
         """The file with its gaps filled, for models and for columns that users name."""
         return reduce(lambda table, key: table.with_numbers(key, self.numbers(key)), self.supplied, self.file)
 
+    @cached_property
+    def assumed(self) -> dict[str, np.ndarray]:
+        """The holes at which a constant stands for a property of the ground, by its term."""
+        found = {key: each.basis == ASSUMED for key, each in self.supplied.items() if key not in FACE_FACTORS}
+        return {key: holes for key, holes in found.items() if holes.any()}
+
     def quantity(self, key: str) -> Quantity:
         """A term of the vocabulary at each hole, with where each value came from."""
         if key in self.supplied:
@@ -98,7 +107,7 @@ class Mine:
         """Each hole's value of a term of the vocabulary, in its standard unit. NaN where there is none."""
         if key in self.supplied:
             return self.supplied[key].values
-        return self.file.numbers(key) if self.file.find(key) else np.full(len(self), np.nan)
+        return self.file.values(key)
 
     def supply(self, key: str, values: Any, basis: str, origin: str) -> Self:
         """The mine with the gaps in a quantity filled. What a hole has already is kept."""

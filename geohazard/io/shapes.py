@@ -207,16 +207,27 @@ def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.nda
         # A name that changes with every row is the corner's own.
         if (np.diff(codes) == 0).any():
             groups = groups * len(names) + codes
-    firsts, shapes = [], []
+    firsts, shapes, owner = [], [], np.zeros(len(table), int)
     for rows in pd.Series(groups).groupby(groups, sort=False).indices.values():
         while len(rows):
             returns = np.flatnonzero((xy[rows[3:]] == xy[rows[0]]).all(axis=1))
             ring, rows = np.split(rows, [returns[0] + 4 if len(returns) else len(rows)])
             if len(ring) < (3 if key == "face" else 2):
                 raise InputError(f"{table.where(ring)}: {_('These are too few corners for a shape.')}")
+            owner[ring] = len(firsts)
             firsts.append(ring[0])
             shapes.append(_ring_of(table, xy, ring) if key == "face" else shapely.LineString(xy[ring]))
-    return table.take(np.array(firsts)), np.array(shapes)
+    # An attribute may stand beside any corner. Of several values, the least favourable counts.
+    joined = table.take(np.array(firsts)).having(table.frame.groupby(owner).first().reset_index(drop=True))
+    for header in table.frame:
+        if (heading := table.heading(header)) and heading.term.danger:
+            worst = (
+                pd.Series(table.numbers(header))
+                .groupby(owner)
+                .agg("max" if heading.term.danger == "high" else "min")
+            )
+            joined = joined.with_numbers(header, worst.to_numpy())
+    return joined, np.array(shapes)
 
 
 def _grouping_column(table: Table) -> str | None:

@@ -167,6 +167,10 @@ class Table(Columns):
         texts = [cell_text(cell) for cell in distinct.tolist()]
         return np.array([*(None if is_missing(text) else text for text in texts), None], dtype=object)[codes]
 
+    def contents(self) -> np.ndarray:
+        """Each row as one text, by which rows can be sorted whatever order they came in."""
+        return np.array(["\t".join(map(str, row)) for row in self.frame.to_numpy(object).tolist()], object)
+
     def names(self, key: str = "borehole") -> np.ndarray:
         """Hole, face or fault names as text. The row number stands in where there is none."""
         header = self.find(key)

@@ -107,7 +107,7 @@ def write_study(
 def study_report(study: AssessedStudy, job: Job) -> "StudyReport":
     from geohazard.report.study import StudyReport
 
-    table, leads = study.reader.points.table, [study.chapters[lead.key] for lead in study.leads]
+    table, leads = study.holes[0].table, [study.chapters[lead.key] for lead in study.leads]
     record = [column_listing(table), *record_listings(study.study, job.inputs)]
     return StudyReport(list(study.chapters.values()), leads, table, study.remarks, record)
 
@@ -124,13 +124,15 @@ class _Writer:
         self.job.write(self.result, content, self.path(file), name, **layer)
 
     def boreholes(self) -> None:
-        study, points = self.study, self.study.reader.points
+        study, (points, rows) = self.study, self.study.holes
         columns: dict[str, Any] = {}
         for of in (_factors_used, lambda outcome: outcome.columns):
             for outcome in (each for each in study.outcomes.values() if each.assessment.section):
                 added = pd.DataFrame(of(outcome), range(len(mine := outcome.assessment.mine)))
                 columns |= dict(
-                    added.reindex(mine.hole_of_row).reset_index(drop=True).add_suffix(study.suffix(outcome))
+                    added.reindex(mine.hole_of_row[rows])
+                    .reset_index(drop=True)
+                    .add_suffix(study.suffix(outcome))
                 )
         zoned = [each for each in study.outcomes.values() if each.zoning]
         columns |= {f"{each.key}_zone": each.zoned.at(points.xy).astype(int) for each in zoned}

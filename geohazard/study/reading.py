@@ -7,74 +7,123 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import shapely
 
-from geohazard.errors import InputError
-from geohazard.hazards.logs import FACTOR_KEYS, BoreholeLogs, read_borehole_logs, targets_of
-from geohazard.hazards.mine import ASSUMED, DERIVED, Mine
+from geohazard.declarations.kinds import Kind
+from geohazard.declarations.mine import EVERY_HAZARD, Section
+from geohazard.hazards.logs import FACTOR_KEYS, BoreholeLogs, LogFactors, read_borehole_logs, targets_of
+from geohazard.hazards.mine import DERIVED, FACE_FACTORS, Mine
 from geohazard.hazards.workings import Workings
-from geohazard.io.points import locate
+from geohazard.io.points import Points, locate
 from geohazard.io.table import Table, read_table
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.reach import Reach
 from geohazard.spatial.zoning.rule import check_size
-from geohazard.study.aquifers import mixed_aquifers, rows_where
+from geohazard.study.holes.checking import check_holes
+from geohazard.study.holes.constants import read_constant, with_constant
+from geohazard.study.holes.doubts import without_zeros
+from geohazard.study.holes.ledger import LEDGER_KEYS
+from geohazard.study.holes.merging import continue_holes
+from geohazard.study.holes.resembling import claim_resembling
+from geohazard.study.holes.selection import layer_kind, layer_names, rows_where
 from geohazard.study.plan import Entry, Study
 from geohazard.study.workings import read_workings
-from geohazard.terms.places import at_fault
+from geohazard.terms.notes import merged_notes
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import fold, term
-
-_FACE_FACTORS = ("face_width", "strike_length", "monthly_advance", "mining_height", "seam_dip")
 
 
 class MineReader:
     """Reads what all sections share: the borehole file as ``points``, the boundary, grid and workings."""
 
+    @merged_notes()
     def __init__(self, study: Study, protect: Callable[[Path], None]) -> None:
         self.study, self._protect, options = study, protect, study.mine
-        table = rows_where(
-            read_table(options.input, **options.table_settings(), kind="points"), options.only or {}
+        table = read_table(options.input, **options.table_settings(), kind="points")
+        points = locate(
+            table, x=options.x, y=options.y, crs=options.crs, boundary=options.boundary, allow_missing=True
         )
-        place: dict[str, Any] = {
-            "x": options.x,
-            "y": options.y,
-            "crs": options.crs,
-            "boundary": options.boundary,
-        }
-        self.points = points = locate(table, **place, allow_missing=True)
+        points = continue_holes(points)
+        self.points = points = points.take(np.flatnonzero(rows_where(points.table, options.only or {})))
+        self._ledger = (
+            None if options.ledger is None else read_table(options.ledger, vocabulary=options.vocabulary)
+        )
         self.boundary = points.boundary or _ground_around_holes(points.table, points.xy)
         self.grid = replace(Grid.around(points.xy, self.boundary, options.cell_size), crs=points.crs)
         check_size(self.grid)
         self.workings = read_workings(options, points.crs, self.grid.bounds)
+        if faces := self.workings.faces:
+            wanted = [key for key in FACE_FACTORS if any(key in each.section.reads for each in study.entries)]
+            planned = without_zeros(claim_resembling(faces.table, wanted), wanted)
+            self.workings = replace(self.workings, faces=replace(faces, table=planned))
         self._logs = cache(self._read_logs)
         self._factors = cache(lambda section, targets: self._logs(section).factors(targets))
 
+    def holes(self, mines: list[Mine]) -> tuple[Points, np.ndarray]:
+        """The file with one row for each hole of these mines, in its own order, and which rows those are."""
+        holes = np.column_stack([mine.hole_of_row for mine in mines])
+        repeats = pd.DataFrame(holes).duplicated().to_numpy() & (holes >= 0).any(axis=1)
+        points, rows = self.points.take(np.flatnonzero(~repeats)), np.flatnonzero(~repeats)
+        frame = points.table.frame.astype(object) if repeats.any() else points.table.frame
+        for mine in mines if repeats.any() else ():
+            own = mine.hole_of_row[rows]
+            merged = np.isin(own, mine.hole_of_row[repeats]) & (own >= 0)
+            frame.loc[merged] = mine.file.frame[frame.columns].to_numpy(object)[own[merged]]
+        return points.having(points.table.having(frame.infer_objects())), rows
+
+    @merged_notes()
     def mine(self, entry: Entry) -> Mine:
         """The holes and columns of one section, with gaps filled from the logs, faces and constants."""
-        options, points, named = self.study.mine, self.points, self._columns(entry)
-        whole = points.table.having(points.table.frame)
-        for key, header in named.items():
-            whole.assign(key, header)
-        table = rows_where(whole, entry.scope.only or {})
-        kept = np.isin(whole.rows, table.rows)
+        options, table = self.study.mine, self.points.table.having(self.points.table.frame)
+        needed = dict.fromkeys(entry.section.reads)
+        for other in () if entry.section.needs == EVERY_HAZARD else self.study.needs(entry):
+            needed |= dict.fromkeys(other.section.reads if not other.section.above_seam else ())
+        for key, header in self._columns(entry).items():
+            table.assign(key, header)
+        for key, header in entry.section.column_choices().items():
+            # A flow that is zoned by the user's own breaks is not a unit inflow.
+            heading = table.heading(header) if header else None
+            if header and (
+                heading.term.key == key if heading else not getattr(entry.section, "breaks", None)
+            ):
+                table.assign(key, header)
+            else:
+                table, needed = (
+                    (table if header else table.without(key)),
+                    {k: None for k in needed if k != key},
+                )
+        logs, logged, from_logs = self._from_logs(entry)
+        checked = check_holes(
+            self.points.having(table),
+            list(needed),
+            entry.scope.only,
+            self._ledger,
+            aquifer=self._aquifer_in_ledger(entry),
+            named=_named_headers(table, entry.section),
+            logged=from_logs,
+        )
         constants = (options.constants or {}) | (entry.scope.constants or {})
         mine = Mine(
-            file=table,
-            xy=points.xy[kept],
-            hole_of_row=np.where(kept, kept.cumsum() - 1, -1),
-            crs=points.crs,
+            file=checked.points.table,
+            xy=checked.points.xy,
+            hole_of_row=checked.hole_of_row,
+            ledger=checked.ledger,
+            crs=self.points.crs,
             boundary=self.boundary,
-            boundary_given=points.boundary is not None,
+            boundary_given=self.points.boundary is not None,
             grid=self.grid,
             workings=self.workings_of(entry.seam),
-            named=(options.columns or {}) | named,
-            constants={key: _constant(table, key, text) for key, text in constants.items()},
-            mixed_aquifers=() if entry.kind == "logs" else mixed_aquifers(table, points.xy[kept]),
+            constants={key: read_constant(table, key, text) for key, text in constants.items()},
+            logs=logs,
+            logged=logged,
+            mixed_aquifers=checked.mixed_aquifers,
             vocabulary=options.vocabulary,
             seed=options.seed,
         )
-        return _with_gaps_filled(self._with_logs(mine, entry, kept))
+        for key, by_row in from_logs.items():
+            mine = mine.supply(key, checked.at_holes(by_row), DERIVED, "logs")
+        return _with_gaps_filled(mine)
 
     def workings_of(self, seam: tuple[str, ...]) -> Workings:
         """Without the faces that their layer puts in another of the study's seams."""
@@ -107,25 +156,47 @@ class MineReader:
                 named[key] = "".join(left)
         return named
 
-    def _with_logs(self, mine: Mine, entry: Entry, kept: np.ndarray) -> Mine:
+    def _from_logs(
+        self, entry: Entry
+    ) -> tuple[BoreholeLogs | None, LogFactors | None, dict[str, np.ndarray]]:
+        """The section's logs, their factors, and those that it takes, for each row of the borehole file."""
         found = [entry] if entry.kind == "logs" else self.study.partners(entry, "logs")
         if not found:
-            return mine
+            return None, None, {}
         section: Any = found[0].section
         own: dict[str, Any] = {
             "roof_aquifer" if entry.section.above_seam else "aquifer": entry.scope.aquifer,
             "seam": entry.seam,
         }
         targets = replace(targets_of(section), **{key: value for key, value in own.items() if value})
-        mine = replace(mine, logs=self._logs(section), logged=(logged := self._factors(section, targets)))
+        logged = self._factors(section, targets)
         # Of several aquifers, one with a column of its own is not the one that the logs were asked for.
-        siblings = [each for each in self.study.entries if each.kind == entry.kind and each.is_of(entry.seam)]
-        apart = len(siblings) > 1 and not entry.scope.aquifer and not found[0].scope.name
-        for key in FACTOR_KEYS:
-            foreign = apart and key in entry.columns and key in entry.section.aquifer_terms
-            if term(key).column in logged.frame and not foreign:
-                mine = mine.supply(key, logged.frame[term(key).column].to_numpy()[kept], DERIVED, "logs")
-        return mine
+        apart = self._has_siblings(entry) and not entry.scope.aquifer and not found[0].scope.name
+        foreign = entry.columns.keys() & entry.section.aquifer_terms if apart else set()
+        keys = [key for key in FACTOR_KEYS if term(key).column in logged.frame and key not in foreign]
+        return (
+            self._logs(section),
+            logged,
+            {key: logged.frame[term(key).column].to_numpy(float) for key in keys},
+        )
+
+    def _has_siblings(self, entry: Entry) -> bool:
+        return sum(each.kind == entry.kind and each.is_of(entry.seam) for each in self.study.entries) > 1
+
+    def _aquifer_in_ledger(self, entry: Entry) -> str | None:
+        """The section's aquifer, where the ledger could be of another."""
+        if self._ledger is None:
+            return None
+        labelled = any(layer_kind(self._ledger, header) == "aquifer" for header in self._ledger.frame)
+        own_water = entry.scope.only or any(
+            each.columns.keys() & LEDGER_KEYS for each in (entry, *self.study.needs(entry))
+        )
+        several = self._has_siblings(entry) and (labelled or own_water)
+        return (
+            (entry.scope.name or entry.scope.aquifer)
+            if several or layer_names(self._ledger, "aquifer")
+            else None
+        )
 
     def _read_logs(self, section: Any) -> BoreholeLogs:
         vocabulary = self.study.mine.vocabulary
@@ -138,34 +209,33 @@ def supplied_columns(mine: Mine) -> dict[str, np.ndarray]:
     return {f"{name}_used" if name in mine.file.frame else name: values for name, values in columns.items()}
 
 
+def _named_headers(table: Table, section: Section) -> list[str]:
+    """The columns of the borehole file that a section's settings name."""
+    names = []
+    for name, option in section.options().items():
+        if option.kind in (Kind.FIELD, Kind.FIELDS) and (value := getattr(section, name)):
+            names += [value] if option.kind == Kind.FIELD else value
+    return [header for header in table.frame if header in names]
+
+
 def _with_gaps_filled(mine: Mine) -> Mine:
     if faces := mine.workings.faces:
         hole, face = shapely.STRtree(faces.geometries).query(shapely.points(mine.xy), "intersects")
-        for key in filter(faces.table.find, _FACE_FACTORS):
+        for key in filter(faces.table.find, FACE_FACTORS):
             values = np.full(len(mine), np.nan)
             np.fmax.at(values, hole, faces.table.numbers(key)[face])
             mine = mine.supply(key, values, DERIVED, "faces")
     for key, value in mine.constants.items():
-        mine = mine.supply(key, value, ASSUMED, "constants")
+        mine = with_constant(mine, key, value)
     if mine.has("seam_floor_elevation", least=1):
         depth = mine.numbers("collar_elevation") - mine.numbers("seam_floor_elevation")
-        if (depth < 0).any():
-            above = _("The seam lies above the collar. Check for a missing minus sign.")
-            mine.table.refuse(depth < 0, above, mine.table.column("seam_floor_elevation"))
-        mine = mine.supply("mining_depth", depth, DERIVED, "collar_elevation - seam_floor_elevation")
+        mine = mine.supply(
+            "mining_depth",
+            np.where(depth < 0, np.nan, depth),
+            DERIVED,
+            "collar_elevation - seam_floor_elevation",
+        )
     return mine
-
-
-def _constant(table: Table, key: str, text: str) -> float:
-    with at_fault("constants"):
-        known = table.vocabulary.term(key)
-    try:
-        if known.role == "measure" and known.minimum <= float(text) <= known.maximum:
-            return float(text)
-    except ValueError:
-        pass
-    message = _("constants: {key} = {value} is not a possible value. Give a plain number, in {unit}.")
-    raise InputError(message.format(key=key, value=text, unit=known.unit or "0..1"))
 
 
 def _ground_around_holes(table: Table, xy: np.ndarray) -> Any:

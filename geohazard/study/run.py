@@ -44,6 +44,7 @@ class AssessedStudy:
             self.study = self.reader.study = self._possible(study, optional)
             mines = {entry.key: self.reader.mine(entry) for entry in self.study.entries}
             stop_if_asked()
+            self.holes = self.reader.holes(list(mines.values()))
             asked: set[str] = set()
             for entry in self.study.entries:
                 self._assess(entry, mines[entry.key], asked)

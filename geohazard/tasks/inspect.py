@@ -12,6 +12,7 @@ import pandas as pd
 import shapely
 
 from geohazard.declarations.inspect import Inspect
+from geohazard.declarations.mine import Section
 from geohazard.errors import DataWarning, InputError
 from geohazard.io.crs import crs_label, parse_crs
 from geohazard.io.geometry import stored_shapes
@@ -22,6 +23,8 @@ from geohazard.io.table import Table, read_table
 from geohazard.results.job import Job
 from geohazard.results.result import Result
 from geohazard.results.rows import add_rows
+from geohazard.study.aquifers import aquifers_in_headers
+from geohazard.study.holes.checking import check_holes
 from geohazard.terms.notes import merged_notes
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.plain import plain
@@ -64,13 +67,22 @@ def run(task: Inspect, job: Job) -> Result:
         warnings.simplefilter("always", DataWarning)
         table = read_table(task.input, **task.table_settings())
         columns = [_describe(table, header, problems) for header in table.frame]
+        needed, by_aquifer = _needed(table)
         for key in dict.fromkeys(column.term for column in columns if column.term):
-            if table.vocabulary.term(key).role in ("measure", "label"):
+            if table.vocabulary.term(key).role in ("measure", "label") and key not in by_aquifer:
                 with _collected(problems):
                     table.find(key)
         points, place = None, [_("Coordinates: not read.")]
         with _collected(problems):
             points, place = _place(table, task)
+        holes = None
+        if points and needed and not problems:
+            with _collected(problems):
+                holes = check_holes(points, needed).points.table
+                columns = [_as_settled(column, table, holes) for column in columns]
+                place += [_("The rows are those of {count} holes.").format(count=len(holes))] * (
+                    len(holes) < len(table)
+                )
         # Measurements become numbers, so that a GIS offers them as such, unless one of them is at fault.
         with _collected(problems):
             table.frame = table.frame if is_log(table) else table.cleaned()
@@ -99,6 +111,7 @@ def run(task: Inspect, job: Job) -> Result:
         summary += [line for question in questions for line in question_lines(question)]
     values: dict[str, Any] = {
         "rows": len(table),
+        "holes": holes and len(holes),
         "columns": [asdict(column) for column in columns],
         "mapping": {column.header: column.term for column in columns if column.term},
         "crs": points.crs.to_string() if points and points.crs else None,
@@ -121,6 +134,32 @@ def _collected(problems: list[str]) -> Iterator[None]:
     except InputError as error:
         if str(error) not in problems:
             problems.append(str(error))
+
+
+def _needed(table: Table) -> tuple[list[str], list[str]]:
+    """The terms of the assessments that the table seems meant for, and those that it has for each aquifer."""
+    needed: list[str] = []
+    by_aquifer: list[str] = []
+    for section in Section.kinds().values():
+        present = [
+            key
+            for key in section.reads
+            if table.candidates(key) or (key == "unit_inflow" and table.candidates("drawdown"))
+        ]
+        if section.aquifer_terms and aquifers_in_headers(table, section.aquifer_terms):
+            by_aquifer += section.aquifer_terms
+        elif present and (present[0] == section.reads[0] or len(present) > 2):
+            needed += section.reads
+    return [key for key in dict.fromkeys(needed) if key not in by_aquifer], by_aquifer
+
+
+def _as_settled(column: Column, table: Table, holes: Table) -> Column:
+    """The other columns, or an answer, may have given a column another meaning than its header did."""
+    if column.header not in holes.frame or holes.mapping.get(column.header) == table.mapping.get(
+        column.header
+    ):
+        return column
+    return _describe(holes, column.header, [])
 
 
 def _meaning(table: Table, header: str) -> Heading | None:

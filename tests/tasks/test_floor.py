@@ -161,7 +161,8 @@ def test_a_measured_damage_depth_overrides_and_equality_is_through(tmp_path):
 
 
 def test_unknown_damage_is_said_on_the_map_and_no_aquiclude_is_still_worst(tmp_path):
-    result = floor(tmp_path, {"aquiclude_thickness": np.where(X + Y == 0, 0, 50), "water_pressure": 0})
+    columns = {"aquiclude_thickness": np.where(X + Y == 0, 0, 50), "water_pressure": 0}
+    result = floor(tmp_path, columns, answers={"zero": "measured"})
     assert "FLOOR DAMAGE NOT CHECKED" in " ".join(read_zoning(result["zoning"]).caption.alerts)
     assert holes_of(result)["assessed_damage_depth_m"].isna().all()
     assert zones_at(result, (10, 10)) == [WORST]

@@ -28,7 +28,7 @@ def test_a_named_column_keeps_its_unit(tmp_path):
 @pytest.mark.parametrize(
     ("task", "setting", "header"),
     [
-        (geohazard.water_bearing_zoning, "inflow", "q (gal/min/ft)"),
+        (geohazard.water_bearing_zoning, "inflow", "q (gal/h/ft)"),
         (geohazard.floor, "water_pressure", "水压(×10MPa)"),
     ],
 )

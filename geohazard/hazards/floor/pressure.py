@@ -1,7 +1,5 @@
 """The water pressure on the aquiclude, from whichever pressures and levels the holes record."""
 
-import re
-
 import numpy as np
 
 from geohazard.geology import floor
@@ -12,10 +10,12 @@ from geohazard.hazards.sites import Greatest, Sites
 from geohazard.spatial.normal import Normal
 from geohazard.terms.text import _
 
-_ELEVATION = re.compile("标高|高程|elev|head", re.IGNORECASE)
-_USUAL_DEPTH_M = 300.0
-_AGREEMENT_MPA = 0.1
-_AGREEMENT_SHARE = 0.05
+_ROUNDING_MPA = 0.01
+
+
+def tolerance(pressure: np.ndarray) -> np.ndarray:
+    """How far a water level may miss a recorded pressure, in MPa, and still agree with it."""
+    return np.maximum(0.1, 0.05 * pressure)
 
 
 class Pressure:
@@ -28,9 +28,8 @@ class Pressure:
         numbers, self.gradient = check.mine.numbers, check.section.water_gradient
         self._thickness, collar = numbers("aquiclude_thickness"), numbers("collar_elevation")
         self._seam = first_known(numbers("seam_floor_elevation"), collar - numbers("mining_depth"))
-        self._level = first_known(numbers("water_level"), collar - numbers("water_depth"))
+        self._level = np.fmax(numbers("water_level"), collar - numbers("water_depth"))
         self._gauged = numbers("water_pressure")
-        self._refuse_depths_as_levels(check)
         self.aquiclude = check.krige("aquiclude_thickness", self._thickness)
         self._choose_water(check)
         self.at_holes = first_known(self._gauged, self._pressure_of_levels())
@@ -54,37 +53,16 @@ class Pressure:
             floor.pressure_from_level(self._level, self._seam, self._thickness, self.gradient), 0
         )
 
-    def _refuse_depths_as_levels(self, check: Hazard) -> None:
-        """Depths to water, read as elevations, would put a whole mine out of pressure."""
-        mine = check.mine
-        header, levels = mine.file.find("water_level"), mine.numbers("water_level")
-        stated = "water_level" in mine.named or _ELEVATION.search(header or "")
-        known, depth = (
-            ~np.isnan(levels + self._seam),
-            first_known(mine.numbers("mining_depth"), _USUAL_DEPTH_M),
-        )
-        like_depth = ((levels < self._seam) & (levels >= 0) & (levels < depth))[known]
-        if not stated and check.section.water_from != "pressure" and known.any() and like_depth.mean() > 0.5:
-            raise mine.file.source.error(
-                _(
-                    "As elevations, the values of '{header}' put the water below the seam; as depths, above "
-                    "it. Say which with the setting 'columns': water_level={header} or "
-                    "water_depth={header}."
-                ).format(header=header)
-            )
-
     def _choose_water(self, check: Hazard) -> None:
-        """A table's water level is often that of another aquifer, which shows where a hole has both."""
-        nothing = np.full(len(self._level), np.nan)
-        if check.section.water_from == "level":
-            self._gauged = nothing
-        elif check.section.water_from == "pressure":
-            self._level = nothing
-        gap = np.abs(self._pressure_of_levels() - self._gauged)
-        differ = gap > np.maximum(_AGREEMENT_MPA, _AGREEMENT_SHARE * self._gauged)
-        if mostly := differ.sum() > np.isfinite(gap).sum() / 2 and check.mine.can_krige(self._gauged):
-            self._level = nothing
-        check.findings.add_holes("other_aquifer" if mostly else "level_differs", check.mine.names[differ])
+        """Where a hole has both, the higher counts. Levels that are mostly lower are another aquifer's."""
+        excess = self._pressure_of_levels() - self._gauged
+        differ = np.abs(excess) > tolerance(self._gauged)
+        lower = (differ & (excess < 0)).sum() > np.isfinite(excess).sum() / 2
+        if foreign := lower and check.mine.can_krige(self._gauged):
+            self._level = np.full(len(excess), np.nan)
+        else:
+            self._gauged = np.where(excess > _ROUNDING_MPA, np.nan, self._gauged)
+        check.findings.add_holes("other_aquifer" if foreign else "level_differs", check.mine.names[differ])
 
     def _krige_water(self, check: Hazard) -> None:
         mine, gradient = check.mine, self.gradient

@@ -23,6 +23,8 @@ class InrushHoles:
     given: np.ndarray
     """The probabilities that the boreholes come with; NaN at the others."""
     happened: np.ndarray
+    shifts: tuple[tuple[pd.DataFrame, ...], ...] = ()
+    """For each factor that is kriged at some holes: the factors, with it one deviation either way."""
 
     @property
     def measured(self) -> np.ndarray:
@@ -82,4 +84,8 @@ class InrushHoles:
             as_trained = model.training_matrix_[kept] / [factor.scale for factor in model.factors_]
             cases = pd.DataFrame(as_trained, columns=model.feature_names_in_)
             model = type(model)(**model.get_params() | {"cv": 0}).fit(cases, target)
-        return Values(*model.predict_logit(self.answers.factors)).without(self.measured & (own >= 0))
+        mean, std = model.predict_logit(self.answers.factors)
+        for pair in self.shifts:
+            low, high = (model.predict_logit(factors)[0] for factors in pair)
+            std = np.hypot(std, (high - low) / 2)
+        return Values(mean, std).without(self.measured & (own >= 0))

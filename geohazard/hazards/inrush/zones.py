@@ -9,12 +9,13 @@ from geohazard.errors import InputError
 from geohazard.geology.floor import damage_depth
 from geohazard.geology.water_classes import with_levels
 from geohazard.hazards.assessment import Outcome
+from geohazard.hazards.field import label_of
 from geohazard.hazards.hazard import Estimate, Hazard, Mapped, chances_of, class_column, with_given_levels
 from geohazard.hazards.inrush.holes import InrushHoles
 from geohazard.hazards.learned import SavedModel, loaded, trained
-from geohazard.hazards.mine import DERIVED, Mine, basis
-from geohazard.hazards.sites import Sites
-from geohazard.hazards.training import inrush_training, read_target
+from geohazard.hazards.mine import DERIVED, PREDICTED, Mine, basis
+from geohazard.hazards.sites import AtHoles, Sites
+from geohazard.hazards.training import factor_inputs, inrush_training, read_target
 from geohazard.hazards.validation import Boreholes
 from geohazard.io.table import read_table
 from geohazard.models.inrush.target import is_binary
@@ -23,6 +24,7 @@ from geohazard.terms.schemes import INRUSH, Scheme
 from geohazard.terms.text import N_, _
 
 _KEY = "inrush_probability"
+_OF_FLOOR = {"water_pressure": "pressure", "aquiclude_thickness": "aquiclude", "floor_damage_depth": "damage"}
 
 
 class Inrush(Hazard):
@@ -38,12 +40,20 @@ class Inrush(Hazard):
 
     def fit(self) -> None:
         section, saved = self.section, self._model()
-        if any(factor.key == "floor_damage_depth" for factor in saved.factors):
-            depth, dip, width = map(self.mine.numbers, ("mining_depth", "seam_dip", "face_width"))
-            self.derived["floor_damage_depth"] = damage = damage_depth(depth, dip, width)
-            self.mine = self.mine.supply("floor_damage_depth", damage, DERIVED, self.key)
+        targets = self._targets()
+        outcomes = is_binary(targets[~np.isnan(targets)])
+        given, happened = np.where(outcomes, np.nan, targets), outcomes & (targets == 1)
+        # A hole that may have trained the model stays as the model knows it.
+        errors = self._fill_gaps([factor.key for factor in saved.factors if factor.key], np.isnan(targets))
         mine, self.answers = self.mine, saved.answers_for(self.mine.table)
-        self.known = holes = InrushHoles(Boreholes.of(mine), self.answers, *self._on_record())
+        shifts = tuple(
+            tuple(
+                factor_inputs(saved.factors, mine.table.with_numbers(key, side))
+                for side in _either_side(mine, key, std)
+            )
+            for key, std in errors.items()
+        )
+        self.known = holes = InrushHoles(Boreholes.of(mine), self.answers, given, happened, shifts)
         own = with_levels(Scheme(N_("own breaks"), section.breaks), INRUSH) if section.breaks else INRUSH
         self.scheme, self.guided = with_given_levels(own, section.levels), holes.guided
         codes = np.where(holes.certain, len(self.scheme), self.scheme.classify(holes.probability))
@@ -74,6 +84,42 @@ class Inrush(Hazard):
             at_holes = np.where(holes.certain, 1.0, np.where(holes.kriged, holes.probability, np.nan))
             self.add_field_surface(outcome, _KEY, at_holes, holes.measured | holes.certain, term=_KEY)
 
+    def _fill_gaps(self, keys: list[str], holes: np.ndarray) -> dict[str, np.ndarray]:
+        """Fill the factors that some holes lack, and return the standard deviation of what was kriged.
+
+        The floor check gives what it has estimated at each hole. Any other factor is kriged here.
+        """
+        if "floor_damage_depth" in keys:
+            depth, dip, width = map(self.mine.numbers, ("mining_depth", "seam_dip", "face_width"))
+            self.derived["floor_damage_depth"] = damage = damage_depth(depth, dip, width)
+            self.mine = self.mine.supply("floor_damage_depth", damage, DERIVED, self.key)
+        errors = {}
+        for key in keys:
+            values = self.mine.numbers(key)
+            if (gaps := np.isnan(values) & holes & self.mine.placed).any() and (
+                found := self._estimated(key, values)
+            ):
+                term = self.mine.file.vocabulary.term(key)
+                mean = np.where(gaps, found[0].clip(term.minimum, term.maximum), np.nan)
+                self.mine = self.mine.supply(key, mean, PREDICTED, self.key)
+                errors[key] = np.where(gaps, np.nan_to_num(found[1]), 0)
+        if errors:
+            self.findings.add("gaps_kriged", names=[label_of(key) for key in errors])
+        return errors
+
+    def _estimated(self, key: str, values: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+        mine, floor = self.mine, self.needed("floor")
+        if floor and key in _OF_FLOOR and (key != "floor_damage_depth" or floor.assessment.damage.known):
+            found = floor.assessment.at(mine.xy).quantities[_OF_FLOOR[key]]
+            if not np.isnan(found.mean[mine.placed & np.isnan(values)]).any() or not mine.can_krige(values):
+                return found.mean, found.std
+        if not mine.can_krige(values):
+            return None
+        if np.nanmin(values) == np.nanmax(values):
+            return np.full(len(mine), np.nanmax(values)), np.zeros(len(mine))
+        found = AtHoles(mine.xy).quantity(self.interpolator.krige(mine, key, values, validate=False))
+        return found.mean, found.std
+
     def _model(self) -> SavedModel:
         section, cases = self.section, self.mine.table
         if section.model is not None and section.cases is not None:
@@ -82,6 +128,7 @@ class Inrush(Hazard):
             return loaded(section.model, "inrush")
         if section.cases is not None:
             cases = read_table(section.cases, vocabulary=self.mine.vocabulary)
+            cases = cases.take(np.argsort(cases.contents(), kind="stable"))
         if (target := section.target or cases.find(_KEY)) is None:
             raise cases.source.error(
                 _(
@@ -94,14 +141,12 @@ class Inrush(Hazard):
         self.model = trained(training, progress=self.progress)
         return self.model
 
-    def _on_record(self) -> tuple[np.ndarray, np.ndarray]:
-        """The probabilities that the boreholes come with, and the holes that had an inrush."""
+    def _targets(self) -> np.ndarray:
+        """The probabilities or outcomes that the boreholes come with."""
         section, table, nothing = self.section, self.mine.table, np.full(len(self.mine), np.nan)
         own_target = section.target in table.frame or (section.cases is None and section.model is None)
         column = (section.target if own_target else None) or table.find(_KEY)
-        values = read_target(table, column) if column else nothing
-        outcomes = is_binary(values[~np.isnan(values)])
-        return nothing if outcomes else values, outcomes & (values == 1)
+        return read_target(table, column) if column else nothing
 
     def _krige(self, holes: InrushHoles) -> None:
         template = self.interpolator.template(_KEY, "logit", fixed_scale=True)
@@ -116,3 +161,8 @@ class Inrush(Hazard):
         self.score(validation)
         if validation is None:
             self.skilful = skilful
+
+
+def _either_side(mine: Mine, key: str, std: np.ndarray) -> list[np.ndarray]:
+    term = mine.file.vocabulary.term(key)
+    return [(mine.numbers(key) + side * std).clip(term.minimum, term.maximum) for side in (-1, 1)]

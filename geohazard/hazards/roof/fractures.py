@@ -8,7 +8,7 @@ from geohazard.declarations.roof import RoofSection
 from geohazard.errors import InputError
 from geohazard.geology.roof import STRENGTH_LABELS, STRENGTHS, FractureLaw, strength_number
 from geohazard.hazards.hazard import Hazard
-from geohazard.hazards.mine import MEASURED, Mine, first_known
+from geohazard.hazards.mine import ASSUMED, MEASURED, Mine, first_known
 from geohazard.hazards.sites import FaceFactor, Greatest, Sites
 from geohazard.spatial.normal import Normal
 from geohazard.terms.text import _, listing
@@ -23,7 +23,12 @@ class MinedThickness:
         mine = check.mine
         self.planned, given = FaceFactor.of(mine, "mining_height"), mine.quantity("mining_height")
         self.own = np.where(given.basis == MEASURED, given.values, np.nan)
-        heights = first_known(self.own, self.planned.constant)
+        # A constant that is safer than the measured heights fills no gap, and so is nowhere assumed.
+        assumed = given.values[given.basis == ASSUMED].max(initial=-np.inf)
+        constant = (
+            assumed if assumed > 0 else np.nan if np.isfinite(self.own).any() else self.planned.constant
+        )
+        heights = first_known(self.own, constant)
         at_holes = first_known(heights, mine.numbers("seam_thickness"))
         if np.isfinite(at_holes).any():
             key = "mining_height" if np.isfinite(heights).any() else "seam_thickness"

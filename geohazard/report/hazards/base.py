@@ -73,6 +73,11 @@ class HazardChapter(Chapter):
         """Each with the fields of its ``Layer``."""
         if names := self.mine.mixed_aquifers:
             self.say(Say.ALERT, _("SEVERAL AQUIFERS: this map mixes the holes of {names}."), names=names)
+        if names := [label_of(key) for key in self.mine.assumed if key in getattr(self.section, "reads", ())]:
+            text = _(
+                "ASSUMED VALUES: at some or all holes these are constants, and not measurements: {names}."
+            )
+            self.say(Say.ALERT, text, names=names)
         self.write()
         for kind, figures in (self.assessment.findings | outcome.findings).items():
             if where_and_text := {**_WORDS, **self.words}.get(kind):

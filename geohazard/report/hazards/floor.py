@@ -22,7 +22,10 @@ class Chapter(HazardChapter):
         "drawdown": (Say.FINDING, N_("The greatest drawdown needed is {metres:.0f} m.")),
         "level_differs": (
             Say.DATA_WARNING,
-            N_("The water level does not give the recorded pressure at: {holes}. The pressure is used."),
+            N_(
+                "The water level does not give the recorded pressure at: {holes}. The higher of the two is "
+                "used."
+            ),
         ),
         "other_aquifer": (
             Say.DATA_WARNING,

@@ -27,6 +27,13 @@ class Chapter(LearnedChapter):
                 "class: {holes}."
             ),
         ),
+        "gaps_kriged": (
+            Say.METHOD,
+            N_(
+                "Where a hole lacks them, these factors are kriged, and their error widens the "
+                "prediction's: {names}."
+            ),
+        ),
         "too_few": (
             Say.ALERT,
             N_(

@@ -12,18 +12,16 @@ from geohazard.study.holes.dates import date_column
 from geohazard.study.holes.doubts import without_surprises, without_zeros
 from geohazard.study.holes.ledger import (
     LEDGER_KEYS,
-    YEARS,
     dated_columns,
-    mark_governing,
     readings,
     separate_readings,
+    with_highest_water,
 )
-from geohazard.study.holes.meanings import settle_meanings, with_unit_inflow
+from geohazard.study.holes.meanings import settle_meanings, settle_pressure, with_unit_inflow
 from geohazard.study.holes.merging import continue_holes, merge_rows, number_holes
 from geohazard.study.holes.resembling import claim_resembling
-from geohazard.study.holes.selection import choose_layers, layer_names, rows_where
+from geohazard.study.holes.selection import choose_layers, layer_kind, layer_names, mixed_aquifers, rows_where
 from geohazard.terms.notes import merged_notes
-from geohazard.terms.text import _, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +35,10 @@ class CheckedHoles:
     """Every level and pressure: hole, borehole, date, quantity, value, source, row and governs."""
     mixed_aquifers: tuple[str, ...]
 
+    def at_holes(self, by_row: np.ndarray) -> np.ndarray:
+        """A value for each hole, from one for each row of the file."""
+        return _at_holes(by_row, self.hole_of_row)
+
 
 @merged_notes()
 def check_holes(
@@ -44,81 +46,69 @@ def check_holes(
     needed: Collection[str],
     only: Mapping[str, str] | None = None,
     ledger: Table | None = None,
+    *,
+    aquifer: str | None = None,
+    named: Collection[str] = (),
+    logged: Mapping[str, np.ndarray] | None = None,
 ) -> CheckedHoles:
-    """Make the rows into holes, and ask about whatever could make a map of the `needed` terms too safe."""
-    size, points = len(points), continue_holes(points)
+    """Make the rows into holes, and ask about whatever could make a map of the `needed` terms too safe.
+
+    `aquifer` is the one to take from the `ledger`. `named` are the headers that settings name, and `logged`
+    what the logs give for each row.
+    """
+    points, logged = continue_holes(points), logged or {}
+    hole_of_row = np.full(len(points), -1)
     rows = np.flatnonzero(rows_where(points.table, only or {}))
     points = points.take(rows)
-    dated = [header for columns in dated_columns(points.table).values() for header in columns]
-    # Water that is given in any one way is not absent.
-    has_water = dated or ledger is not None or any(map(points.table.candidates, LEDGER_KEYS))
-    sought = [key for key in needed if not (has_water and key in LEDGER_KEYS)]
-    table = claim_resembling(points.table, sought, dated)
-    points = points.having(table)
+    table = _with_resembling(points.table, [key for key in needed if key not in logged], named, ledger)
 
-    hole = number_holes(points, by_name=False)
-    header, dates = date_column(table, hole)
-    chosen = choose_layers(table, hole, needed, [header or ""])
-    if hole.max() + 1 < len(hole) and not (
-        header or layer_names(table, "aquifer") or layer_names(table, "seam")
-    ):
-        hole = hole if _is_tabulated(hole) else number_holes(points, by_name=True)
+    hole, dated, dates = _find_holes(points.having(table))
+    chosen = choose_layers(table, hole, needed, [dated or "", *named])
     kept = np.flatnonzero(rows_where(table, chosen))
-    points, rows, dates, hole = (
-        points.take(kept),
-        rows[kept],
-        dates[kept],
-        np.unique(hole[kept], return_inverse=True)[1],
-    )
+    points, rows, dates = points.having(table).take(kept), rows[kept], dates[kept]
+    hole = hole_of_row[rows] = np.unique(hole[kept], return_inverse=True)[1]
 
     table = with_unit_inflow(points.table) if "unit_inflow" in needed else points.table
-    table = settle_meanings(without_zeros(table, needed), needed)
-    uses_water = any(key in needed for key in LEDGER_KEYS)
-    points = merge_rows(points.having(table), hole, dates, LEDGER_KEYS if uses_water else ())
-    holes, entries = points.table, []
-    if uses_water:
-        entries.append(readings(table, hole, dates, holes))
-        entries += [] if ledger is None else [separate_readings(ledger, holes, {**(only or {}), **chosen})]
-    holes, book = _with_highest_water(holes, entries)
-    hole_of_row = np.full(size, -1)
-    hole_of_row[rows] = hole
-    return CheckedHoles(
-        points.having(without_surprises(holes, points.xy, needed)), hole_of_row, book, _mixed(table)
+    by_row = {key: values[rows] for key, values in logged.items()}
+    table = settle_meanings(without_zeros(table, needed), needed, by_row)
+    water = [key for key in LEDGER_KEYS if key in needed]
+    points = merge_rows(points.having(table), hole, dates, water, named)
+    by_hole = {key: _at_holes(values, hole) for key, values in by_row.items()}
+
+    entries = [readings(table, hole, dates, points.table)] if water else []
+    if water and ledger is not None:
+        picked = {**(only or {}), **chosen}
+        labels = (
+            label for name, label in picked.items() if layer_kind(table, table.column(name)) == "aquifer"
+        )
+        entries.append(separate_readings(ledger, points.table, next(labels, aquifer)))
+    holes, book = with_highest_water(
+        points.table, [each[each["quantity"].isin(water)] for each in entries], dated
     )
+    holes = without_surprises(holes, points.xy, needed)
+    if len(water) == len(LEDGER_KEYS) and not book["date"].notna().any():
+        holes = settle_pressure(holes, by_hole)
+    return CheckedHoles(points.having(holes), hole_of_row, book, mixed_aquifers(table) if needed else ())
 
 
-def _is_tabulated(hole: np.ndarray) -> bool:
-    """Where most positions have several rows, their names are those of tests or samples, and not of holes."""
-    return bool((np.bincount(hole) > 1).mean() > 0.5)
+def _at_holes(by_row: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    return pd.Series(by_row).groupby(hole).max().drop(-1, errors="ignore").to_numpy()
 
 
-def _with_highest_water(holes: Table, entries: list[pd.DataFrame]) -> tuple[Table, pd.DataFrame]:
-    if not (entries := [each for each in entries if len(each)]):
-        return holes, pd.DataFrame(
-            columns=["hole", "date", "quantity", "value", "source", "row", "governs", "borehole"]
-        )
-    book = mark_governing(pd.concat(entries))
-    book["borehole"] = holes.names()[book["hole"]]
-    repeated = book.duplicated(["hole", "quantity"])
-    if len(entries) > 1 or repeated.any() or not all(map(holes.find, set(book["quantity"]))):
-        for key, governing in book[book["governs"]].groupby("quantity"):
-            values = governing.set_index("hole")["value"].reindex(range(len(holes)))
-            holes = holes.with_numbers(str(key), values.to_numpy())
-    if repeated.any():
-        message = _("{count} readings of water at {holes} holes: each hole's highest counts.")
-        if book["date"].notna().any():
-            message += " " + _("Those of the last {years} years are compared.")
-        holes.note(message.format(count=len(book), holes=book["hole"].nunique(), years=YEARS))
-    return holes, book
+def _with_resembling(table: Table, sought: list[str], named: Collection[str], ledger: Table | None) -> Table:
+    dated = [header for columns in dated_columns(table).values() for header in columns]
+    # Water that is given in any one way is not absent.
+    if dated or ledger is not None or any(map(table.candidates, LEDGER_KEYS)):
+        sought = [key for key in sought if key not in LEDGER_KEYS]
+    return claim_resembling(table, sought, [*dated, *named])
 
 
-def _mixed(table: Table) -> tuple[str, ...]:
-    mixed: list[str] = []
-    for header, names in layer_names(table, "aquifer").items():
-        remedy = _(
-            "The column '{header}' names several aquifers: {names}. Pick one with the setting 'only', "
-            "as in {header}={first}."
-        )
-        table.note(remedy.format(header=header, names=listing(names), first=names[0]))
-        mixed += names
-    return tuple(mixed)
+def _find_holes(points: Points) -> tuple[np.ndarray, str | None, np.ndarray]:
+    """Each row's hole, the column of dates, and each row's date."""
+    table, hole = points.table, number_holes(points, by_name=False)
+    header, dates = date_column(table, hole)
+    # Where most positions have several rows, their names are those of tests, and not of twin holes.
+    repeated = (np.bincount(hole) > 1).mean()
+    if 0 < repeated <= 0.5 and not (header or layer_names(table, "aquifer") or layer_names(table, "seam")):
+        hole = number_holes(points, by_name=True)
+    return hole, header, dates

@@ -7,7 +7,7 @@ from geohazard.io.points import Points
 from geohazard.study.holes.dates import date_column
 from geohazard.study.holes.doubts import without_zeros
 from geohazard.study.holes.ledger import LEDGER_KEYS, mark_governing
-from geohazard.study.holes.merging import number_holes
+from geohazard.study.holes.merging import ask_direction, number_holes
 from geohazard.study.holes.selection import ask_layer, layer_names, rows_where
 from geohazard.terms.questions import stop_if_asked
 from geohazard.terms.text import _
@@ -36,10 +36,7 @@ def _one_for_each_hole(points: Points, header: str, key: str, danger: str) -> Po
     dated, dates = date_column(table.having(table.frame.drop(columns=header)), hole)
     kept = rows_where(table, chosen)
     if dated or len(chosen) < len(layers):
-        if not danger:
-            choices = {"high": _("The highest"), "low": _("The lowest"), "mean": _("Their mean")}
-            cause = _("Each hole has several values, of different dates or layers. Which is to be mapped?")
-            danger = table.ask(("repeated", header), cause, choices, column=header)
+        danger = danger or ask_direction(table, header)
         if danger != "mean":
             values = table.numbers(header) * (1 if danger == "high" else -1)
             rows = pd.DataFrame({"hole": hole, "date": dates, "value": values, "at": np.arange(len(hole))})

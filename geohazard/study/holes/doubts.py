@@ -32,10 +32,16 @@ def without_zeros(table: Table, needed: Collection[str]) -> Table:
         zero, others = values == 0, values[~np.isnan(values) & (values != 0)]
         if not zero.any() or (key in _ELEVATIONS and _is_ordinary_elevation(zero.sum(), others)):
             continue
-        # Many dry holes would change the whole map, and so would a floor that is nowhere under pressure.
-        decisive = (key in _ERRATIC and zero.sum() > _MOST_DRY_SHARE * (zero.sum() + len(others))) or (
-            key in _ELEVATIONS and _is_ordinary_elevation(1, others)
-        )
+        if key in _ERRATIC and np.isnan(values).any():
+            # Holes that were not tested are left empty here, so a zero is meant.
+            table.note(_("0 counts as measured, as other cells are left empty."), table.where(zero, header))
+            continue
+        if key in _ERRATIC:
+            decisive = zero.mean() > _MOST_DRY_SHARE
+        elif key in _ELEVATIONS:
+            decisive = _is_ordinary_elevation(1, others)
+        else:
+            decisive = key == "water_pressure" and not len(others) and not table.candidates("water_level")
         cause = _("Does 0 stand for 'not measured'?") if decisive else _("0 is taken as 'not measured'.")
         if table.ask(("zero", header), cause, choices, zero, header, optional=not decisive) == "missing":
             table = table.with_numbers(key, np.where(zero, np.nan, values))

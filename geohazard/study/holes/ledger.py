@@ -1,7 +1,5 @@
 """Dated water levels and pressures. The highest of the last three years stands for each hole."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from geohazard.io.table import Table
 from geohazard.study.holes.dates import date_column, split_date
 from geohazard.study.holes.doubts import without_zeros
 from geohazard.study.holes.meanings import settle_level
-from geohazard.study.holes.selection import ask_layer, layer_kind, layer_names, rows_where
+from geohazard.study.holes.selection import ask_layer, layer_kind, layer_names, rows_where, same_layer
 from geohazard.terms.text import _, listing
 
 LEDGER_KEYS = ("water_level", "water_depth", "water_pressure")
@@ -51,13 +49,14 @@ def dated_columns(table: Table) -> dict[str, dict[str, np.datetime64]]:
     return found
 
 
-def separate_readings(ledger: Table, holes: Table, only: Mapping[str, str]) -> pd.DataFrame:
-    """The readings of a table of their own, matched to `holes` by name. `only` is as for the holes."""
+def separate_readings(ledger: Table, holes: Table, aquifer: str | None) -> pd.DataFrame:
+    """The readings of a table of their own, matched to `holes` by name."""
     if not (ledger.find("borehole") and holes.find("borehole")):
         raise ledger.source.error(_("The ledger and the boreholes each need a column of hole names."))
     names = pd.Series(ledger.labels("borehole")).ffill().fillna("").to_numpy()
     ledger = ledger.with_labels("borehole", names)
-    ledger = ledger.take(np.flatnonzero(rows_where(ledger, _aquifer(ledger, holes, only))))
+    if not len(ledger := ledger.take(np.flatnonzero(_of_aquifer(ledger, aquifer)))):
+        return pd.DataFrame(columns=_COLUMNS)
     names = ledger.labels("borehole")
     known = {name_key(name): position for position, name in enumerate(holes.names())}
     hole = np.array([known.get(name_key(name or ""), -1) for name in names])
@@ -95,12 +94,48 @@ def mark_governing(ledger: pd.DataFrame) -> pd.DataFrame:
     return ledger.assign(governs=ledger.index.isin(height.mask(too_old, -np.inf).groupby(groups).idxmax()))
 
 
-def _aquifer(ledger: Table, holes: Table, only: Mapping[str, str]) -> dict[str, str]:
-    chosen = [value for name, value in only.items() if layer_kind(holes, holes.column(name)) == "aquifer"]
-    wanted: dict[str, str] = {}
-    for header in layer_names(ledger, "aquifer"):
-        wanted |= {header: chosen[0]} if chosen else ask_layer(ledger, header)
-    return wanted
+def with_highest_water(
+    holes: Table, entries: list[pd.DataFrame], dated: str | None
+) -> tuple[Table, pd.DataFrame]:
+    """The holes with the readings that govern, and all the readings. `dated` is their date column."""
+    if not (entries := [each for each in entries if len(each)]):
+        return holes, pd.DataFrame(columns=[*_COLUMNS, "governs", "borehole"])
+    book = mark_governing(pd.concat(entries))
+    book["borehole"] = holes.names()[book["hole"]]
+    repeated = book.duplicated(["hole", "quantity"]).any()
+    for key, rows in book[book["governs"]].groupby("quantity"):
+        governing = rows.set_index("hole").reindex(range(len(holes)))
+        if not np.array_equal(governing["value"], holes.values(str(key)), equal_nan=True):
+            holes = holes.with_numbers(str(key), governing["value"].to_numpy())
+            if dated:
+                days = governing["date"].dt.strftime("%Y-%m-%d").fillna(pd.Series(holes.labels(dated)))
+                holes = holes.with_labels(dated, days.to_numpy(object))
+    if repeated:
+        message = _("{count} readings of water at {holes} holes: each hole's highest counts.")
+        if book["date"].notna().any():
+            message += " " + _("Those of the last {years} years are compared.")
+        holes.note(message.format(count=len(book), holes=book["hole"].nunique(), years=YEARS))
+    return holes, book
+
+
+def _of_aquifer(ledger: Table, aquifer: str | None) -> np.ndarray:
+    """Mask the rows of the aquifer that is assessed. Ask where the ledger does not show which they are."""
+    header = next((header for header in ledger.frame if layer_kind(ledger, header) == "aquifer"), None)
+    labels = sorted(set(ledger.labels(header)) - {None}) if header else []
+    if header and aquifer and any(same_layer(label, aquifer) for label in labels):
+        return rows_where(ledger, {header: aquifer})
+    if not aquifer:
+        return rows_where(
+            ledger, ask_layer(ledger, header) if header and layer_names(ledger, "aquifer") else {}
+        )
+    choices = {label: label for label in labels} | {"all": _("All of them"), "none": _("None of them")}
+    cause = _("Which of these readings are of {aquifer}?").format(aquifer=aquifer)
+    answer = ledger.ask(("ledger_of", aquifer), cause, choices)
+    return (
+        rows_where(ledger, {header: answer})
+        if header and answer in labels
+        else np.full(len(ledger), answer == "all")
+    )
 
 
 def _stacked(table: Table, name: str, headers: list[str]) -> Table:

@@ -1,11 +1,14 @@
 """Settle by the other quantities what a column holds, where its header leaves that open."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from geohazard.geology import floor
+from geohazard.hazards.floor.pressure import tolerance
 from geohazard.io.table import Table
+from geohazard.terms.defaults import MPA_PER_METRE
 from geohazard.terms.text import _
 
 _ELEVATION = re.compile(r"标高|高程|elev|head|masl|amsl|aod|ahd|rl\b", re.IGNORECASE)
@@ -15,12 +18,14 @@ _LITRE_A_SECOND = 3.6
 """In m³/h."""
 
 
-def settle_meanings(table: Table, needed: Collection[str]) -> Table:
-    """Read levels, depths and dips so that they make physical sense together."""
+def settle_meanings(table: Table, needed: Collection[str], logged: Mapping[str, np.ndarray]) -> Table:
+    """Read levels, depths and dips so that they make physical sense together, and with what is `logged`."""
     if "mining_depth" in needed:
         table = _settle_seam_depth(table)
+    if "seam_floor_elevation" in needed:
+        _refuse_seams_above_ground(table)
     if "water_level" in needed:
-        table = settle_level(table, table)
+        table = settle_level(table, _with_logged(table, logged))
     return _settle_dip(table) if "seam_dip" in needed else table
 
 
@@ -33,12 +38,7 @@ def settle_level(table: Table, holes: Table) -> Table:
     header = table.find("water_level")
     if not header or table.is_assigned("water_level") or table.find("water_depth"):
         return table
-    level, depth = table.numbers("water_level"), holes.values("mining_depth")
-    collar, seam = holes.values("collar_elevation"), holes.values("seam_floor_elevation")
-    collar, seam = (
-        np.where(np.isnan(collar), seam + depth, collar),
-        np.where(np.isnan(seam), collar - depth, seam),
-    )
+    level, (collar, seam) = table.numbers("water_level"), _collar_and_seam(holes)
     # Some write depths with a minus sign.
     as_depth = -level if _median(level) < 0 else level
     gain, below = _median(collar - as_depth - level), _median(seam - level)
@@ -54,9 +54,53 @@ def settle_level(table: Table, holes: Table) -> Table:
         doubtful = rises_over_seam or (gain > 150 and not header.startswith("water_level"))
     choices = {"depth": _("Depths below the collar"), "level": _("Elevations")}
     cause = _("These could be elevations of the water or depths to it, and as depths they put it higher.")
+    cause += " " + _(
+        "The setting 'columns' says it too: water_level={header} or water_depth={header}."
+    ).format(header=header)
     if not doubtful or table.ask(("level_or_depth", header), cause, choices, column=header) == "level":
         return table
-    return table.without("water_level").with_numbers("water_depth", as_depth)
+    return _reassigned(table, "water_level", "water_depth").with_numbers("water_depth", as_depth)
+
+
+def settle_pressure(holes: Table, logged: Mapping[str, np.ndarray]) -> Table:
+    """Ask whose levels they are, where at most holes they give a higher pressure than the one recorded."""
+    header = holes.find("water_level") or holes.find("water_depth")
+    if not (header and holes.find("water_pressure")):
+        return holes
+    known, gauged = _with_logged(holes, logged), holes.numbers("water_pressure")
+    collar, seam = _collar_and_seam(known)
+    level = np.fmax(holes.values("water_level"), collar - holes.values("water_depth"))
+    implied = floor.pressure_from_level(level, seam, known.values("aquiclude_thickness"), MPA_PER_METRE)
+    choices = {
+        "same": _("The same aquifer: the higher of the two counts"),
+        "other": _("Another aquifer: leave them out"),
+    }
+    cause = _(
+        "At most holes these levels give a higher pressure than the one recorded. Of which aquifer are they?"
+    )
+    higher = _median(implied - gauged - tolerance(gauged)) > 0
+    if higher and holes.ask(("levels_of", header), cause, choices, column=header) == "other":
+        return holes.without("water_level").without("water_depth")
+    return holes
+
+
+def _reassigned(table: Table, old: str, new: str) -> Table:
+    header, table = table.column(old), table.without(old)
+    table.assign(new, header)
+    return table
+
+
+def _with_logged(table: Table, logged: Mapping[str, np.ndarray]) -> Table:
+    for key in logged.keys() & {"seam_floor_elevation", "mining_depth", "aquiclude_thickness"}:
+        own = table.values(key)
+        table = table.with_numbers(key, np.where(np.isnan(own), logged[key], own))
+    return table
+
+
+def _collar_and_seam(holes: Table) -> tuple[np.ndarray, np.ndarray]:
+    """Their elevations, each from the other and the seam's depth where it is not given."""
+    collar, seam, depth = map(holes.values, ("collar_elevation", "seam_floor_elevation", "mining_depth"))
+    return np.where(np.isnan(collar), seam + depth, collar), np.where(np.isnan(seam), collar - depth, seam)
 
 
 def _settle_seam_depth(table: Table) -> Table:
@@ -77,8 +121,9 @@ def _settle_seam_depth(table: Table) -> Table:
         ):
             if table.ask(("depth_of", header), cause, choices, column=header) == "seam":
                 return table
-            table = table.without("mining_depth")
-            return table if table.find("water_depth") else table.with_numbers("water_depth", depth)
+            if table.find("water_depth"):
+                return table.without("mining_depth")
+            return _reassigned(table, "mining_depth", "water_depth")
     if at_odds.any():
         choices = {
             "deeper": _("Take the deeper of the two"),
@@ -91,6 +136,12 @@ def _settle_seam_depth(table: Table) -> Table:
             seam = np.where(at_odds, collar - deeper, table.numbers("seam_floor_elevation"))
             return table.with_numbers("seam_floor_elevation", seam)
     return table
+
+
+def _refuse_seams_above_ground(table: Table) -> None:
+    if (above := table.values("seam_floor_elevation") > table.values("collar_elevation")).any():
+        message = _("The seam lies above the collar. Check for a missing minus sign.")
+        table.refuse(above, message, table.column("seam_floor_elevation"))
 
 
 def _settle_dip(table: Table) -> Table:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from geohazard.geology.logs.strata import name_key
 from geohazard.geology.water_classes import ordered_labels
+from geohazard.io.numbers import share_of_numbers
 from geohazard.io.points import Points
 from geohazard.io.table import Table
 from geohazard.spatial.samples import COINCIDENT, clusters
@@ -50,19 +51,21 @@ def number_holes(points: Points, by_name: bool) -> np.ndarray:
     keys.loc[placed, ["x", "y"]] = spots.transform("min")
     keys.loc[placed & (not by_name), "name"] = ""
     if (lone := ~placed & ~pd.Series(labels).notna().to_numpy()).any():
-        keys.loc[lone, "name"] = _contents(table)[lone] + "\0" + table.rows[lone].astype(str).astype(object)
+        keys.loc[lone, "name"] = table.contents()[lone] + "\0" + table.rows[lone].astype(str).astype(object)
     return keys.groupby(["x", "y", "name"], dropna=False).ngroup().to_numpy()
 
 
-def merge_rows(points: Points, hole: np.ndarray, dates: np.ndarray, apart: Collection[str]) -> Points:
+def merge_rows(
+    points: Points, hole: np.ndarray, dates: np.ndarray, apart: Collection[str], named: Collection[str]
+) -> Points:
     """One row for each hole: the least favourable of each measurement, and the latest of anything else.
 
-    The terms in `apart` are left to the caller.
+    The terms in `apart` are left to the caller. Of a `named` column, the user says which side counts.
     """
     table = points.table
     if hole.max() + 1 == len(hole):
         return points.take(np.argsort(hole))
-    ranks = pd.DataFrame({"hole": hole, "date": dates, "text": _contents(table)})
+    ranks = pd.DataFrame({"hole": hole, "date": dates, "text": table.contents()})
     order = ranks.sort_values(["hole", "date", "text"], ascending=[True, False, True]).index.to_numpy()
     merged = points.take(order[np.unique(hole[order], return_index=True)[1]])
     filled = table.frame.where(pd.DataFrame({name: table.labels(name) for name in table.frame}).notna())
@@ -70,19 +73,26 @@ def merge_rows(points: Points, hole: np.ndarray, dates: np.ndarray, apart: Colle
     differ = np.zeros(len(holes), bool)
     for header in table.frame:
         heading = table.heading(header)
+        key, danger = (heading.term.key, heading.term.danger) if heading else ("", "")
+        if (key in apart and table.find(key) == header) or not (
+            filled[header].groupby(hole).nunique() > 1
+        ).any():
+            continue
         if (
-            heading
-            and heading.term.danger
-            and not (heading.term.key in apart and table.find(heading.term.key) == header)
+            not danger
+            and header in named
+            and key != "water_class"
+            and share_of_numbers(table.frame[header]) > 0.5
         ):
-            if (filled[header].groupby(hole).nunique() > 1).any():
-                values = pd.Series(table.numbers(header)).groupby(hole)
-                worst = values.max() if heading.term.danger == "high" else values.min()
-                holes, differ = (
-                    holes.with_numbers(header, worst.to_numpy()),
-                    differ | (values.nunique() > 1).to_numpy(),
-                )
-        elif heading and heading.term.key == "water_class":
+            danger = ask_direction(table, header)
+        if danger:
+            values = pd.Series(table.numbers(header)).groupby(hole)
+            worst = values.agg({"high": "max", "low": "min", "mean": "mean"}[danger])
+            holes, differ = (
+                holes.with_numbers(header, worst.to_numpy()),
+                differ | (values.nunique() > 1).to_numpy(),
+            )
+        elif key == "water_class":
             labels = table.labels(header)
             if known := ordered_labels(sorted(set(labels) - {None})):
                 wettest = pd.Series(pd.Categorical(labels, known, ordered=True)).groupby(hole).max()
@@ -93,5 +103,8 @@ def merge_rows(points: Points, hole: np.ndarray, dates: np.ndarray, apart: Colle
     return merged.having(holes)
 
 
-def _contents(table: Table) -> np.ndarray:
-    return np.array(["\0".join(map(str, row)) for row in table.frame.to_numpy(object).tolist()], object)
+def ask_direction(table: Table, header: str) -> str:
+    """Which of a hole's values counts, in a column of unknown meaning: high, low or mean."""
+    choices = {"high": _("The highest"), "low": _("The lowest"), "mean": _("Their mean")}
+    cause = _("Each hole has several values, of different dates or layers. Which is to be mapped?")
+    return table.ask(("repeated", header), cause, choices, column=header)

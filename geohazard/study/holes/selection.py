@@ -104,6 +104,23 @@ def layer_names(table: Table, kind: str) -> dict[str, list[str]]:
     return {header: names for header, names in found.items() if len(names) > 1}
 
 
+def mixed_aquifers(table: Table) -> tuple[str, ...]:
+    """The aquifers of a table that still holds several, of which the maps must warn."""
+    for header, names in layer_names(table, "aquifer").items():
+        remedy = _(
+            "The column '{header}' names several aquifers: {names}. Pick one with the setting 'only', "
+            "as in {header}={first}."
+        )
+        table.note(remedy.format(header=header, names=listing(names), first=names[0]))
+        return tuple(names)
+    return ()
+
+
+def same_layer(first: str, second: str) -> bool:
+    """Whether two labels are spellings of one seam or aquifer."""
+    return _layer_key(first) == _layer_key(second)
+
+
 def _layers(table: Table, header: str) -> tuple[pd.Series, list[str]]:
     """Each row's layer, and one spelling of each."""
     labels = table.labels(header)

@@ -40,7 +40,7 @@ def run(task: Sample, job: Job) -> Result:
     reader = MineReader(study, job.protect)
     mine = reader.mine(study.entries[0])
     holes = folder / "boreholes_with_factors.gpkg"
-    write_rows(reader.points, pd.DataFrame(supplied_columns(mine)), job.stage(holes))
+    write_rows(reader.points, pd.DataFrame(supplied_columns(mine)).iloc[mine.hole_of_row], job.stage(holes))
     files = {
         "study": "study.toml",
         "boundary": "boundary.geojson",
