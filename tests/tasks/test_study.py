@@ -72,13 +72,14 @@ def test_the_sample_study(tmp_path):
 
     page = result["report"].read_text(encoding="utf-8")
     headings = re.findall(r"<h[23]>(.*?)</h[23]>", page)
-    assert headings[:4] == [
-        "Summary",
-        "Working faces",
-        "Where the model and the rule disagree",
-        "How far the result can be trusted",
-    ]
-    assert {"Data", "Method", "Validation", "Explanation", "Record"} <= set(headings)
+    appendix = headings.index("Appendix: Data")
+    assert headings[0] == "Conclusions"
+    assert "How far the result can be trusted" in headings[:appendix]
+    assert {"Method", "Validation", "Explanation", "Appendix: Record"} <= set(headings[appendix:]) - set(headings[:appendix])
+    start = (tmp_path / "00_open_first.html").read_text(encoding="utf-8")
+    linked = [tmp_path / link for link in re.findall(r'href="\./([^"]*)"', start)]
+    assert all(path.is_file() for path in linked)
+    assert {path.parent.name for path in linked} >= {"cad", "columns", "contours", "faces", "maps", "sections"}
     sources = re.findall(r'(?:src|href)="([^#"][^"]*)"', page)
     assert all(source.startswith("data:image/png;base64,") for source in sources)
     assert base64.b64decode(sources[0].partition(",")[2]) == result["map"].read_bytes()
