@@ -11,8 +11,10 @@ from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
 
 from geohazard.declarations.options import Options
+from geohazard.report.headers import NAME_PIECES
 from geohazard.tasks.registry import all_tasks
-from geohazard.terms.text import LOCALE, choice_message
+from geohazard.terms.schemes import FIVE_ZONES
+from geohazard.terms.text import LOCALE
 from geohazard.terms.vocabulary import load_vocabulary
 
 ROOT = Path(__file__).parents[1]
@@ -32,6 +34,7 @@ def messages() -> list[str]:
     in_order = sorted(files, key=lambda path: path.parts)
     marked = [text for path in in_order for text in marked_texts(path.read_text(encoding="utf-8"))]
     labels = [term.label for term in load_vocabulary().terms.values()]
+    labels += [f"name: {piece}" for piece in NAME_PIECES] + [f"vulnerability: {zone}" for zone in FIVE_ZONES]
     all_tasks()  # imports every declaration
     return [text for text in dict.fromkeys([*marked, *_declared_texts(Options), *labels]) if text]
 
@@ -47,7 +50,7 @@ def marked_texts(source: str) -> list[str]:
 def _declared_texts(group: type[Options]) -> Iterator[str]:
     for declared in group.options().values() if group is not Options else ():
         yield from (declared.label, declared.help)
-        yield from (choice_message(word) for word in declared.choices if word.islower())
+        yield from (f"choice: {word}" for word in declared.choices if word.islower())
     yield from (text for name in ("title", "help") if isinstance(text := vars(group).get(name), str))
     yield from (output.label for output in getattr(group, "outputs", ()))
     for kind in sorted(group.__subclasses__(), key=lambda kind: kind.__name__):

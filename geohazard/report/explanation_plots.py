@@ -17,6 +17,7 @@ from matplotlib.figure import FigureBase
 from geohazard.models.explanation import Explanation
 from geohazard.report.chapter import Chapter, Listing, Plot
 from geohazard.report.figures import MARKERS, SERIES
+from geohazard.report.headers import readable_name
 from geohazard.report.panels import panels
 from geohazard.terms.text import _, listing
 
@@ -35,7 +36,9 @@ def explanation_chapter(
     importance = explanation.importance()
     chapter = Chapter(key="explanation", title=_("Explanation"))
     chapter.findings.append(
-        _("The model relies most on: {factors}.").format(factors=listing(importance.index[:3]))
+        _("The model relies most on: {factors}.").format(
+            factors=listing(map(readable_name, importance.index[:3]))
+        )
     )
     chapter.method.append(
         _(
@@ -133,7 +136,7 @@ def plot_dependence(figure: FigureBase, explanation: Explanation) -> None:
             axes.plot(explanation.data[:, index], values, marker, markersize=3.5)[0]
             for values, marker in zip(explanation.values[:, index].T, cycle(MARKERS))
         ]
-        axes.set_xlabel(explanation.factors[index])
+        axes.set_xlabel(readable_name(explanation.factors[index]))
     figure.supylabel(_("Contribution to the probability"), fontsize=9)
     if len(dots) > 1:
         figure.legend(dots, _titles(explanation), loc="outside lower center", ncols=min(len(dots), 4))
@@ -143,7 +146,7 @@ def plot_interactions(figure: FigureBase, interactions: pd.DataFrame) -> None:
     """The strongest pairs of ``Explanation.interactions()``."""
     axes, pairs = figure.subplots(), interactions.iloc[:10]
     axes.barh(range(len(pairs)), pairs["interaction"])
-    _label_rows(axes, list(pairs["first"] + " × " + pairs["second"]))
+    _label_rows(axes, list(pairs["first"].map(readable_name) + " × " + pairs["second"].map(readable_name)))
     axes.set(xlabel=_("Mean change in probability beyond each alone"), title=_("Factors that act together"))
 
 
@@ -155,7 +158,10 @@ def plot_waterfall(
     values = explanation.values[row, :, output]
     order = np.argsort(-np.abs(values), kind="stable")
     shown, rest = np.split(order, [_MAX_STEPS if len(order) > _MAX_STEPS + 1 else len(order)])
-    labels = [_with_value(explanation.factors[index], explanation.data[row, index]) for index in shown]
+    labels = [
+        _with_value(readable_name(explanation.factors[index]), explanation.data[row, index])
+        for index in shown
+    ]
     steps = values[shown]
     if len(rest):
         labels.append(_("{count} other factors").format(count=len(rest)))
@@ -200,5 +206,5 @@ def _with_value(factor: str, value: float) -> str:
 
 
 def _label_rows(axes: Axes, labels: list[str]) -> None:
-    axes.set_yticks(range(len(labels)), labels)
+    axes.set_yticks(range(len(labels)), [readable_name(label) for label in labels])
     axes.invert_yaxis()

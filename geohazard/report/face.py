@@ -107,7 +107,11 @@ class FaceReports:
             )
         shown = ("verdict_name", "worst_share", "at_risk")
         rows = [
-            (each.title, *(verdicts[key].iloc[face] for key in shown))
+            (
+                each.title,
+                *verdicts[list(shown)].iloc[face].tolist()[:2],
+                bool(verdicts["at_risk"].iloc[face]) if each.outcome.has_levels else None,
+            )
             for each, verdicts in self._seam.components
         ]
         labels = dict(

@@ -10,10 +10,12 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from geohazard.report.chapter import Listing, Plot
+from geohazard.report.headers import readable_cell, readable_name
 from geohazard.terms.text import _, current_language
 
 _MOST_ROWS = 15
 _SHARES = ("share", "weight")
+_OF_FACTORS = ("factor", "first", "second")
 _CHANCES = ("confidence", "chance")
 
 
@@ -88,7 +90,7 @@ def printed(listing: Listing) -> Cells:
     ]
     rest = _("The workbook has all {count} rows.").format(count=len(frame))
     return Cells(
-        [listing.labels.get(name, str(name)) for name in frame],
+        [listing.labels.get(name) or readable_name(str(name)) for name in frame],
         [pd.api.types.is_numeric_dtype(dtype) and dtype != np.dtype(bool) for dtype in frame.dtypes],
         list(zip(*columns, strict=True)),
         rest if len(frame) > most else "",
@@ -103,7 +105,7 @@ def _cell(value: Any, column: str) -> str:
     if isinstance(value, pd.Timestamp):
         return f"{value:%Y-%m-%d}"
     if not isinstance(value, float):
-        return str(value)
+        return str(readable_cell(value) if column in _OF_FACTORS else value)
     words = set(column.split("_"))
     if words & {*_SHARES, *_CHANCES} and 0 <= value <= 1:
         return percent(value, chance=bool(words & set(_CHANCES)))

@@ -11,7 +11,7 @@ import pandas as pd
 from geohazard.io.table import Table
 from geohazard.report.chapter import Listing
 from geohazard.report.hazards.base import HazardChapter
-from geohazard.report.headers import readable_headers
+from geohazard.report.headers import readable_table
 from geohazard.report.page import Block, Page, PageSection
 from geohazard.report.wording import NOT_A_CERTIFICATE, area_sentence, rule_notes, system_note
 from geohazard.report.workings import face_sentences
@@ -57,7 +57,11 @@ class StudyReport:
         caveats = [
             f"{each.title}: {line}" for each in self.chapters if each.outcome.zoning for line in each.caveats
         ]
-        body = [part for each in order if any((part := _results(each, each in self.leads)).blocks)]
+        body = [
+            part
+            for each in order
+            if each.assessment.kind != "logs" and any((part := _results(each, each in self.leads)).blocks)
+        ]
         appendix = [
             PageSection(_("Data"), data, new_page=True),
             *(_evidence(each, each in self.leads) for each in order),
@@ -90,7 +94,10 @@ class StudyReport:
             for n, (_title, each) in enumerate(tables, 1)
         }
         sheets = {_("Notes"): notes, _("Contents"): contents, _("Boreholes"): holes} | sheets
-        return {name: readable_headers(frame, self.chapters) for name, frame in sheets.items()}
+        return {
+            name: readable_table(frame, set(self.boreholes.frame) | {_("Setting"), _("Value"), _("Column")})
+            for name, frame in sheets.items()
+        }
 
     def conclusions(self) -> Iterator[Block]:
         for lead in self.leads:
@@ -151,9 +158,7 @@ def _results(part: HazardChapter, leads: bool) -> PageSection:
                 title=_("The largest of these places"),
             )
         )
-    return PageSection(
-        part.title, [Block(lines=part.findings, listings=tables, plots=maps[:1]), Block(plots=maps[1:])]
-    )
+    return PageSection(part.title, [Block(lines=part.findings, listings=tables, plots=maps[:1])])
 
 
 def _evidence(part: HazardChapter, leads: bool) -> PageSection:
@@ -174,6 +179,7 @@ def _evidence(part: HazardChapter, leads: bool) -> PageSection:
     method = [line for each in (*about, part) for line in each.method]
     rules = rule_notes(part.outcome.zoning) if part.outcome.zoning else []
     blocks = [
+        Block(lines=part.findings * (part.assessment.kind == "logs"), plots=list(part.maps.values())[1:]),
         Block(_("Method"), [*method, *rules], list(listings.values()), list(plots.values())),
         Block(_("Validation"), [*part.trust, *part.caveats], checks, checked),
         *(
@@ -194,6 +200,7 @@ def _worst_faces(faces: Listing) -> Listing:
         "face": _("Working face"),
         "verdict_name": _("Verdict"),
         "at_risk": _("At risk"),
+        "chance_hazardous": _("Chance of hazardous ground"),
         "hazardous_stretches": _("Hazardous metres"),
         "governed_by": _("Because of"),
     }

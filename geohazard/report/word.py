@@ -118,19 +118,19 @@ class _Writer:
             picture.width, picture.height = Mm(picture.width.mm / excess), Mm(_TALLEST_FIGURE)
         picture._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
         picture._inline.docPr.set("descr", one_line(plot.title))
-        self._caption("Figure", _("Figure"), plot.title, "")
+        self._caption("Figure", _("Figure {number}"), plot.title, "")
 
     def _caption(self, sequence: str, word: str, title: str, properties: str) -> None:
         self._counts[sequence] += 1
         number = _field(f"SEQ {sequence} \\* ARABIC", str(self._counts[sequence]))
-        runs = _run(word) + _SPACE + number + 2 * _SPACE + _run(title)
+        runs = _run(word.format(number="")) + _SPACE + number + 2 * _SPACE + _run(title)
         self._end.addprevious(parse_xml(_paragraph(runs, "Caption", properties)))
 
     def _listing(self, listing: Listing) -> None:
         cells = printed(listing)
         if not cells.rows:
             return
-        self._caption("Table", _("Table"), listing.title, "<w:keepNext/>")
+        self._caption("Table", _("Table {number}"), listing.title, "<w:keepNext/>")
         self._table(cells.headers, cells.rows, cells.numeric, _column_widths(cells.headers, cells.rows))
         self.paragraph(cells.remark, "TableNote", "" if cells.remark else '<w:spacing w:line="120"/>')
 

@@ -36,11 +36,14 @@ def rule_notes(zoning: Zoning) -> list[str]:
     if zoning.scheme == HAZARD:
         rule = _(
             "Each cell shows the worst level of the components. Each of those shows the safest class whose "
-            "chance of being exceeded is at most {risk:g} %."
+            "chance of being exceeded is at most {risk:g} % ({assurance:g} % assurance)."
         )
     else:
-        rule = _("Each cell shows the safest class whose chance of being exceeded is at most {risk:g} %.")
-    notes = [rule.format(risk=round(100 * rules.risk, 6))]
+        rule = _(
+            "Each cell shows the safest class whose chance of being exceeded is at most {risk:g} % "
+            "({assurance:g} % assurance)."
+        )
+    notes = [rule.format(risk=round(100 * rules.risk, 6), assurance=round(100 - 100 * rules.risk, 6))]
     if zoning.holes.measured.any():
         guard = _("Within {radius:g} m of a measured borehole, the zone is never safer than the measurement.")
         notes.append(guard.format(radius=rules.guard_radius))

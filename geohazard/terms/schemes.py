@@ -38,6 +38,8 @@ class Scheme:
     ramp: str = "hazard"
     top_range: str = ""
     """The worst class's range in words, where its break does not tell the whole of it."""
+    bottom_range: str = ""
+    """The same for the safest class."""
     falling: bool = False
     """Whether danger rises as the quantity falls, as with the thickness of an aquiclude."""
     shades: tuple[float, ...] = ()
@@ -93,8 +95,8 @@ class Scheme:
     def range(self, code: int) -> str:
         if code == NOT_ASSESSED or not self.breaks:
             return ""
-        if code == len(self) and self.top_range:
-            return self.top_range
+        if in_words := {1: self.bottom_range, len(self): self.top_range}.get(code):
+            return in_words
         code = len(self) + 1 - code if self.falling else code
         if code == 1:
             span = f"≤ {self.breaks[0]:.6g}"
@@ -158,6 +160,8 @@ USUAL_SCHEMES = {
     "inrush_coefficient": (INRUSH_COEFFICIENT,),
 }
 """By term of the vocabulary, the default first."""
+FIVE_ZONES = (N_("lowest"), N_("lower"), N_("middle"), N_("higher"), N_("highest"))
+"""Of an index. In Chinese, those of the vulnerability index have names of their own."""
 PROTECTIVE_TERMS = ("aquiclude_thickness", "roof_thickness")
 
 

@@ -25,14 +25,14 @@ def N_(message: str) -> str:
     return message
 
 
-def choice_message(word: str) -> str:
-    """The catalogue's entry for a word that an option takes."""
-    return f"choice: {word}"
+def word_label(kind: str, word: str) -> str:
+    """A word that programs read, for a reader. The catalogue has it by kind, as in ``choice: auto``."""
+    return _catalogue(_language.get()).get(f"{kind}: {word}", word)
 
 
 def choice_label(word: str) -> str:
-    """Such a word for a reader. Programs and study files keep the word itself."""
-    return _catalogue(_language.get()).get(choice_message(word), word)
+    """The same for a word that an option takes."""
+    return word_label("choice", word)
 
 
 def current_language() -> str:

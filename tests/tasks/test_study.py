@@ -75,11 +75,20 @@ def test_the_sample_study(tmp_path):
     appendix = headings.index("Appendix: Data")
     assert headings[0] == "Conclusions"
     assert "How far the result can be trusted" in headings[:appendix]
-    assert {"Method", "Validation", "Explanation", "Appendix: Record"} <= set(headings[appendix:]) - set(headings[:appendix])
+    assert {"Method", "Validation", "Explanation", "Appendix: Record"} <= set(headings[appendix:]) - set(
+        headings[:appendix]
+    )
     start = (tmp_path / "00_open_first.html").read_text(encoding="utf-8")
     linked = [tmp_path / link for link in re.findall(r'href="\./([^"]*)"', start)]
     assert all(path.is_file() for path in linked)
-    assert {path.parent.name for path in linked} >= {"cad", "columns", "contours", "faces", "maps", "sections"}
+    assert {path.parent.name for path in linked} >= {
+        "cad",
+        "columns",
+        "contours",
+        "faces",
+        "maps",
+        "sections",
+    }
     sources = re.findall(r'(?:src|href)="([^#"][^"]*)"', page)
     assert all(source.startswith("data:image/png;base64,") for source in sources)
     assert base64.b64decode(sources[0].partition(",")[2]) == result["map"].read_bytes()

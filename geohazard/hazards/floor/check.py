@@ -160,6 +160,7 @@ def _scheme(section: FloorSection, damaged: bool) -> Scheme:
         names=(N_("not under pressure"), *INRUSH_COEFFICIENT.names),
         levels=(1, *INRUSH_COEFFICIENT.levels),
         shades=(0, 0.12, 2 / 3, 1),
+        bottom_range=_("water level below the seam's floor"),
         top_range=_("> {1:g} MPa/m, or > {0:g} on a damaged floor").format(*section.limits) * damaged,
     )
     return with_given_levels(scheme, section.levels)

@@ -31,11 +31,10 @@ from geohazard.spatial.faults import fault_measures
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.normal import Normal
 from geohazard.terms.cache import remembered
-from geohazard.terms.schemes import Scheme
-from geohazard.terms.text import N_, _, listing
+from geohazard.terms.schemes import FIVE_ZONES, Scheme
+from geohazard.terms.text import N_, _, listing, word_label
 from geohazard.terms.vocabulary import fold
 
-_FIVE_ZONES = (N_("lowest"), N_("lower"), N_("middle"), N_("higher"), N_("highest"))
 _SET_BY_FREEZING = (
     *("factors", "fault_factors", "protective", "harmful"),
     *("comparisons", "comparison_table", "weights", "breaks"),
@@ -210,5 +209,7 @@ def _scheme(model: IndexModel, section: IndexSection) -> Scheme:
         if section.breaks
         else N_("natural breaks")
     )
-    names = _FIVE_ZONES if len(model.breaks) + 1 == len(_FIVE_ZONES) else ()
+    names = tuple(
+        word_label(model.index, name) for name in FIVE_ZONES if len(model.breaks) + 1 == len(FIVE_ZONES)
+    )
     return Scheme(title, model.breaks, names, ramp="hazard" if model.index == "vulnerability" else "water")

@@ -19,6 +19,8 @@ from geohazard.report.drawing.model import Areas, Drawing, Lines, Marks, Pen, Ru
 from geohazard.report.figures import font_families, new_figure, save_figure
 
 MM_PER_INCH = 25.4
+_MOST_APART = 100
+"""Up to so many areas are dotted one by one, which spares the paper between them."""
 _POINTS_PER_MM = 72 / MM_PER_INCH
 
 
@@ -65,7 +67,9 @@ def artists(drawing: Drawing, transform: Transform, outlined: bool = False) -> I
                     seam = Pen(fill.colour, 0.07) if fill.opacity == 1 else None
                     yield patch(path, (fill.colour, fill.opacity), seam)
                 if fill.rulings:
-                    ends = np.concatenate([_ruled(ruling, shapes) for ruling in fill.rulings])
+                    apart = len(shapes) <= _MOST_APART and fill.rulings[0].dash
+                    boxes = shapely.bounds(shapes) if apart else [shapely.total_bounds(shapes)]
+                    ends = np.concatenate([_ruled(ruling, box) for ruling in fill.rulings for box in boxes])
                     codes = np.resize([Path.MOVETO, Path.LINETO], 2 * len(ends))
                     for ruled in (
                         stroked(Path(ends.reshape(-1, 2), codes), fill.pen, 0.2) if len(ends) else []
@@ -116,9 +120,9 @@ def _lettered(texts: list[Text]) -> Path:
     return Path(np.concatenate(vertices), np.concatenate([outline(text.text)[1] for text in texts]))
 
 
-def _ruled(ruling: Ruling, areas: np.ndarray) -> np.ndarray:
-    """The two ends of each stroke that is needed to cover the areas."""
-    turn, bounds = _turn(ruling.angle), shapely.total_bounds(areas)
+def _ruled(ruling: Ruling, bounds: np.ndarray) -> np.ndarray:
+    """The two ends of each stroke that is needed to cover a box."""
+    turn = _turn(ruling.angle)
     corners = (bounds[[[0, 1], [0, 3], [2, 1], [2, 3]]] - ruling.origin) @ turn.T
     (first, lowest), (last, highest) = corners.min(axis=0), corners.max(axis=0)
     rows = np.arange(math.ceil(lowest / ruling.spacing), highest / ruling.spacing)[:, None]
@@ -128,10 +132,4 @@ def _ruled(ruling: Ruling, areas: np.ndarray) -> np.ndarray:
     else:
         starts, length = np.full(rows.shape, first), last - first
     across = np.broadcast_to(rows * ruling.spacing, starts.shape)
-    ends = (
-        np.stack([starts, across, starts + length, across], axis=-1).reshape(-1, 2, 2) @ turn + ruling.origin
-    )
-    if not period:
-        return ends
-    near = shapely.STRtree(areas).query(shapely.linestrings(ends))[0]
-    return ends[np.unique(near)]
+    return np.stack([starts, across, starts + length, across], -1).reshape(-1, 2, 2) @ turn + ruling.origin

@@ -13,7 +13,7 @@ from geohazard.report.drawing.layout import Layout
 from geohazard.report.drawing.lettering import shortened
 from geohazard.report.drawing.model import Box, Drawing, Fill, Pen, View
 from geohazard.report.drawing.sheet import KeyEntry, fitted_sheet, scale_text
-from geohazard.report.sections.looks import HORIZONS, draw_strata, horizon_label
+from geohazard.report.sections.looks import HORIZONS, draw_strata, horizon_label, rock_name
 from geohazard.terms.notices import Caption
 from geohazard.terms.text import _
 
@@ -110,7 +110,7 @@ def _table(
         ):
             if math.isfinite(figure):
                 drawing.text(_("Borehole values"), left + end, y, f"{figure:.2f}", _SIZE, align=1)
-        name = _(", ").join(filter(None, dict.fromkeys([*stratum.units, stratum.description])))
+        name = _(", ").join(filter(None, dict.fromkeys([*stratum.units, rock_name(stratum.description)])))
         start = left + _FIGURES[-1] + 2
         drawing.text(_("Rock"), start, y, shortened(name, _SIZE, right - start), _SIZE)
     return rules, len(strata) - len(kept)

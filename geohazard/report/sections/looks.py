@@ -25,6 +25,22 @@ ROCKS: dict[str | None, tuple[str, Fill]] = {
     "other": (N_("Other rock"), Fill("#e6c9d8", (Ruling(45, 1.4), Ruling(135, 1.4)), _INK)),
     None: (N_("Rock not recognised"), Fill("#ffffff")),
 }
+# A column gives these descriptions in its own language, and any other as it was logged.
+_COMMON_ROCKS = (
+    *(
+        N_("loess"),
+        N_("mudstone"),
+        N_("sandy mudstone"),
+        N_("siltstone"),
+        N_("sandstone"),
+        N_("fine sandstone"),
+    ),
+    *(N_("medium sandstone"), N_("coarse sandstone"), N_("conglomerate"), N_("limestone"), N_("coal")),
+)
+
+
+def rock_name(description: str) -> str:
+    return _(description) if description in _COMMON_ROCKS else description
 
 
 class Look(NamedTuple):

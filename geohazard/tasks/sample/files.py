@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from geohazard.geology.synthetic.mine import SyntheticMine
+from geohazard.terms.text import N_, _
 
 
 def write_mine(mine: SyntheticMine, place: Callable[[str], Path]) -> None:
@@ -13,4 +14,5 @@ def write_mine(mine: SyntheticMine, place: Callable[[str], Path]) -> None:
         table.to_csv(place(f"{name}.csv"), index=False, lineterminator="\n")
     for name, layer in mine.layers().items():
         place(f"{name}.geojson").write_text(layer.to_json(drop_id=True) + "\n", encoding="utf-8")
-    place("study.toml").write_bytes((files(__package__) / "study.toml").read_bytes())
+    study, title = (files(__package__) / "study.toml").read_bytes(), N_("Synthetic mine, seam 5")
+    place("study.toml").write_bytes(study.replace(title.encode(), _(title).encode()))
