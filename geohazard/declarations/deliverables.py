@@ -43,6 +43,7 @@ class Columns(Task, OfStudy, PaperOptions):
     group = Group.DELIVER
     title = "Draw borehole columns"
     help = "Draws each borehole's log at 1:500, with its water levels and its fractured and damaged zones."
+    accumulates = True
     example = {"input": "study.toml", "hole": ("ZK01",)}
 
     hole: tuple[str, ...] | None = option("Boreholes", "Their names. Leave empty for all that have a log.")
@@ -60,6 +61,7 @@ class FaceReport(Task, OfStudy):
         "structures met, P, M, T and H, the inflow, and the measures with their articles."
     )
     outputs = (Output("report", Kind.FILE, "Report"),)
+    accumulates = True
     example = {"input": "study.toml", "face": ("5101",)}
 
     face: tuple[str, ...] | None = option("Working faces", "Their names. Leave empty for all.")

@@ -117,6 +117,8 @@ class Task(Options):
     help: ClassVar[str]
     example: ClassVar[dict[str, Any]]
     outputs: ClassVar[tuple[Output, ...]] = ()
+    accumulates: ClassVar[bool] = False
+    """Whether its output folder keeps the files of earlier runs, each of which stands alone."""
 
     @classmethod
     def function_name(cls) -> str:

@@ -42,7 +42,11 @@ def readable_table(frame: pd.DataFrame, own: Any = ()) -> pd.DataFrame:
     for column, dtype in enumerate(frame.dtypes):
         if frame.columns[column] not in own and (dtype == object or dtype == "str"):  # noqa: E721
             frame.isetitem(column, frame.iloc[:, column].map(readable_cell))
-    return frame.rename(columns=lambda name: name if name == shapes else readable_name(name))
+    return frame.rename(
+        columns=lambda name: (
+            name if name == shapes else (_label(name) or name) if name in own else readable_name(name)
+        )
+    )
 
 
 def readable_cell(value: Any) -> Any:

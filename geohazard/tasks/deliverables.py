@@ -31,6 +31,7 @@ from geohazard.study.outputs import CACHE_FOLDER, study_report
 from geohazard.study.run import AssessedStudy
 from geohazard.study.sheets import add_title_blocks
 from geohazard.terms.cache import cache_in
+from geohazard.terms.questions import asking
 from geohazard.terms.text import _, current_language, listing, suggestion, use_language
 
 
@@ -130,7 +131,7 @@ def _assessed(task: OfStudy, job: Job) -> Iterator[tuple[AssessedStudy, Result]]
     for options in (plan.mine, *plan.sections.values()):
         job.admit(options)
     cache = Path(task.results) / CACHE_FOLDER if task.results else None
-    with use_language(plan.language or current_language()), cache_in(cache):
+    with use_language(plan.language or current_language()), asking(plan.mine.answers), cache_in(cache):
         study = AssessedStudy(plan, job)
         add_title_blocks(study)
         alerts = (line for lead in study.leads for line in study.chapters[lead.key].caption.all_alerts)

@@ -33,7 +33,8 @@ def run_task(task: Task, progress: Progress = silent, keep: Iterable[Path] = ())
             result: Result = getattr(import_module(f"geohazard.{module}"), function)(task, job)
             for name, output in outputs.items():
                 # A study keeps its own list of files.
-                if task.options()[name].kind == Kind.OUT_FOLDER and "results" not in result.files:
+                keeps = task.accumulates or "results" in result.files
+                if task.options()[name].kind == Kind.OUT_FOLDER and not keeps:
                     job.supersede(output, task.command.replace(" ", "-"))
     except OSError as error:
         raise OutputError(

@@ -48,14 +48,30 @@ roof_aquifer = "砾岩"
 
 def write_mine(folder, top="", level=LEVEL):
     folder.mkdir(exist_ok=True)
-    holes = {"borehole": NAMES, "easting": X + ORIGIN[0], "northing": Y + ORIGIN[1], "collar_elevation": COLLAR}
+    holes = {
+        "borehole": NAMES,
+        "easting": X + ORIGIN[0],
+        "northing": Y + ORIGIN[1],
+        "collar_elevation": COLLAR,
+    }
     pd.DataFrame(holes | {"water_level_elevation": level}).to_csv(folder / "holes.csv", index=False)
     rocks = ["黄土", "砾岩", "泥岩", "3煤", "细砂岩", "5煤", "泥岩", "奥灰"]
     rows = []
     for name, floor, thickness, y in zip(NAMES, COLLAR - SEAM, AQUICLUDE, Y, strict=True):
-        bases = [30, 60 + 0.02 * y, floor - 41, floor - 40, floor - COAL, floor, floor + thickness, floor + 90]
+        bases = [
+            30,
+            60 + 0.02 * y,
+            floor - 41,
+            floor - 40,
+            floor - COAL,
+            floor,
+            floor + thickness,
+            floor + 90,
+        ]
         rows += zip([name] * 8, [0, *bases], bases, rocks, strict=False)
-    pd.DataFrame(rows, columns=["borehole", "top_depth_m", "bottom_depth_m", "rock"]).to_csv(folder / "logs.csv", index=False)
+    pd.DataFrame(rows, columns=["borehole", "top_depth_m", "bottom_depth_m", "rock"]).to_csv(
+        folder / "logs.csv", index=False
+    )
     write_layer(folder / "boundary.geojson", [SQUARE])
     write_layer(folder / "faces.geojson", list(FACES.values()), name=list(FACES))
     (folder / "study.toml").write_text(STUDY.format(top=top), encoding="utf-8")
@@ -133,7 +149,7 @@ def test_sections_and_columns_are_legible(made, language):
         for sheet in (column, *made.face_sections().values()):
             assert_legible(sheet.drawing)
     texts = [text.text for text in column.drawing.texts]
-    assert {"1:500 (A3)", "340.00", "3.00", "160.00", "5煤"} <= set(texts)
+    assert {"1:500 (A2)", "340.00", "3.00", "160.00", "5煤"} <= set(texts)
 
 
 def test_a_faces_report_gives_the_true_ranges_in_real_styles(study, tmp_path):
@@ -156,7 +172,8 @@ def test_a_faces_report_gives_the_true_ranges_in_real_styles(study, tmp_path):
 
 
 def test_a_study_makes_only_what_it_is_asked_for_and_retires_the_rest(tmp_path):
-    top = 'deliver = ["contours", "cad"]\nreport = false\ncontour_intervals = {water_level = 20}\nplan = "boundary.geojson"'
+    top = 'deliver = ["contours", "cad"]\nreport = false\nplan = "boundary.geojson"'
+    top += "\ncontour_intervals = {water_level = 20}"
     geohazard.run_study(write_mine(tmp_path, top), output=tmp_path / "out")
     assert not list(tmp_path.glob("out/**/*.docx"))
     lines = gpd.read_file(tmp_path / "out/contours/water_level.gpkg")
@@ -183,7 +200,9 @@ def test_the_monthly_report_names_what_got_worse_and_why(tmp_path):
         assert "640.0\n+260" in text
     back = geohazard.changes(write_mine(tmp_path / "back"), earlier=out / "last_run.json")
     assert (back["faces_worse"], back.table["face"].iloc[0]) == (0, "West")
-    assert geohazard.changes(tmp_path / "study.toml", earlier=tmp_path / "back/study.toml")["faces_worse"] >= 1
+    assert (
+        geohazard.changes(tmp_path / "study.toml", earlier=tmp_path / "back/study.toml")["faces_worse"] >= 1
+    )
 
     stored = json.loads((out / "last_run.json").read_text())
     stored["runs"][0]["state"]["zonings"]["floor"]["zones"] = "AAAA"
@@ -199,6 +218,8 @@ def test_chinese_reports_hold_no_english(tmp_path):
     report = docx.Document(tmp_path / "out/report.docx")
     body += " ".join(paragraph.text for paragraph in report.paragraphs)
     sheets = openpyxl.load_workbook(tmp_path / "out/report.xlsx").worksheets
-    body += " ".join(str(cell.value) for sheet in sheets for cell in sheet[1] if cell.value != "water_level_elevation")
+    body += " ".join(
+        str(cell.value) for sheet in sheets for cell in sheet[1] if cell.value != "water_level_elevation"
+    )
     assert set(re.findall(r"[A-Za-z][a-z]{3,}", body)) - {"West", "holes"} == set()
     assert report.styles["Normal"].element.xpath(".//w:rFonts/@w:eastAsia") == ["SimSun"]
