@@ -16,7 +16,7 @@ from geohazard.report.maps.features import posted
 from geohazard.report.maps.overlays import Features
 from geohazard.report.maps.plots import zonings_sheet
 from geohazard.report.page import Block, Page, PageSection, percent
-from geohazard.report.seam import Seam
+from geohazard.report.seam import Seam, bare
 from geohazard.report.sections.cuts import face_line, face_section
 from geohazard.report.wording import NOT_A_CERTIFICATE
 from geohazard.terms.schemes import NOT_ASSESSED
@@ -36,6 +36,7 @@ _QUANTITIES = {
     },
     "water_bearing": {"unit_inflow": N_("Unit inflow q (L/(s·m))")},
 }
+_SAID_ELSEWHERE = ("face", "inrush_coefficient")
 _GROUND_AROUND = 250
 
 
@@ -78,7 +79,7 @@ class FaceReports:
                 _("How far the result can be trusted"), [Block(lines=self._limits(face))], signed=True
             ),
         ]
-        title = _("Water hazard report: working face {name}").format(name=name)
+        title = _("Water hazard report: working face {name}").format(name=bare(name))
         return Page(title, seam.lead.caption.all_alerts, sections, self._subtitle)
 
     def _conclusion(self, face: int) -> Block:
@@ -127,7 +128,9 @@ class FaceReports:
         return Block(
             lines=lines,
             listings=[table, *self._rows("three_zones", row["face"])],
-            verdict=verdict.format(face=row["face"], map=self._seam.lead.title, zone=zone, unknown=unknown),
+            verdict=verdict.format(
+                face=bare(row["face"]), map=self._seam.lead.title, zone=zone, unknown=unknown
+            ),
         )
 
     def _position(self, face: int) -> Iterator[Block]:
@@ -146,7 +149,7 @@ class FaceReports:
             bearing=math.degrees(math.atan2(east, north)) % 360,
         )
         line = Features(np.array([face_line(axis)[0]]), np.array([None]))
-        caption = replace(seam.caption(_("Plan of face {name}").format(name=row["face"])), alerts=[])
+        caption = replace(seam.caption(_("Plan of face {name}").format(name=bare(row["face"]))), alerts=[])
         plan = zonings_sheet(
             {"": self._zoning},
             caption,
@@ -203,7 +206,11 @@ class FaceReports:
                     if key == "extremes"
                     else table.title
                 )
-                labels = {column: label for column, label in table.labels.items() if column != "face"}
+                labels = {
+                    column: label for column, label in table.labels.items() if column not in _SAID_ELSEWHERE
+                }
+                if "fracture_height_m" in labels:
+                    labels["fracture_height_m"] = _("H at the accepted risk (m)")
                 found.append(Listing(title, rows, labels, whole=True))
         return found
 
@@ -249,7 +256,10 @@ def hazardous_sentences(row: dict[str, Any], risk: float) -> list[str]:
             "About {hazardous_length_m:.0f} m of its {length_m:.0f} m are hazardous (90 % interval "
             "{hazardous_length_m_low:.0f} to {hazardous_length_m_high:.0f} m)."
         )
-        lines.append(metres.format(**row))
+        ends = [row[f"hazardous_length_m{end}"] for end in ("", "_low", "_high")]
+        lines.append(
+            metres.format(**row | {"hazardous_length_m_low": min(ends), "hazardous_length_m_high": max(ends)})
+        )
     if isinstance(stretches := row["hazardous_stretches"], str) and stretches:
         where = _("The chance is above {risk:g} % at these metres along the face: {stretches}.")
         lines.append(where.format(risk=round(100 * risk, 6), stretches=stretches))

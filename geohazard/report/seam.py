@@ -13,6 +13,7 @@ from geohazard.report.chapter import Listing
 from geohazard.report.hazards.base import HazardChapter
 from geohazard.spatial.simulation.lattice import Lattice
 from geohazard.terms.notices import Caption
+from geohazard.terms.text import _
 
 
 @dataclass(eq=False)
@@ -54,3 +55,8 @@ class Seam:
     def listings(self, key: str) -> list[tuple[HazardChapter, Listing]]:
         every = dict.fromkeys([*self.chapters, self.lead])
         return [(each, each.listings[key]) for each in every if key in each.listings]
+
+
+def bare(face: str) -> str:
+    """A face's name for a sentence that itself says "working face"."""
+    return str(face).removesuffix(_("Working face")) or face

@@ -21,6 +21,7 @@ from geohazard.report.chapter import Listing, Plot
 from geohazard.report.drawing.layout import TEXT_WIDTH, ScaledPlot
 from geohazard.report.drawing.model import one_line
 from geohazard.report.page import Block, Page, printed, signatories
+from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.text import _, current_language
 
 _W = nsdecls("w")
@@ -72,7 +73,7 @@ class _Writer:
         self._document = docx.Document(BytesIO(_template(current_language())))
         self._document.core_properties.title = one_line(page.title)[:255]
         self._document.sections[0].header.paragraphs[0].text = one_line(
-            " · ".join([page.title, *page.alerts[:1]])[:110]
+            " · ".join([page.title, *(line for line in page.alerts if line == _(SYNTHETIC))])[:110]
         )
         self._end = self._document.element.body.sectPr
         self._counts: Counter[str] = Counter()

@@ -82,7 +82,9 @@ class Deliverables:
                 own = surface_caption(record)
                 caption = replace(
                     own,
-                    title=_("Contours: {surface}").format(surface=f"{record.field} ({record.unit})"),
+                    title=_("{surface}: contour plan ({unit})").format(
+                        surface=record.field, unit=record.unit
+                    ),
                     subtitle=chapter.caption.subtitle,
                     alerts=list(
                         dict.fromkeys(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
 
 from geohazard.report.drawing.lettering import CAPITAL_HEIGHT, shortened, width_of
 from geohazard.report.drawing.model import Box, Drawing, Text
@@ -21,6 +22,13 @@ class Labels:
         self._drawing, self._frame = drawing, frame
         sides = (frame[2] - frame[0], frame[3] - frame[1])
         self._taken = np.zeros([max(int(side * _CELLS_PER_MM), 0) + 2 for side in sides], bool)
+        self._lined = np.zeros_like(self._taken)
+
+    def avoid(self, lines: np.ndarray) -> None:
+        """Heavy lines, which a label crosses only where it has no other place."""
+        xy = shapely.get_coordinates(shapely.segmentize(lines, 1))
+        cells = ((xy - self._frame[:2]) * _CELLS_PER_MM).astype(int).clip(0, np.array(self._lined.shape) - 1)
+        self._lined[tuple(cells.T)] = True
 
     def keep_clear(self, box: Box) -> None:
         self._taken[self._cells(box)] = True
@@ -56,7 +64,12 @@ class Labels:
             for x in [point[0] + np.sign(across) * width / 2 + across * gap]
             for y in [point[1] + np.sign(up) * height / 2 + up * gap]
         )
-        free = next(filter(self.is_free, boxes), None)
+        free = None
+        for box in filter(self.is_free, boxes):
+            if not self._lined[self._cells(box)].any():
+                free = box
+                break
+            free = free or box
         left, top = (free[0], free[3]) if free else (point[0] + gap, point[1] + gap + height)
         (self._drawing.texts if free else self._drawing.crowded_out).extend(
             Text(layer, left, top - size * (0.86 + _LEADING * row), text, size, colour, halo=True)

@@ -14,7 +14,7 @@ CAPITAL_HEIGHT = 0.73
 """As a share of a text's size."""
 _EM = 100
 # Chinese may break after any character, but a line does not start with its punctuation, or with "%".
-_WORDS = re.compile(r"[（“]?(?:[^\s\u2e80-\uffef]{1,30}(?: %[.,:;)]*)?|\S)[，。；：、）”]*\s*")
+_WORDS = re.compile(r"[（“]?(?:[^\s\u2e80-\uffef]{1,30}(?: (?:%|m\b)[.,:;)]*)?|\S)[，。；：、）”]*\s*")
 
 
 def width_of(text: str, size: float) -> float:

@@ -85,6 +85,7 @@ def draw_features(
     key, beneath = [], len(drawing.items)
     if boundary is not None and len(outline := parts_of(view.shapes(boundary.boundary))):
         drawing.lines(_("Boundary"), outline, Pen(width=0.5))
+        labels.avoid(outline)
         key.append(KeyEntry(Pen(width=0.5), _("Boundary")))
     for kind, look in _LOOKS.items():
         key += _draw_kind(drawing, view, labels, getattr(overlays, kind), look)
@@ -163,6 +164,8 @@ def _draw_kind(
     if look.fill:
         drawing.areas(label, areas, look.fill)
     drawing.lines(label, traces, look.pen)
+    if look.pen.width >= 0.5:
+        labels.avoid(traces)
     if len(areas) or len(traces):
         return [KeyEntry(look.fill if len(areas) else look.pen, label)]
     return key

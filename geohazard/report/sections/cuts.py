@@ -11,7 +11,7 @@ from geohazard.errors import InputError
 from geohazard.hazards.horizons import AQUIFER_SHOWN, Horizons
 from geohazard.report.drawing.layout import ScaledPlot
 from geohazard.report.maps.overlays import Features
-from geohazard.report.seam import Seam
+from geohazard.report.seam import Seam, bare
 from geohazard.report.sections.model import Section, Stretch
 from geohazard.report.sections.plots import column_sheet, section_sheet
 from geohazard.terms.text import N_, _
@@ -50,7 +50,9 @@ def section_along(seam: Seam, line: Any, title: str, start: float = 0, alerts: b
     if not section.horizons:
         notes.append(_("Too few boreholes near this line give the seam's elevation or depth to draw it."))
     if any("aquifer" in each.kind for each in section.horizons):
-        note = _("Aquifers are drawn {metres:g} m thick. Other bands leave out the error of the seam.")
+        note = _(
+            "Aquifers are drawn {metres:g} m thick. Zones and aquifers hang from the seam, without its error."
+        )
         notes.append(note.format(metres=AQUIFER_SHOWN))
     caption = seam.caption(title, *notes)
     return section_sheet(section, caption if alerts else replace(caption, alerts=[]))
@@ -66,7 +68,7 @@ def face_line(axis: Any) -> tuple[Any, float]:
 def face_section(seam: Seam, face: int, alerts: bool = True) -> ScaledPlot:
     line, start = face_line(seam.axis(face))
     return section_along(
-        seam, line, _("Section along face {name}").format(name=seam.face_names[face]), start, alerts
+        seam, line, _("Section along face {name}").format(name=bare(seam.face_names[face])), start, alerts
     )
 
 

@@ -14,7 +14,7 @@ from geohazard.report.drawing.model import Drawing, Fill, Pen, View
 from geohazard.report.drawing.sheet import KeyEntry, fitted_sheet, round_scale, round_step, scale_text
 from geohazard.report.maps.features import FAULT
 from geohazard.report.maps.zones import UNKNOWN_GROUND
-from geohazard.report.sections.looks import HORIZONS, draw_strata, horizon_label
+from geohazard.report.sections.looks import HORIZONS, ROCKS, draw_strata, horizon_label
 from geohazard.report.sections.model import Section
 from geohazard.terms.notices import Caption
 from geohazard.terms.schemes import NOT_ASSESSED
@@ -51,6 +51,7 @@ def section_drawing(layout: Layout, section: Section, caption: Caption) -> Drawi
     sheet.key += _draw_logs(drawing, view, labels, logs)
     sheet.key += _draw_strips(drawing, view, labels, section)
     sheet.key += _draw_faults(drawing, view, labels, section)
+    _name_beds(view, labels, section)
     sheet.key = list(dict.fromkeys(sheet.key))
     sheet.notes.append(_("Elevations and distances in metres. Pale bands are 90 % intervals."))
     if logs:
@@ -109,14 +110,24 @@ def _draw_horizons(drawing: Drawing, view: View, section: Section) -> list[KeyEn
         key.append(KeyEntry(fill if fill and horizon.base is not None else pen, horizon_label(horizon)))
     for horizon in shown:
         pen = HORIZONS[horizon.kind].pen
-        band = _between(view, section, horizon.low, horizon.high)
-        drawing.areas(_("90 % intervals"), band, Fill(pen.colour, opacity=_BAND_OPACITY))
+        if horizon.kind not in ROCKS:
+            band = _between(view, section, horizon.low, horizon.high)
+            drawing.areas(_("90 % intervals"), band, Fill(pen.colour, opacity=_BAND_OPACITY))
         drawing.lines(horizon_label(horizon), _traces(view, section, horizon), pen)
     # Beds that look alike share an entry.
     alike: dict = {}
     for entry in key:
         alike.setdefault(entry.look, []).append(entry.label)
     return [KeyEntry(look, _(", ").join(names)) for look, names in alike.items()]
+
+
+def _name_beds(view: View, labels: Labels, section: Section) -> None:
+    for bed in (each for each in section.horizons if each.kind in ROCKS and each.name):
+        points = view.points(np.column_stack([section.chainage, bed.middle + 1.3 * view.metres_per_mm[1]]))
+        points = points[np.isfinite(bed.middle)]
+        for start, end in zip(points[12::8], points[18::8], strict=False):
+            if labels.along(bed.name, start, end, shortened(bed.name, 1.9, 20), 1.9, "#303030"):
+                break
 
 
 def _runs(known: np.ndarray) -> list[slice]:
