@@ -51,6 +51,7 @@ class Labels:
         gap: float = 0.9,
         margin: float = 0.2,
         centred: bool = False,
+        widest: float = math.inf,
     ) -> bool:
         """Stack (layer, text, colour) lines on the first free side of a point. Says whether one was free."""
         shown = [(layer, shortened(text, size, _LONGEST), colour) for layer, text, colour in lines]
@@ -65,7 +66,7 @@ class Labels:
             for y in [point[1] + np.sign(up) * height / 2 + up * gap]
         )
         free = None
-        for box in filter(self.is_free, boxes):
+        for box in filter(self.is_free, boxes if width <= widest else ()):
             if not self._lined[self._cells(box)].any():
                 free = box
                 break

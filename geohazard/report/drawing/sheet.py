@@ -188,15 +188,16 @@ class Sheet:
         for colour, start, end in zip(colours, edges, edges[1:], strict=False):
             self.drawing.areas(layer, shapely.box(start, bottom, end, self._top), Fill(colour))
         self.drawing.lines(layer, shapely.box(left, bottom, left + width, self._top), Pen(width=0.15))
-        free = left
-        for x, label in zip(edges[1:], labels, strict=False):
+        every = math.ceil(
+            (max((width_of(label, 2.3) for label in labels), default=0) + 1.5) / (edges[1] - left)
+        )
+        for x, label in zip(edges[1::every], labels[::every], strict=False):
             half = width_of(label, 2.3) / 2
-            if x - half >= free and x + half <= left + width + 1:
+            if left - 1 <= x - half and x + half <= left + width + 1:
                 self.drawing.lines(
                     layer, shapely.LineString([(x, bottom - 0.8), (x, self._top)]), Pen(width=0.15)
                 )
                 self.drawing.text(layer, x, bottom - 3.2, label, 2.3, align=0.5)
-                free = x + half + 1.5
         self._top = bottom - 5.5
 
     def _title_block(self, scale: str) -> float:

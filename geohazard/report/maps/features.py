@@ -23,6 +23,7 @@ _CROSS = tuple(
 )
 _POSTED = "#0b3d91"
 _CROWD = 200
+_MANY_FACES = 40
 _SMALLEST_LETTERING, _LARGEST_LETTERING = 1.2, 3.0
 
 
@@ -130,6 +131,11 @@ def posted(value: float) -> str:
     )
 
 
+def is_crowded(view: View, holes: Holes) -> bool:
+    """Whether there are too many holes to label them all."""
+    return _crowding(view, len(holes)) > _CROWD
+
+
 def _crowding(view: View, count: int) -> float:
     """The number of holes that would be as dense on an A4 map."""
     left, bottom, right, top = view.frame
@@ -188,5 +194,9 @@ def _name_features(view: View, labels: Labels, features: Features, look: _Look) 
         dimensions = shapely.get_dimensions(shape)
         spot = shape.interpolate(0.5, normalized=True) if dimensions == 1 else shape.point_on_surface()
         roomy = dimensions == 2 and (look.fill is None or shape.area > 100)
+        # Among many small faces, names longer than the faces would hide the map.
+        widest = shape.length / 2.5 if roomy and len(shown) > _MANY_FACES else np.inf
         gap = 0.9 if dimensions == 1 or roomy else 1.7
-        labels.beside((spot.x, spot.y), [(layer, name, look.pen.colour)], 2.6, gap, centred=roomy)
+        labels.beside(
+            (spot.x, spot.y), [(layer, name, look.pen.colour)], 2.6, gap, centred=roomy, widest=widest
+        )
