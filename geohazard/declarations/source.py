@@ -9,6 +9,8 @@ from geohazard.declarations.training import FeatureOptions, TrainTask
 from geohazard.terms.ions import UNITS
 
 _TARGET_HELP = "The source of each sample. Rows where it is empty are not learned from."
+_SHEET_HELP = "A row per sample or a row per ion, with or without coordinates."
+_SAMPLE_HELP = "In place of a lab sheet, as in Na=52,Ca=165,Mg=33,Cl=40,SO4=349,HCO3=290,pH=7.4."
 
 
 class UnitOptions(Options):
@@ -111,14 +113,34 @@ class Identify(Task, UnitOptions, PointOptions):
     )
 
     model: Model = argument("Model file", "As written by 'train source'.")
-    input: Table | None = argument(
-        "Lab sheet", "A row per sample or a row per ion, with or without coordinates."
-    )
-    sample: dict[str, str] | None = option(
-        "Or one sample, typed",
-        "In place of a lab sheet, as in Na=52,Ca=165,Mg=33,Cl=40,SO4=349,HCO3=290,pH=7.4.",
-    )
+    input: Table | None = argument("Lab sheet", _SHEET_HELP)
+    sample: dict[str, str] | None = option("Or one sample, typed", _SAMPLE_HELP)
     plots: OutFolder | None = option(
         "Folder for diagrams", "Piper and Schoeller diagrams of the known sources, with these samples marked."
     )
     output: OutVector | None = option("Identified samples")
+
+
+class WaterTypes(Task, UnitOptions, PointOptions):
+    command = "water-types"
+    body = "tasks.water_types:run"
+    group = Group.PREPARE
+    title = "Water types and Piper diagram"
+    help = (
+        "Gives each sample its water type and ion balance, marks water that suggests old workings, and draws "
+        "Piper and Schoeller diagrams. It needs no model and no known sources."
+    )
+    example = {"input": "unknown_samples.csv"}
+    outputs = (
+        Output("water_type", Kind.TEXT, "Water type of the first sample"),
+        Output("acid_sulphate", Kind.INTEGER, "Samples that suggest old workings"),
+    )
+
+    input: Table | None = argument("Lab sheet", _SHEET_HELP)
+    sample: dict[str, str] | None = option("Or one sample, typed", _SAMPLE_HELP)
+    colour_by: Column | None = option(
+        "Colour the samples by",
+        "Leave empty for their source if the sheet gives one, and otherwise their water type.",
+    )
+    plots: OutFolder | None = option("Folder for diagrams")
+    output: OutVector | None = option("Samples with their water types")

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from geohazard.terms.ions import HARDNESS, IONS, MAJOR_IONS, MEQ
+from geohazard.terms.ions import HARDNESS, IONS, MAJOR_IONS, MEQ, MINOR_IONS
 
 Floats = NDArray[np.float64]
 Analyses = Mapping[str, Floats]
 
 DOUBTFUL_BALANCE, POOR_BALANCE = 5.0, 10.0
 """Per cent."""
+_NO_ALKALINITY_PH = 4.5
+_LOWEST_PH = 1.0  # a pH of 0 stands for not measured
 _NAMED_SHARE = 0.25
 _TYPE_NAMES = ("Na", "Ca", "Mg", "HCO3", "SO4", "Cl")
 
@@ -22,7 +24,7 @@ def column(analyses: Analyses, key: str) -> Floats:
 
 
 def milliequivalents(analyses: Analyses, key: str) -> Floats:
-    return column(analyses, key) / IONS[key].mg_per(MEQ)
+    return column(analyses, key) / (IONS.get(key) or MINOR_IONS[key]).mg_per(MEQ)
 
 
 def major_ions(analyses: Analyses) -> Floats:
@@ -30,6 +32,8 @@ def major_ions(analyses: Analyses) -> Floats:
     majors = np.column_stack([milliequivalents(analyses, key) for key in MAJOR_IONS])
     apart = milliequivalents(analyses, "sodium") + np.nan_to_num(milliequivalents(analyses, "potassium"))
     majors[:, 0] = np.where(np.isnan(apart), majors[:, 0], apart)
+    # Water this acid holds no bicarbonate, and laboratories leave it blank.
+    majors[np.isnan(majors[:, 3]) & (column(analyses, "ph") < _NO_ALKALINITY_PH), 3] = 0
     majors[:, 3] += np.nan_to_num(milliequivalents(analyses, "carbonate"))
     return majors
 
@@ -37,9 +41,38 @@ def major_ions(analyses: Analyses) -> Floats:
 def ion_balance(analyses: Analyses) -> Floats:
     """100 (cations - anions) / (cations + anions), in meq/L. NaN unless all major ions are there."""
     majors = major_ions(analyses)
-    cations = majors[:, :3].sum(axis=1)
-    anions = majors[:, 3:].sum(axis=1) + np.nan_to_num(milliequivalents(analyses, "nitrate"))
+    others = {
+        key: np.nan_to_num(milliequivalents(analyses, key))
+        for key in ("nitrate", *MINOR_IONS)
+        if key in analyses
+    }
+    if "iron" in others:
+        # Total iron holds the other two.
+        others["iron"] = others["iron"] * (others.get("ferrous_iron", 0) + others.get("ferric_iron", 0) == 0)
+    charges = {key: ion.charge for key, ion in (IONS | MINOR_IONS).items()}
+    ph = column(analyses, "ph")
+    hydrogen = np.where(ph >= _LOWEST_PH, 1000 * 10**-ph, 0)
+    cations = (
+        majors[:, :3].sum(axis=1) + hydrogen + sum(meq for key, meq in others.items() if charges[key] > 0)
+    )
+    anions = majors[:, 3:].sum(axis=1) + sum(meq for key, meq in others.items() if charges[key] < 0)
     return 100 * _ratio(cations - anions, cations + anions)
+
+
+def is_acid_sulphate(analyses: Analyses) -> NDArray[np.bool_]:
+    """Whether each water bears the marks of pyrite that has oxidised in air, as it does in old workings.
+
+    Sulphate is at least 250 mg/L and half of the anions, and the water is acid, rich in iron, or without
+    bicarbonate. The limits are a convention.
+    """
+    bicarbonate, sulphate, chloride = major_ions(analyses)[:, 3:].T
+    ph, iron = (
+        column(analyses, "ph"),
+        [column(analyses, key) for key in ("iron", "ferrous_iron", "ferric_iron")],
+    )
+    leads = (column(analyses, "sulphate") >= 250) & (sulphate >= np.nansum([bicarbonate, chloride], axis=0))
+    acid = np.where(ph >= _LOWEST_PH, ph < 6.5, bicarbonate < 0.01 * sulphate)
+    return leads & (acid | (np.fmax.reduce(iron) >= 10))
 
 
 def ion_shares(majors: Floats) -> Floats:

@@ -45,7 +45,8 @@ class Verdict:
 
 
 def in_mg(written: Mapping[str, Floats], unit: str) -> dict[str, Floats]:
-    return {key: numbers * IONS[key].mg_per(unit) for key, numbers in written.items()}
+    """The main ions in mg/L. What else is given stays as it is."""
+    return {key: numbers * (IONS[key].mg_per(unit) if key in IONS else 1) for key, numbers in written.items()}
 
 
 def judge_sheet(
@@ -72,8 +73,13 @@ def judge_sheet(
     return Verdict(likely, best > _DECISIVE and shown, imbalance < POOR_BALANCE)
 
 
-def stray_rows(written: Mapping[str, Floats], unit: str, known: Analyses | None) -> np.ndarray:
-    """The rows by weight in a sheet by charge, or the reverse. One row cannot tell meq/L from mmol/L."""
+def stray_rows(
+    written: Mapping[str, Floats], unit: str, known: Analyses | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that seem by weight in a sheet by charge, or the reverse; and those that balance only so.
+
+    One row cannot tell meq/L from mmol/L.
+    """
     others = (MEQ, MMOL) if unit == MG else (MG,)
     assumed, readings = in_mg(written, unit), [in_mg(written, other) for other in others]
     # Size alone must speak against a row, and its balance must not speak for it.
@@ -81,8 +87,10 @@ def stray_rows(written: Mapping[str, Floats], unit: str, known: Analyses | None)
         np.max([weigh(reading, known) for reading in readings], axis=0) - weigh(assumed, known)
         for weigh in (_evidence_of_size, _evidence)
     ]
-    filled = (~np.isnan(list(written.values()))).sum(axis=0)
-    return (gains[0] > _DECISIVE) & (gains[1] > _AGAINST_A_ROW) & (filled >= _FEWEST_IONS)
+    filled = (~np.isnan([written[key] for key in written if key in IONS])).sum(axis=0)
+    odd = (gains[0] > _DECISIVE) & (gains[1] > _AGAINST_A_ROW) & (filled >= _FEWEST_IONS)
+    balances = np.any([np.abs(ion_balance(reading)) < DOUBTFUL_BALANCE for reading in readings], axis=0)
+    return odd, odd & balances & (np.abs(ion_balance(assumed)) > DOUBTFUL_BALANCE)
 
 
 def unit_of_sum(key: str, written: Floats, ions: Analyses) -> tuple[str, float] | None:
@@ -109,7 +117,7 @@ def _evidence(analyses: Analyses, known: Analyses | None) -> Floats:
 
 
 def _evidence_of_size(analyses: Analyses, known: Analyses | None) -> Floats:
-    keys = [key for key in analyses if known is None or key in known]
+    keys = [key for key in analyses if key in IONS and (known is None or key in known)]
     if not keys:
         return _evidence_of_size(analyses, None)
     meq = np.column_stack([milliequivalents(analyses, key) for key in keys])

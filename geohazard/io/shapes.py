@@ -188,7 +188,7 @@ def _check_system(table: Table, xy: np.ndarray, crs: "CRS | None", assumed: "CRS
 def _names(table: Table, shapes: np.ndarray, key: str) -> np.ndarray:
     """In a drawing, a shape takes its block's attribute or the text on it, or else a number of its own."""
     if table.path.suffix.lower() != ".dxf":
-        return table.names(key)
+        return table.names(key if table.find(key) else "part")
     from geohazard.io.drawing import labels_of
 
     given = table.labels(header) if (header := table.find(key)) else [None] * len(shapes)

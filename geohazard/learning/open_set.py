@@ -29,21 +29,21 @@ def plausible(probabilities: Floats, limits: Floats) -> np.ndarray:
     return (probabilities >= limits) | (probabilities == probabilities.max(axis=1, keepdims=True))
 
 
-def novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats) -> Floats:
-    """Each row's distance to the nearest training row, where 1 is the limit of the familiar.
+def class_distances(training: Floats, classes: Integers, groups: Integers, rows: Floats) -> Floats:
+    """Each row's distance to the nearest training row of each class. 1 is the limit of the familiar.
 
     Distances count in units of the spread within classes, over the columns that the row has. The limit
     lies just past what 98 % of the training rows reach when their own group is left out.
     """
-    scores = np.where(np.isnan(rows).all(axis=1), np.nan, 0)
+    scores = np.where(np.isnan(rows).all(axis=1), np.nan, 0)[:, None].repeat(len(np.unique(classes)), axis=1)
     varied = np.ptp(training, axis=0) > 0
     for chosen, filled in patterns(rows):
         if (columns := filled & varied).any():
-            scores[chosen] = _novelty(training[:, columns], classes, groups, rows[chosen][:, columns])
+            scores[chosen] = _distances(training[:, columns], classes, groups, rows[chosen][:, columns])
     return scores
 
 
-def _novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats) -> Floats:
+def _distances(training: Floats, classes: Integers, groups: Integers, rows: Floats) -> Floats:
     centre, std = training.mean(axis=0), safe_std(training)
     codes = np.unique(classes, return_inverse=True)[1]
     crowding = training.shape[1] / len(training)
@@ -58,7 +58,9 @@ def _novelty(training: Floats, classes: Integers, groups: Integers, rows: Floats
     # The bounds keep one mistyped row from widening the limit, and a small table from narrowing it.
     usual, rare = np.quantile(np.minimum(reached, 1e6), [0.9, 0.98])
     limit = max(np.clip(1.15 * rare, 1.4 * usual, 2 * usual) * (1 + crowding**2), 1.0)
-    nearest = in_blocks(
-        lambda part: squared_distances(part, points).min(axis=1), (rows - centre) @ whiten, block
-    )
-    return np.sqrt(nearest) / limit
+    points, starts = points[np.argsort(codes)], np.searchsorted(np.sort(codes), np.unique(codes))
+
+    def to_classes(part: Floats) -> Floats:
+        return np.minimum.reduceat(squared_distances(part, points), starts, axis=1)
+
+    return np.sqrt(in_blocks(to_classes, (rows - centre) @ whiten, block)) / limit

@@ -83,8 +83,17 @@ def factor_matrix(factors: Sequence[Factor], frame: pd.DataFrame) -> Floats:
     matrix = np.full((len(frame), len(factors)), np.nan)
     for index, header in enumerate(match_columns(factors, list(frame.columns))):
         if header is not None:
-            matrix[:, index] = _numbers(frame, _factor(header))
+            # A column that the vocabulary did not know in training is taken as written, as it was then.
+            as_written = factors[index].key is None
+            matrix[:, index] = (
+                _numbers(frame, Factor(header)) if as_written else column_numbers(frame, header)
+            )
     return matrix
+
+
+def column_numbers(frame: pd.DataFrame, header: str) -> Floats:
+    """A column in the standard unit of what its header says it is."""
+    return _numbers(frame, _factor(header))
 
 
 def _match(factor: Factor, headers: Sequence[str], taken: set[str]) -> str | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from geohazard.geology.chemistry import Floats, ion_shares
+from geohazard.report.chapter import Plot
 from geohazard.terms.ions import IONS, MAJOR_IONS, MEQ
 from geohazard.terms.text import _
 
@@ -31,6 +32,20 @@ class Waters:
     def by_name(self) -> list[tuple[str, Floats]]:
         names = np.array(self.names)
         return [(str(name), self.majors[names == name]) for name in np.unique(names)]
+
+
+def water_plots(known: Waters, samples: Waters | None = None) -> dict[str, Plot]:
+    """The Piper and the Schoeller diagram."""
+    return {
+        "piper": Plot(
+            _("Piper diagram"), lambda figure: draw_piper(figure.add_subplot(), known, samples), (7.5, 6.9)
+        ),
+        "schoeller": Plot(
+            _("Schoeller diagram"),
+            lambda figure: draw_schoeller(figure.add_subplot(), known, samples),
+            (7.5, 4.4),
+        ),
+    }
 
 
 def piper_points(majors: Floats) -> Floats:
@@ -116,7 +131,7 @@ def draw_schoeller(axes: "Axes", known: Waters, samples: Waters | None = None) -
             low, middle, high = np.percentile(_on_scale(complete), [25, 50, 75], axis=0)
             axes.fill_between(places, low, high, color=f"C{number}", alpha=0.13, linewidth=0)
             handles += axes.plot(
-                places, middle, _SAMPLE_LINES[number // 8], marker="o", ms=3, color=f"C{number}"
+                places, middle, _SAMPLE_LINES[number // 8 % 4], marker="o", ms=3, color=f"C{number}"
             )
             labels.append(name)
     if samples is not None and len(samples.names) <= len(_SAMPLE_LINES):

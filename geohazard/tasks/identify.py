@@ -11,39 +11,49 @@ from geohazard.errors import DataWarning, InputError, LimitError, NoSkillWarning
 from geohazard.geology.chemistry import major_ions
 from geohazard.hazards.training import (
     given_model,
-    model_inputs,
 )
-from geohazard.io.table import Table, read_table
+from geohazard.models.factors import match_columns
 from geohazard.models.source.labels import UNKNOWN
 from geohazard.models.source.model import SourceModel
-from geohazard.models.source.sheet import Chemistry, analyte
+from geohazard.models.source.sheet import Chemistry
 from geohazard.report.source.answers import answer_lines
 from geohazard.report.training import model_summary
 from geohazard.results.job import Job
 from geohazard.results.result import Result
 from geohazard.results.rows import add_rows
-from geohazard.tasks.lab_sheet import lab_factors, row_per_sample, typed_sample
+from geohazard.tasks.lab_sheet import lab_factors, lab_sheet
 from geohazard.terms.ions import ANALYTES
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.places import at_fault
 from geohazard.terms.plain import plain
-from geohazard.terms.text import _, listing
-from geohazard.terms.vocabulary import load_vocabulary
+from geohazard.terms.text import _
 
 MAX_SAMPLES = 20_000
 _MAX_SUMMARISED = 20
 
 
 def run(task: Identify, job: Job) -> Result:
+    if getattr(task.model, "suffix", "").lower() in (".csv", ".xls", ".xlsx"):
+        raise InputError(
+            _("Give the model file first. Without a model, 'water-types' describes the samples.")
+        )
     model = given_model(task.model)
     if not isinstance(model, SourceModel):
         raise InputError(
             _("{path} is not a water source model. Use 'predict' with it.").format(path=task.model)
         )
-    table = _lab_sheet(task, list(model.feature_names_in_))
-    chemistry = [header for header, key in table.mapping.items() if key in ANALYTES]
-    others = [name for name in model_inputs(model, table) if analyte(name) is None]
-    inputs = lab_factors(table, [*chemistry, *others])
+    table = lab_sheet(task, list(model.feature_names_in_))
+    if len(table) > MAX_SAMPLES:
+        message = _(
+            "{source} has {count:,} samples; the limit is {limit:,}. Use 'predict', which leaves out mixing."
+        )
+        raise LimitError(message.format(source=table.source, count=len(table), limit=MAX_SAMPLES))
+    others = [factor for factor in model.factors_ if factor.key not in ANALYTES]
+    headers = match_columns(others, list(table.frame))
+    headers = [
+        h or (factor.key and table.find(factor.key)) for h, factor in zip(headers, others, strict=True)
+    ]
+    inputs = lab_factors(table, list(filter(None, headers)), chemistry=True)
     with at_fault(table.source):
         matrix, sheet = model.read(inputs, task.given_units)
     job.progress(_("Predicting"), 0, 1)
@@ -72,26 +82,6 @@ def run(task: Identify, job: Job) -> Result:
     add_rows(job, result, table, answers, task, task.output, _("Identified samples"), **look)
     _draw(model, sheet, names, task, job, result)
     return result
-
-
-def _lab_sheet(task: Identify, factors: list[str]) -> Table:
-    if task.sample and task.input is None:
-        table = typed_sample(task.sample, load_vocabulary(task.vocabulary))
-        if strange := [name for name in table.frame if name not in table.mapping and name not in factors]:
-            message = _(
-                "These names are neither ions nor factors of the model: {names}. Check their spelling."
-            )
-            raise table.source.error(message.format(names=listing(strange)))
-        return table
-    if task.sample or task.input is None:
-        raise InputError(_("Give either a lab sheet or one typed sample, as in sample: Na=52,Ca=165,Mg=33."))
-    table = row_per_sample(read_table(task.input, **task.table_settings()))
-    if len(table) > MAX_SAMPLES:
-        message = _(
-            "{source} has {count:,} samples; the limit is {limit:,}. Use 'predict', which leaves out mixing."
-        )
-        raise LimitError(message.format(source=table.source, count=len(table), limit=MAX_SAMPLES))
-    return table
 
 
 def _classes(model: SourceModel) -> tuple[tuple[str, str, str], ...]:

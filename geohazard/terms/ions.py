@@ -49,6 +49,63 @@ IONS = {
     "chloride": _solute(N_("Chloride"), "Cl⁻", 35.453, -1, "Cl", "氯化物 氯根 氯"),
     "nitrate": _solute(N_("Nitrate"), "NO₃⁻", 62.004, -1, "NO3", "硝酸根 硝酸盐"),
 }
+MINOR_IONS = {
+    # Dissolved iron in a mine's water is mostly ferrous.
+    "iron": _solute(N_("Iron"), "Fe", 55.845, 2, "", "Fe TFe total_iron total_Fe Fe_total 铁 总铁 全铁"),
+    "ferrous_iron": _solute(N_("Ferrous iron"), "Fe²⁺", 55.845, 2, "Fe", "亚铁 二价铁"),
+    "ferric_iron": _solute(N_("Ferric iron"), "Fe³⁺", 55.845, 3, "Fe", "高铁 三价铁"),
+    "manganese": _solute(N_("Manganese"), "Mn²⁺", 54.938, 2, "Mn", "锰 总锰"),
+    "aluminium": _solute(N_("Aluminium"), "Al³⁺", 26.982, 3, "Al", "aluminum 铝"),
+    "ammonium": _solute(N_("Ammonium"), "NH₄⁺", 18.038, 1, "NH4", "铵 铵根"),
+    "strontium": _solute(N_("Strontium"), "Sr²⁺", 87.62, 2, "Sr", "锶"),
+    "barium": _solute(N_("Barium"), "Ba²⁺", 137.327, 2, "Ba", "钡"),
+    "lithium": _solute(N_("Lithium"), "Li⁺", 6.94, 1, "Li", "锂"),
+    "fluoride": _solute(N_("Fluoride"), "F⁻", 18.998, -1, "F", "氟 氟化物"),
+    "bromide": _solute(N_("Bromide"), "Br⁻", 79.904, -1, "Br", "溴 溴化物"),
+    "nitrite": _solute(N_("Nitrite"), "NO₂⁻", 46.005, -1, "NO2", "亚硝酸根 亚硝酸盐"),
+}
+"""They count in the ion balance, and a model may take them as factors. Their unit is never inferred."""
+TRACES = (
+    "F",
+    "F-",
+    "B",
+    "I",
+    "Si",
+    "P",
+    "PO4",
+    "CO2",
+    "S2",
+    "Zn",
+    "Cu",
+    "Pb",
+    "Cd",
+    "Cr",
+    "Ni",
+    "Co",
+    "As",
+    "Se",
+    "Mo",
+    "Hg",
+    "Rb",
+    "U",
+    "COD",
+    "DO",
+    "TOC",
+    "14C",
+)
+"""What else a laboratory reports. A model takes any of these as a factor by its header."""
+ISOTOPES = ("deuterium", "oxygen_18", "sulphur_34", "carbon_13", "strontium_ratio")
+TRACERS = (
+    *ISOTOPES,
+    "tritium",
+    "radon",
+    "silica",
+    "boron",
+    "hydrogen_sulphide",
+    "electrical_conductivity",
+    "redox_potential",
+)
+"""Other things that tell waters apart. words/tracers.toml has their names and units."""
 MAJOR_IONS = ("sodium_potassium", "calcium", "magnesium", "bicarbonate", "sulphate", "chloride")
 """Three cations, then three anions."""
 INDICATORS = (*MAJOR_IONS, "sodium", "potassium", "hardness", "ph")
@@ -79,10 +136,10 @@ _SATURATED = 500_000
 
 def vocabulary_entries() -> dict[str, Any]:
     """The analytes in the layout of ``vocabulary.toml``."""
-    units = {key: _units(solute) for key, solute in {**IONS, "hardness": HARDNESS}.items()}
+    units = {key: _units(solute) for key, solute in {**IONS, **MINOR_IONS, "hardness": HARDNESS}.items()}
     units["hardness"] |= _spelled({GERMAN_DEGREE: _GERMAN})
     units["tds"] = _spelled(_BY_MASS)
-    terms = {key: _term(key, ion.label, _headers(key, ion)) for key, ion in IONS.items()}
+    terms = {key: _term(key, ion.label, _headers(key, ion)) for key, ion in (IONS | MINOR_IONS).items()}
     terms["hardness"] = _term("hardness", HARDNESS.label, list(HARDNESS.words))
     solids = [
         "total dissolved solids",
@@ -95,6 +152,11 @@ def vocabulary_entries() -> dict[str, Any]:
     terms["tds"] = _term("tds", N_("Total dissolved solids"), solids)
     terms["ph"] = {"label": N_("pH"), "minimum": 0, "maximum": 14, "names": ["pH value", "pH值", "酸碱度"]}
     return {"units": units, "terms": terms}
+
+
+def is_chemistry(key: str | None) -> bool:
+    """Whether a term of the vocabulary counts in the checks of an analysis."""
+    return key in ANALYTES or key in MINOR_IONS
 
 
 def _term(key: str, label: str, names: list[str]) -> dict[str, Any]:
@@ -122,7 +184,10 @@ def _headers(key: str, ion: Solute) -> list[str]:
     signs = ("+",) if ion.charge > 0 else ("-", "−", "–")
     charges = {"", *(sign * size for sign in signs)}
     if size > 1:
-        charges |= {"2", *(f"2{sign}" for sign in signs), *(f"{sign}2" for sign in signs)}
+        charges |= {str(size), *(f"{size}{sign}" for sign in signs), *(f"{sign}{size}" for sign in signs)}
+    # A bare Fe is all the iron, and a bare F may be anything.
+    if ion.formulas in (("Fe",), ("F",)):
+        charges -= {"", "-"}
     marks = charges | {f"^{charge}" for charge in charges if charge}
     formulas = ["".join(parts) for parts in product(("", "ρ"), ion.formulas, sorted(marks))]
     return [*formulas, *ion.words, *(f"{word}离子" for word in ion.words if not word.isascii()), f"{key} ion"]

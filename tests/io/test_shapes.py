@@ -100,6 +100,13 @@ def test_chinese_layer_names_in_a_drawing(save):
     assert area_of(f"{path}|layername=井田边界") == 1e6
 
 
+def test_a_column_of_parts_names_the_faces(save):
+    assert list(read_polygons(save(f"polygon,x,y\n{rows(SQUARE, 'a,')}{rows(INNER, 'b,')}")).names) == [
+        "a",
+        "b",
+    ]
+
+
 def test_faults_from_a_table(save):
     faults = read_lines(save("fault,east,north\nF1,0,0\nF1,30,40\nF2,0,0\nF2,0,10\nF2,10,10\n"))
     assert (list(faults.names), shapely.length(faults.geometries).tolist()) == (["F1", "F2"], [50, 20])

@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from geohazard.learning.discriminants import LinearDiscriminant, MixtureDiscriminant
 from geohazard.learning.kernel_logistic import KernelLogistic
-from geohazard.learning.open_set import novelty, plausible, plausible_limits
+from geohazard.learning.open_set import class_distances, plausible, plausible_limits
 from geohazard.learning.pooling import pool, pooling_weights
 
 
@@ -68,5 +68,5 @@ def test_one_mistyped_row_does_not_hide_strangers():
     familiar = rng.normal(size=(200, 5))
     strangers = familiar + np.array([0, 9, 0, 0, 0])
     strangers[:50, 4] = np.nan
-    assert (novelty(training, classes, np.arange(40), familiar) > 1).mean() < 0.05
-    assert (novelty(training, classes, np.arange(40), strangers) > 1).mean() > 0.9
+    assert (class_distances(training, classes, np.arange(40), familiar).min(axis=1) > 1).mean() < 0.05
+    assert (class_distances(training, classes, np.arange(40), strangers).min(axis=1) > 1).mean() > 0.9

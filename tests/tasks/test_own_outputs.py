@@ -1,8 +1,6 @@
 """No route through GeoHazard's own outputs loses a rule, reverses the danger, or leaves a stale file."""
 
-import contextlib
 import shutil
-import tomllib
 
 import numpy as np
 import pandas as pd
@@ -13,7 +11,7 @@ import geohazard
 from geohazard.errors import InputError, OpenQuestions
 from geohazard.io.raster.surface import read_surface
 from geohazard.spatial.zoning.rule import levels_of
-from tests.tasks.mines import QUICK
+from tests.tasks.mines import QUICK, write_study
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
 
@@ -95,10 +93,12 @@ def test_a_surface_parted_from_its_check_is_asked_about(thin_floor, tmp_path):
 
 
 def test_every_surface_of_a_study_knows_its_dangerous_side(tmp_path):
-    geohazard.sample_mine(tmp_path)
-    study = tomllib.loads((tmp_path / "study.toml").read_text("utf-8"))
-    with contextlib.chdir(tmp_path):
-        result = geohazard.run_study(study | QUICK, output=tmp_path / "out")
+    write_study(
+        tmp_path,
+        3,
+        '[water_bearing]\n[roof]\n[floor]\n[index]\nfactors = ["water_pressure", "aquiclude_thickness"]',
+    )
+    result = geohazard.run_study(tmp_path / "study.toml", output=tmp_path / "out")
     sides = {name: read_surface(result[name]).record.dangerous_side for name in result.surfaces}
     assert all(sides.values()), sides
     assert (sides["roof_clearance"], sides["fracture_height"]) == ("low", "high")

@@ -1,6 +1,7 @@
 """The source of a water sample, from its chemistry."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -21,12 +22,15 @@ from geohazard.models.source.labels import UNKNOWN, source_codes, source_labels
 from geohazard.models.source.published import SEARCHES
 from geohazard.models.source.sheet import Chemistry, analyte, chemistry_columns, read_chemistry, supply
 from geohazard.models.source.training import INNER_FOLDS, Predictor, Trainer
-from geohazard.terms.ions import ANALYTES, IONS
+from geohazard.terms.ions import ANALYTES, IONS, is_chemistry
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, suggestion
 from geohazard.terms.threads import one_blas_thread
+from geohazard.terms.vocabulary import recognise
 
 _MIN_IONS_TO_UNMIX = 3
+_MOST_NAMED = 3
+_LEAST_SPREAD = 0.1
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -41,6 +45,8 @@ class SourceModel(ClassifierMixin, FactorModel):
     units
         ``"mg/L"``, ``"meq/L"`` or ``"mmol/L"``: the unit of the training table's ions, whatever its headers
         say. None takes it from the headers and checks it against the numbers.
+    features
+        The columns that are factors; by default all. Other ions still count in the check of the units.
     cv
         Folds of the validation that ``fit`` runs; 0 for none. The published search is repeated in each.
     search, population, iterations
@@ -69,6 +75,7 @@ class SourceModel(ClassifierMixin, FactorModel):
     methods = ("auto", "published")
 
     units: str | None = None
+    features: Sequence[str] | None = None
     cv: int = 5
     search: str = "clssa"
     population: int = 60
@@ -109,7 +116,7 @@ class SourceModel(ClassifierMixin, FactorModel):
             for header in frame
             if (heading := analyte(header))
         }
-        frame = frame.assign(**converted)
+        frame = frame.assign(**converted)[list(self.features or frame.columns)]
         matrix, target, groups, _known = self._training_rows(frame, source_labels(y), groups, least=6)
         self.factors_ = [replace(f, scale=sheet.scales.get(f.key or "", f.scale)) for f in self.factors_]
         self.units_ = sheet.unit
@@ -151,7 +158,8 @@ class SourceModel(ClassifierMixin, FactorModel):
 
     def answers(self, matrix: Floats, sheet: Chemistry) -> pd.DataFrame:
         """``prediction_table`` for what ``read`` returned."""
-        probabilities, novelty = self.outputs(matrix), self.novelty(matrix)
+        probabilities, distances = self.outputs(matrix), self.distances(matrix)
+        novelty = distances.min(axis=1)
         names, unknown = np.array(self.output_names(), dtype=object), novelty > 1
         order = np.argsort(-probabilities, axis=1, kind="stable")
         kept = np.take_along_axis(plausible(probabilities, self.predictor_.classifier.limits), order, axis=1)
@@ -167,7 +175,12 @@ class SourceModel(ClassifierMixin, FactorModel):
             }
         )
         table.loc[np.isnan(novelty)] = None
-        return table.assign(unknown_source=unknown, **chemistry_columns(sheet.analyses), **self.flags(matrix))
+        nearest, apart = np.full((2, len(matrix)), "", dtype=object)
+        for row in np.flatnonzero(unknown):
+            ranked = np.argsort(distances[row], kind="stable")
+            nearest[row], apart[row] = "; ".join(names[ranked[:2]]), self._sets_apart(matrix[row], ranked[0])
+        table = table.assign(unknown_source=unknown, nearest_sources=nearest, sets_apart=apart)
+        return table.assign(**chemistry_columns(sheet.analyses), **self.flags(matrix))
 
     def mixing_shares(self, X: Factors, units: str | None = None) -> pd.DataFrame:
         """Each source's share with its 90 % interval; empty where no mixture of them explains the sample."""
@@ -196,10 +209,27 @@ class SourceModel(ClassifierMixin, FactorModel):
         table = pd.DataFrame(estimates.reshape(len(matrix), len(headers)), columns=headers)
         return table.assign(looks_mixed=estimates[:, :, 2].max(axis=1) < 1)
 
-    @one_blas_thread()
     def novelty(self, matrix: Floats) -> Floats:
         """The distance to the nearest training sample. Above 1, a sample is unknown."""
-        return self.predictor_.novelty(self.training_matrix_, self.codes_, self.groups_, matrix)
+        return self.distances(matrix).min(axis=1)
+
+    @one_blas_thread()
+    def distances(self, matrix: Floats) -> Floats:
+        """The same to each source."""
+        return self.predictor_.distances(self.training_matrix_, self.codes_, self.groups_, matrix)
+
+    def _sets_apart(self, sample: Floats, source: int) -> str:
+        """The factors that lie furthest beyond all the samples of a source, in the training table's units."""
+        own = self.predictor_.fill(self.training_matrix_[self.codes_ == source])
+        limit = np.clip(sample, own.min(axis=0), own.max(axis=0))
+        logs, edge, known = (self.predictor_.views.logs(rows, 0.2) for rows in (sample, limit, own))
+        beyond = np.nan_to_num(np.abs(logs - edge) / (known.std(axis=0) + _LEAST_SPREAD))
+        return "; ".join(
+            f"{self.factors_[index].name} {sample[index] / self.factors_[index].scale:.4g} "
+            f"{'>' if sample[index] > limit[index] else '<'} {limit[index] / self.factors_[index].scale:.4g}"
+            for index in np.argsort(-beyond)[:_MOST_NAMED]
+            if beyond[index] > max(beyond.max() / 10, 1e-9)
+        )
 
     @one_blas_thread()
     def outputs(self, matrix: Floats) -> Floats:
@@ -211,7 +241,8 @@ class SourceModel(ClassifierMixin, FactorModel):
     def columns_in(self, headers: list[str]) -> list[str]:
         """The headers of the factors and of every analyte, since the ion balance needs them all."""
         others = super().columns_in([header for header in headers if not analyte(header)])
-        return [header for header in headers if analyte(header) or header in others]
+        chemistry = [h for h in headers if (heading := recognise(h)) and is_chemistry(heading.term.key)]
+        return [header for header in headers if header in chemistry or header in others]
 
     def matrix(self, X: Factors) -> Floats:
         return self.read(X)[0]

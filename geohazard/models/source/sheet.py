@@ -17,12 +17,13 @@ from geohazard.geology.chemistry import (
     column,
     hardness,
     ion_balance,
+    is_acid_sulphate,
     major_ions,
     water_types,
 )
 from geohazard.geology.lab_units import in_mg, judge_sheet, stray_rows, unit_of_sum
-from geohazard.models.factors import Factor, factor_matrix
-from geohazard.terms.ions import ANALYTES, IONS, MEQ, MG, UNITS
+from geohazard.models.factors import column_numbers
+from geohazard.terms.ions import ANALYTES, IONS, MEQ, MG, MINOR_IONS, UNITS
 from geohazard.terms.text import N_, _, listing, suggestion
 from geohazard.terms.vocabulary import Heading, recognise
 
@@ -50,15 +51,24 @@ def read_chemistry(
     columns = _columns(frame)
     if not columns:
         return Chemistry()
-    read = factor_matrix([Factor(header) for header, _heading in columns.values()], frame)
     headings = {key: heading for key, (_header, heading) in columns.items()}
-    written = {key: numbers / headings[key].scale for key, numbers in zip(headings, read.T, strict=True)}
+    written = {
+        key: column_numbers(frame, header) / heading.scale for key, (header, heading) in columns.items()
+    }
+    minor = _minor_ions(frame)
     scales = {key: heading.scale for key, heading in headings.items()}
     unit = known.unit if known else MG
     if ions := {key: numbers for key, numbers in written.items() if key in IONS}:
-        unit, ion_scales = _ion_scales(ions, headings, units, known, frame.index)
+        unit, ion_scales = _ion_scales(
+            ions,
+            minor | {key: written[key] for key in written.keys() & {"ph"}},
+            headings,
+            units,
+            known,
+            frame.index,
+        )
         scales |= ion_scales
-    analyses = {key: numbers * scales[key] for key, numbers in written.items()}
+    analyses = {key: numbers * scales[key] for key, numbers in written.items()} | minor
     for key in sorted(written.keys() & {"hardness", "tds"}):
         if known and not headings[key].unit:
             scales[key] = known.scales.get(key, 1.0)
@@ -96,6 +106,7 @@ def chemistry_columns(analyses: Analyses) -> dict[str, Any]:
         "water_type": water_types(major_ions(analyses)),
         "ion_balance_percent": balance,
         "ion_balance_check": np.select(limits, ["good", "doubtful", "poor"], ""),
+        "acid_sulphate": is_acid_sulphate(analyses),
     }
 
 
@@ -128,8 +139,20 @@ def _columns(frame: pd.DataFrame) -> dict[str, tuple[str, Heading]]:
     return columns
 
 
+def _minor_ions(frame: pd.DataFrame) -> dict[str, Floats]:
+    """In mg/L. A cell such as 'trace' counts as nothing."""
+    headings = {header: recognise(header) for header in frame.columns}
+    return {
+        heading.term.key: pd.to_numeric(frame[header], errors="coerce").to_numpy(float, na_value=np.nan)
+        * heading.scale
+        for header, heading in headings.items()
+        if heading and heading.term.key in MINOR_IONS
+    }
+
+
 def _ion_scales(
     written: Mapping[str, Floats],
+    rest: Mapping[str, Floats],
     headings: Mapping[str, Heading],
     units: str | None,
     known: Chemistry | None,
@@ -150,7 +173,12 @@ def _ion_scales(
     if rows.empty:
         return unit, scales
     waters = known.analyses if known else None
-    verdict = judge_sheet(written, {key: written[key] * scales[key] for key in written}, waters, bool(stated))
+    verdict = judge_sheet(
+        {**written, **rest},
+        {**{key: written[key] * scales[key] for key in written}, **rest},
+        waters,
+        bool(stated),
+    )
     # A training table whose ions balance in no unit is taken at its word: there is nothing to compare with.
     if verdict.likely and (verdict.balanced or known):
         if stated or not verdict.sure:
@@ -165,10 +193,18 @@ def _ion_scales(
             "The headers give no unit. The ions are read as {unit}, which suits their size and balance."
         )
         warnings.warn(message.format(unit=unit), DataWarning, stacklevel=5)
-    if fitting and (stray := stray_rows(written, unit, waters or in_mg(written, unit))).any():
+    if not fitting:
+        return unit, scales
+    odd, stray = stray_rows({**written, **rest}, unit, waters or in_mg(written, unit))
+    if stray.any():
         message = _("The sheet is in {unit}, but by their size and ion balance these rows are not: {rows}.")
         remedy = _("Convert them or, if they are right, give the setting 'units'.")
         raise InputError(f"{message.format(unit=unit, rows=listing(rows[stray]))} {remedy}")
+    if odd.any():
+        message = _(
+            "These rows are far more dilute or salty than the rest, and are read as {unit} too: {rows}."
+        )
+        warnings.warn(message.format(unit=unit, rows=listing(rows[odd])), DataWarning, stacklevel=5)
     return unit, scales
 
 

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from geohazard.learning.arrays import Floats, Integers, in_blocks
 from geohazard.learning.gaps import Imputer
-from geohazard.learning.open_set import novelty, plausible
+from geohazard.learning.open_set import class_distances, plausible
 from geohazard.learning.tuning import Tuning
 from geohazard.models.source.default import Ensemble, PooledClassifier
 from geohazard.models.source.published import FIXED, BoostedClassifier, tuner
@@ -61,9 +61,9 @@ class Predictor(LogImputer):
             answers[gapped] = in_blocks(self._over_completions, matrix[gapped], 128)
         return answers
 
-    def novelty(self, training: Floats, classes: Integers, groups: Integers, matrix: Floats) -> Floats:
+    def distances(self, training: Floats, classes: Integers, groups: Integers, matrix: Floats) -> Floats:
         known, new = (self.views.logs(rows, _NOVELTY_OFFSET) for rows in (self.fill(training), matrix))
-        return novelty(known, classes, groups, new)
+        return class_distances(known, classes, groups, new)
 
     def _over_completions(self, matrix: Floats) -> Floats:
         draws = self.draws(matrix)
@@ -139,7 +139,7 @@ class Trainer:
             probabilities = predictor.probabilities(self.matrix[held])
             kept = plausible(probabilities, predictor.classifier.limits)
             known = self.matrix[train], self.classes[train], self.groups[train]
-            unknown = predictor.novelty(*known, self.matrix[held]) > 1
+            unknown = predictor.distances(*known, self.matrix[held]).min(axis=1) > 1
             covered = kept[np.arange(len(held)), self.classes[held]]
             return np.column_stack([covered, kept.sum(axis=1), unknown, probabilities])
 

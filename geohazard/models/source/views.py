@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 
 from geohazard.geology.chemistry import Floats, ion_shares, major_ions, milliequivalents
-from geohazard.terms.ions import IONS
+from geohazard.terms.ions import IONS, ISOTOPES
 
+_SCALES = ("ph", "redox_potential", *ISOTOPES)
 _TRACE = 0.03  # of the total: a ratio to less is noise
 
 
@@ -22,7 +23,7 @@ class Views:
     @classmethod
     def fit(cls, matrix: Floats, keys: Sequence[str]) -> Self:
         known = np.nan_to_num(matrix)
-        is_amount = (known >= 0).all(axis=0) & (np.array(keys) != "ph")
+        is_amount = (known >= 0).all(axis=0) & ~np.isin(keys, _SCALES)
         typical = [np.median(values[values > 0]) if values.any() else 1.0 for values in np.abs(known).T]
         return cls(np.array(keys), is_amount * np.array(typical))
 

@@ -27,6 +27,12 @@ def answer_lines(answer: Mapping[str, Any], sources: Sequence[str]) -> list[str]
     details = []
     if source == UNKNOWN:
         first = _("Sample {name}: UNKNOWN. It is unlike every known source.").format(name=name)
+        details.append(_("The nearest are: {sources}.").format(sources=answer["nearest_sources"]))
+        details.append(
+            _("Against all samples of the nearest, it has: {factors}.").format(factors=answer["sets_apart"])
+            if answer["sets_apart"]
+            else _("No one factor sets it apart from the nearest: their proportions do.")
+        )
     else:
         first = _("Sample {name}: {source}.").format(name=name, source=_with_chance(answer, source))
         kept = f"; {answer['plausible_sources']}; "
@@ -38,10 +44,7 @@ def answer_lines(answer: Mapping[str, Any], sources: Sequence[str]) -> list[str]
         elif not answer["looks_mixed"]:
             details.append(_("No other known source is plausible."))
     details += _mixing(answer, sources)
-    if check := answer.get("ion_balance_check"):
-        details.append(
-            _(_BALANCE[check]).format(type=answer["water_type"], balance=answer["ion_balance_percent"])
-        )
+    details += chemistry_lines(answer)
     if answer["factors_outside_range"]:
         details.append(
             _("Outside the training range: {names}.").format(names=answer["factors_outside_range"])
@@ -49,6 +52,18 @@ def answer_lines(answer: Mapping[str, Any], sources: Sequence[str]) -> list[str]
     if answer["factors_missing"]:
         details.append(_("Not measured: {names}.").format(names=answer["factors_missing"]))
     return [first, *(f"  {line}" for line in details)]
+
+
+def chemistry_lines(answer: Mapping[str, Any]) -> list[str]:
+    """What the analysis says without a model."""
+    lines = []
+    if answer.get("acid_sulphate"):
+        lines.append(_("This is acid or iron-rich sulphate water, which suggests OLD WORKINGS."))
+    if check := answer.get("ion_balance_check"):
+        lines.append(
+            _(_BALANCE[check]).format(type=answer["water_type"], balance=answer["ion_balance_percent"])
+        )
+    return lines
 
 
 def _with_chance(answer: Mapping[str, Any], source: str) -> str:

@@ -5,7 +5,14 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from geohazard.geology.chemistry import DOUBTFUL_BALANCE, POOR_BALANCE, ion_balance, major_ions, water_types
+from geohazard.geology.chemistry import (
+    DOUBTFUL_BALANCE,
+    POOR_BALANCE,
+    Analyses,
+    ion_balance,
+    major_ions,
+    water_types,
+)
 from geohazard.learning.open_set import CONFIDENCE
 from geohazard.models.source.model import SourceModel
 from geohazard.models.source.published import BoostedClassifier
@@ -13,13 +20,14 @@ from geohazard.report.chapter import Chapter, Listing, Plot
 from geohazard.report.confusion import confusion_counts, draw_confusion
 from geohazard.report.convergence import add_convergence
 from geohazard.report.scores import score_listing
-from geohazard.report.water_diagrams import Waters, draw_piper, draw_schoeller
+from geohazard.report.water_diagrams import Waters, water_plots
 from geohazard.terms.text import _
 
 
-def source_chapter(model: SourceModel) -> Chapter:
+def source_chapter(model: SourceModel, analyses: Analyses) -> Chapter:
+    """``analyses`` is all the chemistry of the training samples, whether or not it is among the factors."""
     chapter = Chapter(
-        key="", title=_("Water source"), plots=diagrams(model), findings=_chemistry_notes(model)
+        key="", title=_("Water source"), plots=diagrams(model), findings=_chemistry_notes(model, analyses)
     )
     names, known = model.output_names(), known_waters(model)
     sources = pd.DataFrame({"source": names, "samples": np.bincount(model.codes_)})
@@ -71,24 +79,14 @@ def known_waters(model: SourceModel) -> Waters | None:
 
 
 def diagrams(model: SourceModel, samples: Waters | None = None) -> dict[str, Plot]:
-    if (known := known_waters(model)) is None:
-        return {}
-    return {
-        "piper": Plot(
-            _("Piper diagram"), lambda figure: draw_piper(figure.add_subplot(), known, samples), (7.5, 6.9)
-        ),
-        "schoeller": Plot(
-            _("Schoeller diagram"),
-            lambda figure: draw_schoeller(figure.add_subplot(), known, samples),
-            (7.5, 4.4),
-        ),
-    }
+    known = known_waters(model)
+    return {} if known is None else water_plots(known, samples)
 
 
-def _chemistry_notes(model: SourceModel) -> list[str]:
+def _chemistry_notes(model: SourceModel, analyses: Analyses) -> list[str]:
     if known_waters(model) is None:
         return [_("Without all six major ions there is no ion balance, water type or diagram.")]
-    imbalance = np.abs(ion_balance(model.training_chemistry().analyses))
+    imbalance = np.abs(ion_balance(analyses))
     sentence = _(
         "The ions were read as {unit}. They are out of balance by over "
         "{doubtful:g} % in {some} samples, and by "
