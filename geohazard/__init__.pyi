@@ -100,6 +100,29 @@ def sample_mine(
     inrush cases, water samples and a study file. Everything made from it is marked as synthetic.
     """
 
+def water_types(
+    input: Data | Result | None = None,
+    *,
+    units: Literal["auto", "mg/L", "meq/L", "mmol/L"] | None = 'auto',
+    sample: Mapping[str, str | float] | str | None = None,
+    colour_by: str | None = None,
+    answers: Mapping[str, str | float] | str | None = None,
+    layer: str | None = None,
+    columns: Mapping[str, str | float] | str | None = None,
+    vocabulary: PathName | Result | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    crs: str | int | CRS | None = None,
+    plots: PathName | None = None,
+    output: PathName | None = None,
+    progress: Progress = ...,
+) -> Result:
+    """Water types and Piper diagram.
+
+    Gives each sample its water type and ion balance, marks water that suggests old workings, and draws Piper
+    and Schoeller diagrams. It needs no model and no known sources.
+    """
+
 def compare_inrush(
     input: Data | Result,
     *,

@@ -170,7 +170,7 @@ def _drawn_once(marks: list[Mark], closed_are_areas: bool) -> tuple[list[Mark], 
     drawn["attributes"] = [marks[row].attributes for row in rows]
     keep = ~drawn.duplicated().to_numpy() & ~shapely.is_empty(shapes)
     outlines = shapely.STRtree(edges[~filled & (is_area | (not closed_are_areas))])
-    for row in np.flatnonzero(filled):
+    for row in np.flatnonzero(filled).tolist():
         samples = shapely.line_interpolate_point(edges[row], np.linspace(0, 1, 41), normalized=True)
         on_line = outlines.query(samples, "dwithin", 1e-3 * edges[row].length)[0]
         keep[row] &= len(set(on_line)) < len(samples)

@@ -1,6 +1,7 @@
 """Describes water samples of unknown origin: their types, their ion balance and their diagrams."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,9 @@ def run(task: WaterTypes, job: Job) -> Result:
         "acid_sulphate": int(found["acid_sulphate"].sum()),
         "samples": plain(records),
     }
-    look = {"field": "water_type", "classes": _classes(found["water_type"])} if task.output else {}
+    look: dict[str, Any] = (
+        {"field": "water_type", "classes": _classes(found["water_type"])} if task.output else {}
+    )
     add_rows(job, result, table, found, task, task.output, _("Water types"), **look)
     plots = water_plots(Waters(majors, _groups(table, task.colour_by, found["water_type"])))
     job.write(result, marked(Chapter(key="", title="", plots=plots), synthetic=table.synthetic), task.plots)
