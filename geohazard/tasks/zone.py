@@ -38,6 +38,9 @@ from geohazard.terms.schemes import INRUSH_COEFFICIENT, USUAL_SCHEMES, WATER_SCH
 from geohazard.terms.text import N_, _, listing
 from geohazard.terms.vocabulary import recognise
 
+# Columns of the assessed boreholes, which may have been kriged anew.
+_PARTS_OF_CHECKS = ("assessed_inrush_coefficient", "chance_over_limit", "roof_clearance_m", "chance_reached")
+
 
 def run(task: Zone, job: Job) -> Result:
     file, record = given_surface(task.input)
@@ -97,7 +100,7 @@ def run(task: Zone, job: Job) -> Result:
 
 def _checks(task: Zone, file: SurfaceFile, record: SurfaceRecord, caption: Caption) -> Sequence[Zoning]:
     """The zonings of the checks that the surface is one part of. The caption says whether they count."""
-    checks = file.zonings
+    checks, alone = file.zonings, {"ignore": _("Zone by the value alone")}
     if not checks and isinstance(task.input, Path):
         paths = [task.input.parent / name for name in record.zonings]
         checks = [read_zoning(path).zoning for path in paths if path.is_file()]
@@ -110,7 +113,11 @@ def _checks(task: Zone, file: SurfaceFile, record: SurfaceRecord, caption: Capti
             "probabilities ({names}), which are missing or on another grid. Use the surface where "
             "it was written."
         ).format(field=record.field, names=listing(record.zonings))
-        ask(("other_rules",), text, {"ignore": _("Zone by the value alone")})
+        ask(("other_rules",), text, alone)
+    elif not checks and record.field.startswith(_PARTS_OF_CHECKS):
+        whole = False
+        text = _("'{field}' is one part of a check that has other rules too. Zone the check's own surface.")
+        ask(("other_rules",), text.format(field=record.field), alone)
     if whole and checks:
         caption.notes.append(
             _("No ground is shown safer than by the check that this surface is part of, with all its rules.")

@@ -90,6 +90,9 @@ def test_a_surface_parted_from_its_check_is_asked_about(thin_floor, tmp_path):
     with pytest.raises(OpenQuestions, match="other_rules=ignore"):
         geohazard.zone(moved)
     assert "follow the value alone" in str(geohazard.zone(moved, answers={"other_rules": "ignore"}))
+    anew = geohazard.krige(thin_floor[0].holes, field="assessed_inrush_coefficient", cell_size=100)
+    with pytest.raises(OpenQuestions, match="other_rules=ignore"):
+        geohazard.zone(anew, breaks=[0.06, 0.1])
 
 
 def test_every_surface_of_a_study_knows_its_dangerous_side(tmp_path):
