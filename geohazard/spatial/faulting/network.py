@@ -30,7 +30,9 @@ _TOUCHING = 0.01
 _LEAST_TO_RUN_ON = 0.15
 _FRAME = 3.0
 # Shares of a fault's length over which the jump, and its variation, die out toward a tip.
-_TAPER, _TAPER_OF_VARIATION = 0.3, 0.08
+_TAPER, _TAPER_OF_VARIATION = 0.2, 0.04
+# How many lengths away a short fault is felt, and one that is long enough for its jump to vary.
+_REACH, _LONG_REACH = 0.6, 1.5
 _OWN_OFFSET = 0.6
 _NUDGE = np.array([1.3e-6, 0.7e-6])
 """Takes traces off the round coordinates of holes and cell centres, which then have a definite side."""
@@ -97,7 +99,7 @@ def fault_network(faults: Faults | None, xy: np.ndarray) -> Network | None:
         if not parting[fault]:
             profiles.append(_taper(tips[fault], _TAPER))
             modes.append(fault)
-        for piece in slips(line, np.array(profiles)) if profiles else []:
+        for piece in slips(line, np.array(profiles), _LONG_REACH if stretches > 2 else _REACH) if profiles else []:
             patches.append(piece)
             mode_of_term += modes
 

@@ -8,7 +8,6 @@ import shapely
 ALONG = np.linspace(0, 1, 33)
 """The shares of a fault's length at which a profile of its throw is given."""
 
-_REACH_IN_LENGTHS = 0.7
 _BACKTRACK = 0.02
 _FAN = 0.5
 """Past the end of a trace, the step spreads over this share of the distance from the end."""
@@ -60,7 +59,7 @@ class Slip:
         ]
 
 
-def slips(line: shapely.LineString, profiles: np.ndarray) -> list[Slip]:
+def slips(line: shapely.LineString, profiles: np.ndarray, reach_in_lengths: float) -> list[Slip]:
     """The pieces whose sum jumps across the line by each profile, and nowhere else."""
     corners = shapely.get_coordinates(shapely.remove_repeated_points(line))
     travelled = np.r_[0, np.hypot(*np.diff(corners, axis=0).T).cumsum()]
@@ -83,6 +82,6 @@ def slips(line: shapely.LineString, profiles: np.ndarray) -> list[Slip]:
         at = shares[first] + ALONG * (shares[last] - shares[first])
         knots = np.interp(at, shares[first : last + 1], onward)
         part = np.array([np.interp(at, ALONG, profile) for profile in profiles])
-        reach = _REACH_IN_LENGTHS * float(np.hypot(*np.ptp(corners, axis=0)))
+        reach = reach_in_lengths * float(np.hypot(*np.ptp(corners, axis=0)))
         pieces.append(Slip(corners[first], np.array([east, north]), onward, across, knots, part, reach))
     return pieces

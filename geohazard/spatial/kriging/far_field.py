@@ -75,7 +75,7 @@ class FarField:
             weights, coefficients, self.sizes, self.doubt = solver.patch_terms(self.patches.terms)
             self.weights = np.hstack([self.weights, weights])
             self.coefficients = np.hstack([self.coefficients, coefficients])
-        self.result = np.zeros((self.fields + 1, *tile.shape))
+        self.result = np.empty((self.fields + 1, *tile.shape))
         self.first_cell = solver.place(tile.centres(np.array(0), np.array(0)))
         self.steps = np.array([[0, -tile.cell_size], [tile.cell_size, 0]]) @ solver.variogram.axes
         """From one row to the next, and from one column to the next."""
