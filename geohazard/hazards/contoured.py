@@ -17,6 +17,7 @@ from geohazard.spatial.cellwise import gather
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.tiles import map_tiles
 from geohazard.spatial.surface import Surface
+from geohazard.spatial.tails import Tails
 from geohazard.spatial.transforms import inverse
 from geohazard.terms.cache import remembered
 from geohazard.terms.progress import silent
@@ -62,7 +63,7 @@ def _mapped(mine: Mine, field: Field) -> MappedSurface:
     bands = _on_grid(replace(field, validation=None), mine.grid, mine.boundary)
     at_holes = inverse(field.values, field.kriging.transform)
     return MappedSurface(
-        Surface(mine.grid, bands[0], bands[1]),
+        Surface(mine.grid, bands[0], bands[1], tails=Tails(field.tails.freedom)),
         at_holes,
         field.at_holes[1] == 0,
         term(field.key).unit,

@@ -11,8 +11,11 @@ from geohazard.declarations.mine import FieldOptions
 from geohazard.errors import InputError
 from geohazard.hazards.mine import Mine
 from geohazard.spatial import transforms
+from geohazard.spatial.faulting.traces import Faults
 from geohazard.spatial.kriging.estimator import Kriging
+from geohazard.spatial.quantities import is_horizon, limits_of
 from geohazard.spatial.reach import Reach
+from geohazard.spatial.tails import NORMAL, Tails
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.variogram.model import Variogram
 from geohazard.terms.cache import remembered
@@ -39,6 +42,10 @@ class Field:
     reach: Reach
 
     @property
+    def tails(self) -> Tails:
+        return getattr(self.kriging, "tails_", NORMAL)
+
+    @property
     def residuals(self) -> np.ndarray:
         """The error at each held-out hole, in standard deviations."""
         mean, std = self.held_out
@@ -47,7 +54,7 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Interpolator:
-    """Makes every kriging of a study, so that what the user fixed reaches every hazard."""
+    """Makes every kriging of a study, so that the faults and what the user fixed reach every hazard."""
 
     fixed: Mapping[str, FieldOptions] = field(default_factory=dict)
     reach: float | None = None
@@ -55,6 +62,7 @@ class Interpolator:
     progress: Progress = silent
     asked: set[str] = field(default_factory=set)
     """The keys of the fields made so far, against which those of ``fixed`` are checked."""
+    faults: Faults | None = None
 
     def template(self, key: str, transform: str | None = None, fixed_scale: bool = False) -> Kriging:
         """The unfitted kriging of a quantity, given its usual transform and whether that may be changed."""
@@ -64,7 +72,14 @@ class Interpolator:
         if fixed_scale and transform != usual:
             raise InputError(_("The transform of '{key}' cannot be changed. Leave it out.").format(key=key))
         variogram = Variogram(**{name: getattr(own, name) for name in VariogramOptions.options()})
-        return Kriging(variogram, neighbors=own.neighbors, trend=own.trend, transform=transform)
+        return Kriging(
+            variogram,
+            neighbors=own.neighbors,
+            trend=own.trend,
+            transform=transform,
+            faults=self.faults.without_throws() if self.faults and not is_horizon(key) else self.faults,
+            limits=None if transform else limits_of(key, load_vocabulary().terms.get(key)),
+        )
 
     def krige(
         self,

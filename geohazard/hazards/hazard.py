@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from geohazard.hazards.assessment import Assessment, MappedSurface, Outcome
 from geohazard.hazards.field import Field, label_of
@@ -20,8 +19,10 @@ from geohazard.spatial.cellwise import cellwise, gather, strips, thinned
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.tiles import map_tiles
 from geohazard.spatial.normal import Errors, Normal, class_chances
+from geohazard.spatial.quantities import is_horizon
 from geohazard.spatial.simulation.map_error import MapError
 from geohazard.spatial.surface import Surface
+from geohazard.spatial.tails import NORMAL, Tails
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.zoning.rule import Holes, Rules, Zoning, blanked, explains_little, zone
 from geohazard.terms.cache import remembered
@@ -61,13 +62,14 @@ class Mapped:
 
     on_grid: Any
     at_holes: np.ndarray
+    tails: Tails = NORMAL
 
     def apply(self, formula: Callable[[np.ndarray], np.ndarray]) -> "Mapped":
-        return Mapped(cellwise(formula, self.on_grid), formula(self.at_holes))
+        return Mapped(cellwise(formula, self.on_grid), formula(self.at_holes), self.tails)
 
     def at_risk(self, risk: float, least: float = -np.inf) -> "Mapped":
         """The value that is exceeded with this chance."""
-        score = float(ndtri(1 - risk))
+        score = float(self.tails.quantile(1 - risk))
         return self.apply(lambda each: np.maximum(each[:1] + score * each[1:], least).round(6))
 
     def greatest(self, zoning: Zoning, holes: np.ndarray, shape: Any = None) -> float:
@@ -110,6 +112,7 @@ class Hazard(Assessment):
         """Those behind a field that is zoned as it is. A formula has one in each of its ``fields``."""
         super().__init__(*arguments, **named)
         self.values["skilful"] = self.skilful
+        self._note_faults_and_wild_holes()
 
     def estimate(self, sites: Sites) -> Estimate:
         """The hazard's formulas."""
@@ -145,7 +148,10 @@ class Hazard(Assessment):
         outcome.zoning = zone(
             mine.grid, mine.boundary, self.scheme, chances, self.holes, rules, hatched, self.skilful, error
         )
-        self.finish(outcome, {name: Mapped(rasters[name], each) for name, each in at.moments().items()})
+        tails = {name: getattr(each, "tails", NORMAL) for name, each in at.quantities.items()}
+        self.finish(
+            outcome, {name: Mapped(rasters[name], each, tails[name]) for name, each in at.moments().items()}
+        )
         return outcome
 
     def krige(self, key: str, values: np.ndarray, **details: Any) -> Field:
@@ -185,15 +191,15 @@ class Hazard(Assessment):
         quantity = quantity.apply(lambda each: np.concatenate([each, 0 * each])[:2])
         bands, (mean, std) = blanked(quantity.on_grid, outcome.zoned.assessed), quantity.at_holes
         used = np.isin(self.mine.names, outcome.zoned.holes.names)
-        surface = Surface(self.mine.grid, bands[0], bands[1])
+        surface = Surface(self.mine.grid, bands[0], bands[1], tails=quantity.tails)
         outcome.surfaces[name] = MappedSurface(surface, np.where(used, mean, np.nan), std == 0, **record)
 
     def add_field_surface(
         self, outcome: Outcome, key: str, at_holes: np.ndarray, measured: np.ndarray, **record: Any
     ) -> None:
         """A raster of the one field that is zoned."""
-        bands, transform = self.rasters[key], self.fields[key].kriging.transform
-        surface = Surface(self.mine.grid, bands[0], bands[1], transform)
+        bands, field = self.rasters[key], self.fields[key]
+        surface = Surface(self.mine.grid, bands[0], bands[1], field.kriging.transform, field.tails)
         outcome.surfaces[key] = MappedSurface(
             surface, at_holes, measured, validation=self.validation, **record
         )
@@ -208,6 +214,19 @@ class Hazard(Assessment):
             ]
             table = pd.DataFrame(rows, pd.Index(faces.names, name="face"), list(quantities))
             outcome.tables["extremes"] = table.reset_index()
+
+    def _note_faults_and_wild_holes(self) -> None:
+        parts = {key: self.krigings or [field.kriging] for key, field in self.fields.items()}
+        if faulted := [key for key, own in parts.items() if any(each.jumps_at_faults for each in own)]:
+            self.findings.add("faulted", quantities=[*map(label_of, faulted)])
+        if (
+            (faults := self.interpolator.faults)
+            and any(map(is_horizon, faulted))
+            and (faults.throws > 0).any()
+        ):
+            self.findings.add("thrown")
+        wild = {name for own in parts.values() for each in own for name in getattr(each, "wild_", ())}
+        self.findings.add_holes("wild", self.mine.names[np.isin(self.mine.names, [*wild])])
 
     def _slope(self, key: str, *at_holes: Any) -> float:
         """How much the margin moves with a field, on average over the cells and the holes."""

@@ -147,7 +147,7 @@ class Horizons:
                 for other in shown
             )
             if count >= least and not drawn and self.mine.can_krige(top):
-                found.append((key, self._field("bed_top", top), self._field("bed_thickness", top - base)))
+                found.append((key, self._field("bed_height", top), self._field("bed_thickness", top - base)))
         return found[:_MOST_BEDS]
 
     def _field(self, key: str, values: np.ndarray) -> Field | float:

@@ -33,6 +33,7 @@ class Sites:
         """A field on the scale on which it was kriged."""
         self._fields[field.key] = field
         mean, self.errors.stds[field.key] = self._moments(field)
+        self.errors.tails[field.key] = field.tails
         return Normal(mean, {field.key: 1.0}, self.errors)
 
     def quantity(self, source: "Field | Greatest") -> Normal:

@@ -7,7 +7,7 @@ from geohazard.terms.vocabulary import Term
 Limits = tuple[float | None, float | None]
 
 _HORIZON = re.compile(
-    r"elev|标高|高程|(?<![a-z])(?:top|floor|roof|base|bottom|horizon|seam|z)(?![a-z])", re.I
+    r"elev|标高|高程|(?<![a-z])(?:top|floor|roof|base|bottom|horizon|seam|z)[\W_]*(?:m|ft)?\W*$", re.I
 )
 _NOT_IN_THE_STRATA = re.compile(
     r"thick|depth|water|level|head|collar|ground|surface|厚|深|水位|孔口|地面|地表", re.I

@@ -12,6 +12,7 @@ from geohazard.hazards.combined import Combined
 from geohazard.hazards.faces import check_workings
 from geohazard.hazards.field import Interpolator
 from geohazard.hazards.mine import DERIVED, Mine
+from geohazard.io.fault_traces import faults_of
 from geohazard.report.hazards.base import HazardChapter, chapters_of
 from geohazard.results.job import Job
 from geohazard.spatial.zoning.rule import Rules
@@ -92,7 +93,10 @@ class AssessedStudy:
             for key, values in need.assessment.derived.items():
                 mine = mine.supply(key, need.assessment.mine.values_for(mine, values), DERIVED, need.key)
         least_reach = self.rules.guard_radius + mine.grid.cell_size
-        interpolator = Interpolator(entry.fields, self.rules.reach, least_reach, self._job.progress, asked)
+        faults = faults_of(mine.workings.faults, mine.boundary) if mine.workings.faults else None
+        interpolator = Interpolator(
+            entry.fields, self.rules.reach, least_reach, self._job.progress, asked, faults
+        )
         self._conclude(assessment_of(entry)(entry.key, mine, entry.section, interpolator, needs), entry.label)
 
     def _conclude(self, assessment: Assessment, label: str) -> Outcome:

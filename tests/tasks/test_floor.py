@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 import shapely
+from scipy.stats import norm
+from scipy.stats import t as student
 
 import geohazard
 from geohazard import InputError, Kriging
@@ -98,10 +100,13 @@ def test_the_chance_agrees_with_simulation(tmp_path):
     }
     result = floor(tmp_path, fields, constants={"floor_damage_depth": 25})
     zoning, place = read_zoning(result["zoning"]).zoning, np.array([[370.0, 630.0]])
+    fits = [Kriging().fit(np.c_[X, Y] + ORIGIN, values) for values in fields.values()]
+    freedom = min(fit.tails_.freedom for fit in fits)
+    stretch = np.sqrt(freedom / rng.chisquare(freedom, 400_000)) * norm.ppf(0.95) / student.ppf(0.95, freedom)
     level, seam, thickness = (
-        rng.normal(*Kriging().fit(np.c_[X, Y] + ORIGIN, values).predict(place + ORIGIN), 400_000)
-        for values in fields.values()
+        rng.normal(mean, std * stretch) for mean, std in (fit.predict(place + ORIGIN) for fit in fits)
     )
+    thickness = thickness.clip(1e-9)
     head = level - seam
     coefficient = 0.00981 * (head + thickness) / thickness
     classes = np.select([(thickness <= 25) | (coefficient > 0.1), coefficient > 0.06, head > 0], [4, 3, 2], 1)

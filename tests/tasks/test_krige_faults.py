@@ -43,7 +43,9 @@ def test_horizons_are_known_by_name(name):
     assert is_horizon(name)
 
 
-@pytest.mark.parametrize("name", ["collar_elevation", "水位标高", "roof_thickness", "top_depth", "zinc"])
+@pytest.mark.parametrize(
+    "name", ["collar_elevation", "水位标高", "roof_thickness", "top_depth", "seam_dip", "roof_rqd", "zinc"]
+)
 def test_other_quantities_are_not(name):
     assert not is_horizon(name)
 

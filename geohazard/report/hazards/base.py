@@ -42,6 +42,18 @@ class Say(Flag):
 
 Words = Mapping[str, tuple[Say, str]]
 _WORDS: Words = {
+    "faulted": (
+        Say.METHOD,
+        N_("These surfaces jump at the faults, and carry the doubt about how far: {quantities}."),
+    ),
+    "thrown": (Say.METHOD, N_("The seam is moved by each fault's throw, unless the holes contradict it.")),
+    "wild": (
+        Say.CAVEAT,
+        N_(
+            "These holes differ wildly from their neighbours, so check them: {holes}. They are left out of "
+            "the variogram, but the surface passes through them."
+        ),
+    ),
     "one_input_scored": (
         Say.CAVEAT | Say.NOTE,
         N_("Too few holes have every input, so the scores are those of one input alone: {quantity}."),

@@ -99,7 +99,9 @@ def fault_network(faults: Faults | None, xy: np.ndarray) -> Network | None:
         if not parting[fault]:
             profiles.append(_taper(tips[fault], _TAPER))
             modes.append(fault)
-        for piece in slips(line, np.array(profiles), _LONG_REACH if stretches > 2 else _REACH) if profiles else []:
+        for piece in (
+            slips(line, np.array(profiles), _LONG_REACH if stretches > 2 else _REACH) if profiles else []
+        ):
             patches.append(piece)
             mode_of_term += modes
 

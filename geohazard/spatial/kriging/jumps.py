@@ -20,7 +20,8 @@ _SWEEPS = 5
 _DAMPING = 0.7
 # Without a throw: weights, and standard deviations beside the usual jump.
 _WEIGHTS, _SIZES = np.array([0.3, 0.55, 0.15]), np.array([0.15, 1.0, 2.0])
-_THROW_ERROR = 0.15
+_THROW_ERRORS = 0.15, 0.35
+"""Of a fault that parts blocks, and of one that ends inside, whose displacement is less well known."""
 _WRONG_THROW = 0.01
 _OWN_SHARE_WITH_THROW = 0.3
 """Stated throws add up better around a block than the levels of compartments do."""
@@ -79,7 +80,7 @@ def _mixture(network: Network, usual: np.ndarray) -> tuple[np.ndarray, np.ndarra
     up = (1 + network.sides[:, None]) / 2
     weights = np.hstack([up, 1 - up, np.full_like(up, _WRONG_THROW)])
     least = 1e-3 * usual[:, None]
-    stated = np.hstack([_THROW_ERROR * throws + least] * 2 + [np.maximum(throws, usual[:, None])])
+    stated = np.hstack([np.where(network.parting, *_THROW_ERRORS)[:, None] * throws + least] * 2 + [np.maximum(throws, usual[:, None])])
     return (
         np.where(thrown, weights, _WEIGHTS),
         np.where(thrown, throws * [1, -1, 0], 0),

@@ -101,9 +101,9 @@ def _settings(kriging: Kriging) -> list[str]:
     if kriging.wild_:
         lines.append(
             _(
-                "These holes differ wildly from their neighbours, so check them: {names}. They are left out "
+                "These holes differ wildly from their neighbours, so check them: {holes}. They are left out "
                 "of the variogram, but the surface passes through them."
-            ).format(names=listing(kriging.wild_))
+            ).format(holes=listing(kriging.wild_))
         )
     return lines
 
