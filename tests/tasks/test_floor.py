@@ -98,7 +98,7 @@ def test_the_chance_agrees_with_simulation(tmp_path):
         "seam_floor_elevation": only([1, 3, 10, 12, 14, 21, 23], rng.normal(640, 20, 25)),
         "aquiclude_thickness": rng.normal(34, 6, 25),
     }
-    result = floor(tmp_path, fields, constants={"floor_damage_depth": 25})
+    result = floor(tmp_path, fields, constants={"floor_damage_depth": 25}, risk=0.05)
     zoning, place = read_zoning(result["zoning"]).zoning, np.array([[370.0, 630.0]])
     fits = [Kriging().fit(np.c_[X, Y] + ORIGIN, values) for values in fields.values()]
     freedom = min(fit.tails_.freedom for fit in fits)
@@ -118,7 +118,7 @@ def test_the_chance_agrees_with_simulation(tmp_path):
         np.bincount(classes, minlength=5)[1:] / 400_000, abs=0.004
     )
     lowered = coefficient - 0.00981 * value_at(result["floor_drawdown"], *place[0]) / thickness
-    assert np.mean(lowered > 0.1) == pytest.approx(0.2, abs=0.004)
+    assert np.mean(lowered > 0.1) == pytest.approx(0.05, abs=0.004)
 
 
 def test_the_chances_hold_on_synthetic_mines(tmp_path):

@@ -80,7 +80,10 @@ def _mixture(network: Network, usual: np.ndarray) -> tuple[np.ndarray, np.ndarra
     up = (1 + network.sides[:, None]) / 2
     weights = np.hstack([up, 1 - up, np.full_like(up, _WRONG_THROW)])
     least = 1e-3 * usual[:, None]
-    stated = np.hstack([np.where(network.parting, *_THROW_ERRORS)[:, None] * throws + least] * 2 + [np.maximum(throws, usual[:, None])])
+    stated = np.hstack(
+        [np.where(network.parting, *_THROW_ERRORS)[:, None] * throws + least] * 2
+        + [np.maximum(throws, usual[:, None])]
+    )
     return (
         np.where(thrown, weights, _WEIGHTS),
         np.where(thrown, throws * [1, -1, 0], 0),
