@@ -10,12 +10,14 @@ from geohazard.cli.parser import chosen_language, parse
 from geohazard.cli.system import print_nearest_characters
 from geohazard.errors import GeohazardError
 from geohazard.tasks.job import run_task
+from geohazard.terms.garbage import collect_seldom
 from geohazard.terms.text import _, use_language
 
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     print_nearest_characters()
+    collect_seldom()
     display = Events() if "--events" in arguments else Terminal(as_json="--json" in arguments)
     # A polite request to stop unwinds like Ctrl-C, which removes the unfinished outputs.
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)

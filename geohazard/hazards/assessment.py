@@ -62,6 +62,10 @@ class Assessment:
         """The terms of the vocabulary, or the settings, without which it cannot be made."""
         return []
 
+    @classmethod
+    def begin(cls, mine: Mine, section: Any) -> None:
+        """Start ``ahead`` what needs no other section, while the earlier ones are fitted."""
+
     def fit(self) -> None:
         """Fit and validate."""
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from io import BytesIO
 from typing import Any
 
 import pandas as pd
 
-from geohazard.terms.cache import remembered
+from geohazard.terms.cache import ahead, remembered
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,17 @@ class Plot:
     def render(self, format: str) -> bytes:
         if format == "png":
             return self._png
-        return self._render(format)
+        return _rendered(self, format, date.today())
+
+    def begin(self, format: str = "png") -> None:
+        """Within a study, have the second process draw it meanwhile."""
+        if format != "png" or "_png" not in vars(self):
+            ahead(_rendered, self, format, date.today())
 
     @cached_property
     def _png(self) -> bytes:
-        return self._render("png")
+        return _rendered(self, "png", date.today())
 
-    @remembered
     def _render(self, format: str) -> bytes:
         from geohazard.report.figures import new_figure, save_figure
 
@@ -41,6 +46,12 @@ class Plot:
             self.draw(figure)
             save_figure(figure, file, format=format, dpi=150 if self.sheet else 120)
             return file.getvalue()
+
+
+@remembered
+def _rendered(plot: Plot, format: str, day: date) -> bytes:
+    """A sheet may bear the day's date."""
+    return plot._render(format)
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,7 +35,9 @@ def new_figure(
         "legend.frameon": False,
         "svg.hashsalt": "geohazard",
     }
-    with matplotlib.rc_context(style):
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()  # A script's own style would reach only the figures drawn in its process.
+        matplotlib.rcParams.update(style)
         yield Figure(figsize=(width, height), layout=layout)
 
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from geohazard.report.chapter import Listing, Plot
 from geohazard.report.headers import readable_cell, readable_name
@@ -67,6 +66,8 @@ def signatories() -> list[str]:
 
 
 def render_html(page: Page) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     environment = Environment(
         loader=PackageLoader("geohazard.report"),
         autoescape=True,

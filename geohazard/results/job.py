@@ -86,9 +86,9 @@ class Job(Staging):
         elif hasattr(content, "to_csv"):
             write_table(content, staged)
         else:
-            from geohazard.io.raster.surface import write_surface
+            from geohazard.results.rasters import save_surface
 
-            write_surface(staged, content.surface, content.crs, content.record)
+            save_surface(content, staged)
         if name:
             result.files[name] = path
         if layer:

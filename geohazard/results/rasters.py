@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from geohazard.errors import InputError
-from geohazard.io.raster.surface import SurfaceFile, SurfaceRecord, read_surface
+from geohazard.io.raster.surface import SurfaceFile, SurfaceRecord, read_surface, write_surface
 from geohazard.io.raster.zoning import ZoningFile, read_zoning
+from geohazard.spatial.cellwise import CELLS_IN_MEMORY
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import NO_HOLES, Holes, Zoning
+from geohazard.terms.cache import remembered
 from geohazard.terms.notices import Caption
 from geohazard.terms.schemes import Scheme
 from geohazard.terms.text import _
@@ -70,6 +73,25 @@ def holes_of(record: SurfaceRecord, scheme: Scheme | None = None) -> Holes:
         return NO_HOLES
     codes = scheme.classify(points.values) if scheme else np.zeros(len(points.xy), int)
     return Holes(points.xy, np.array(points.names, object), points.measured, codes)
+
+
+def save_surface(file: SurfaceFile, path: Path) -> None:
+    """A rerun of a study does not compress an unchanged surface again."""
+    if file.surface.grid.size <= CELLS_IN_MEMORY:
+        path.write_bytes(_geotiff(file))
+    else:
+        _write(file, path)
+
+
+@remembered
+def _geotiff(file: SurfaceFile) -> bytes:
+    with TemporaryDirectory() as folder:
+        _write(file, path := Path(folder, "surface.tif"))
+        return path.read_bytes()
+
+
+def _write(file: Any, path: Path) -> None:
+    write_surface(path, file.surface, file.crs, file.record)
 
 
 def _placed(raster: Any, kind: type, crs: Any) -> dict[str, Any]:

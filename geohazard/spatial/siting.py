@@ -22,6 +22,8 @@ _STEPS = 16
 _EXCHANGES = 2
 _NEGLIGIBLE = 1e-3
 _FAR = 8.0
+_BLOCK = 64
+"""Candidates at a time: their arrays then stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,19 +133,26 @@ class _Outlook:
         ]
 
     def loss_with_each(self, drilled: list[int], among: np.ndarray) -> np.ndarray:
-        explained = np.zeros((len(among), len(self._loss)), np.float32)
-        for covariance, across in self._covariances:
-            links, known = _whitened(covariance, across, drilled)
-            left = np.maximum(covariance.diagonal()[among] - (links[:, among] ** 2).sum(axis=0), 1e-6)
-            added = across[among] - links[:, among].T @ known
-            added *= added
-            added /= left[:, None].astype(np.float32)
-            explained += added
-            explained += (known**2).sum(axis=0)
-        loss = _looked_up(self._loss, explained)
-        reached = self._in_reach[among] | self._in_reach[drilled].any(axis=0)
-        loss[:, self._unassessed] = np.where(reached, loss[:, self._unassessed], self._unassessed_loss)
-        return loss.sum(axis=1, dtype=float)
+        news = [_whitened(covariance, across, drilled) for covariance, across in self._covariances]
+        parts = [
+            (across, links, known, (known**2).sum(axis=0), covariance.diagonal() - (links**2).sum(axis=0))
+            for (covariance, across), (links, known) in zip(self._covariances, news, strict=True)
+        ]
+        covered = self._in_reach[drilled].any(axis=0)
+
+        def of_block(block: np.ndarray) -> np.ndarray:
+            explained = np.zeros((len(block), len(self._loss)), np.float32)
+            for across, links, known, already, left in parts:
+                added = across[block] - links[:, block].T @ known
+                added *= added
+                added /= np.maximum(left[block, None], 1e-6).astype(np.float32)
+                explained += added
+                explained += already
+            loss, far = _looked_up(self._loss, explained), self._unassessed
+            loss[:, far] = np.where(self._in_reach[block] | covered, loss[:, far], self._unassessed_loss)
+            return loss.sum(axis=1, dtype=float)
+
+        return np.concatenate([of_block(among[at : at + _BLOCK]) for at in range(0, len(among), _BLOCK)])
 
     def shares(self, drilled: list[int]) -> tuple[float, float]:
         """Of the ground: wrongly zoned or not assessed, and zoned too safe."""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -74,6 +75,8 @@ def write_study(
         writer.path = lambda name: within(folder if name in only else None, name)
     result, chapters = writer.result, list(study.chapters.values())
     result.summary += dict.fromkeys(line for lead in writer.leads for line in lead.caption.all_alerts)
+    if folder:
+        writer.begin_maps()
     writer.boreholes()
     for lead in reversed(writer.leads):
         writer.verdicts(lead)
@@ -220,7 +223,7 @@ class _Writer:
                 **look,
             )
 
-    def maps(self) -> None:
+    def begin_maps(self) -> None:
         sheets = {
             f"{chapter.key}_{name}": sheet.on(sheet_layout(self.study, chapter.outcome))
             if isinstance(sheet, ScaledPlot)
@@ -229,7 +232,14 @@ class _Writer:
             for name, sheet in chapter.maps.items()
         }
         formats = [each for each in dict.fromkeys(self.study.study.mine.maps) if each != "none"]
-        wanted = [(name, format) for name in sheets for format in formats]
+        self.sheets, self.formats = sheets, formats
+        # The second process works from the last, and this one later from the first.
+        for sheet, format in reversed(list(product(sheets.values(), formats))):
+            sheet.begin(format)
+
+    def maps(self) -> None:
+        sheets, formats = self.sheets, self.formats
+        wanted = list(product(sheets, formats))
         for done, (name, format) in enumerate(wanted):
             self.job.progress(_("Drawing the maps"), done, len(wanted))
             self.write(sheets[name], f"maps/{name}.{format}", f"{name}_{format}")
@@ -260,7 +270,9 @@ class _Writer:
                 handing.word(report.page)
             handing.start_page(report.title, report.alerts, report.conclusions())
         if options.report:
-            for done, plot in enumerate(plots := report.page.plots):
+            for plot in reversed(plots := report.page.plots):
+                plot.begin()
+            for done, plot in enumerate(plots):
                 self.job.progress(_("Writing the report"), done, len(plots))
                 plot.render("png")
             self.write(render_html(report.page), "report.html", "report")

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import math
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
-from functools import cache, wraps
+from dataclasses import dataclass, replace
+from functools import cache, partial, wraps
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -16,7 +18,7 @@ import numpy as np
 
 from geohazard import errors
 from geohazard.terms.codec import decode, digest, encode
-from geohazard.terms.text import current_language
+from geohazard.terms.text import current_language, use_language
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -41,23 +43,29 @@ class Cache:
         self.entries: dict[str, Entry] = {}
         self.used: list[str] = []
         self.made: set[str] = set()
+        self.begun: dict[str, Future[Entry]] = {}
+        self.second: Any = None
 
     def answer(self, key: str, compute: Callable[[], Any]) -> Any:
         if entry := self.entries.get(key) or self._load(key):
             self.used += entry.parts
         else:
             start = len(self.used)
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always", errors.GeohazardWarning)
-                result = compute()
-            warned = [(each.category.__name__, str(each.message)) for each in caught]
-            entry = Entry(result, warned, self.used[start:])
+            entry = self._collect(key) or _entry_of(compute, current_language())
+            entry = replace(entry, parts=self.used[start:])
             self.made.add(key)
         self.entries[key] = entry
         self.used.append(key)
         for name, message in entry.warned:
             warnings.warn(message, getattr(errors, name, RuntimeWarning), stacklevel=3)
         return entry.result
+
+    def knows(self, key: str) -> bool:
+        return (
+            key in self.entries
+            or key in self.begun
+            or bool(self.folder and (self.folder / f"{key}.npz").exists())
+        )
 
     def save(self, stage: Callable[[Path], Path]) -> list[Path]:
         """Write the entries of this run that the folder lacks, and return its files that were not used."""
@@ -68,9 +76,19 @@ class Cache:
             if key in self.entries and (key in self.made or not path.exists()):
                 arrays: list[np.ndarray] = []
                 with suppress(TypeError):  # What is too large for memory is not kept on disk either.
-                    tree = json.dumps([key, encode(self.entries[key], arrays)])
-                    np.savez(stage(path), np.frombuffer(tree.encode(), np.uint8), *arrays)
+                    tree = encode(self.entries[key], arrays)
+                    shapes = [(n, each.shape) for n, each in enumerate(arrays) if _is_raster(each)]
+                    for number, _shape in shapes:
+                        arrays[number], starts = _runs(arrays[number])
+                        arrays.append(starts)
+                    text = json.dumps([key, tree, shapes])
+                    np.savez(stage(path), np.frombuffer(text.encode(), np.uint8), *arrays)
         return sorted(set(self.folder.glob("?" * 32 + ".npz")) - set(paths.values()))
+
+    def _collect(self, key: str) -> Entry | None:
+        """What the second process made, unless it has not begun or has failed."""
+        future = self.begun.pop(key, None)
+        return None if future is None or future.cancel() or future.exception() else future.result()
 
     def _load(self, key: str) -> Entry | None:
         if self.folder is None:
@@ -78,7 +96,9 @@ class Cache:
         try:
             with (self.folder / f"{key}.npz").open("rb") as file, np.load(file, allow_pickle=False) as parts:
                 text, *arrays = parts.values()
-            own_key, tree = json.loads(text.tobytes())
+            own_key, tree, shapes = json.loads(text.tobytes())
+            for number, shape in reversed(shapes):
+                arrays[number] = _from_runs(arrays[number], arrays.pop(), shape)
             entry = decode(tree, arrays)
         except Exception:  # Whatever is wrong with the file, the answer is to compute again.
             return None
@@ -100,6 +120,9 @@ def cache_in(folder: Path | None) -> Iterator[Cache]:
         raise
     finally:
         _current.reset(token)
+        if own.second:
+            own.second.close()
+        own.second, own.begun = None, {}
 
 
 def remembered(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
@@ -110,16 +133,66 @@ def remembered(function: Callable[Arguments, Answer]) -> Callable[Arguments, Ans
 
     @wraps(function)
     def recall(*arguments: Arguments.args, **named: Arguments.kwargs) -> Answer:
-        if (active := _current.get()) is None:
-            return function(*arguments, **named)
-        name = function.__module__, function.__qualname__
-        try:
-            key = digest((_program(), current_language(), name, arguments, {**named, "progress": None}))
-        except (TypeError, RecursionError):  # such as an object of another library
+        if (active := _current.get()) is None or (key := _key(function, arguments, named)) is None:
             return function(*arguments, **named)
         return active.answer(key, lambda: function(*arguments, **named))
 
     return recall
+
+
+def ahead(function: Callable[..., Any], *arguments: Any, **named: Any) -> None:
+    """Start a short call of a remembered function in the second process, for the same call later to find."""
+    if (active := _current.get()) and (key := _key(function, arguments, named)) and not active.knows(key):
+        call = partial(_entry_of, partial(function, *arguments, **named), current_language())
+        if second := warm_up(function.__module__):
+            active.begun[key] = second.submit(call)
+
+
+def warm_up(module: str) -> Any:
+    """Have the run's second process import a module. Returns that process, or None where there is none."""
+    from geohazard.terms.second_process import SecondProcess
+
+    if (active := _current.get()) is None or not SecondProcess.possible():
+        return None
+    with suppress(OSError):
+        active.second = active.second or SecondProcess()
+        active.second.load(module)
+    return active.second
+
+
+def _key(function: Callable[..., Any], arguments: tuple[Any, ...], named: dict[str, Any]) -> str | None:
+    name = function.__module__, function.__qualname__
+    try:
+        return digest((_program(), current_language(), name, arguments, {**named, "progress": None}))
+    except (TypeError, RecursionError):  # such as an object of another library
+        return None
+
+
+def _entry_of(compute: Callable[[], Any], language: str) -> Entry:
+    with warnings.catch_warnings(record=True) as caught, use_language(language):
+        warnings.simplefilter("always", errors.GeohazardWarning)
+        result = compute()
+    return Entry(result, [(each.category.__name__, str(each.message)) for each in caught], [])
+
+
+def _is_raster(array: np.ndarray) -> bool:
+    return array.dtype == np.float32 and array.size > 10_000
+
+
+def _runs(raster: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cells that differ from the one before, and a bit for each cell that says which they are.
+
+    This nearly halves a raster, with its empty margins and flat parts, and is far quicker than deflating it.
+    """
+    cells = raster.ravel()
+    bits = cells.view(np.uint32)
+    starts = np.append(True, bits[1:] != bits[:-1])
+    return cells[starts], np.packbits(starts)
+
+
+def _from_runs(values: np.ndarray, starts: np.ndarray, shape: list[int]) -> np.ndarray:
+    run = np.unpackbits(starts, count=math.prod(shape)).cumsum(dtype=np.int32)
+    return np.append(values[:1], values).take(run).reshape(shape)
 
 
 @cache

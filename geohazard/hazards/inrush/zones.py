@@ -15,15 +15,19 @@ from geohazard.hazards.inrush.holes import InrushHoles
 from geohazard.hazards.learned import SavedModel, loaded, trained
 from geohazard.hazards.mine import DERIVED, PREDICTED, Mine, basis
 from geohazard.hazards.sites import AtHoles, Sites
-from geohazard.hazards.training import factor_inputs, inrush_training, read_target
+from geohazard.hazards.training import Training, factor_inputs, inrush_training, read_target
 from geohazard.hazards.validation import Boreholes
-from geohazard.io.table import read_table
+from geohazard.io.table import Table, read_table
 from geohazard.models.inrush.target import is_binary
 from geohazard.spatial import transforms
+from geohazard.terms.cache import ahead
+from geohazard.terms.progress import silent
 from geohazard.terms.schemes import INRUSH, Scheme
 from geohazard.terms.text import N_, _
 
 _KEY = "inrush_probability"
+_MOST_CASES_AHEAD = 300
+"""A longer training has to show its progress."""
 _OF_FLOOR = {"water_pressure": "pressure", "aquiclude_thickness": "aquiclude", "floor_damage_depth": "damage"}
 
 
@@ -37,6 +41,13 @@ class Inrush(Hazard):
     def lacking(cls, mine: Mine, section: Any) -> list[str]:
         given = section.cases is not None or section.model is not None or section.target
         return [] if given or mine.has(_KEY) else ["cases"]
+
+    @classmethod
+    def begin(cls, mine: Mine, section: Any) -> None:
+        if section.cases is not None and section.model is None and section.method == "auto":
+            training = _training(mine, section)[1]
+            if len(training.target) <= _MOST_CASES_AHEAD:
+                ahead(trained, training, progress=silent)
 
     def fit(self) -> None:
         section, saved = self.section, self._model()
@@ -121,22 +132,12 @@ class Inrush(Hazard):
         return found.mean, found.std
 
     def _model(self) -> SavedModel:
-        section, cases = self.section, self.mine.table
+        section = self.section
         if section.model is not None and section.cases is not None:
             raise InputError(_("Give either 'cases' to learn from or a saved 'model', not both."))
         if section.model is not None:
             return loaded(section.model, "inrush")
-        if section.cases is not None:
-            cases = read_table(section.cases, vocabulary=self.mine.vocabulary)
-            cases = cases.take(np.argsort(cases.contents(), kind="stable"))
-        if (target := section.target or cases.find(_KEY)) is None:
-            raise cases.source.error(
-                _(
-                    "No column holds an inrush probability or outcome. Name it in 'target', or give 'cases' "
-                    "or a saved 'model'."
-                )
-            )
-        training = inrush_training(cases, target, section, self.mine.seed)
+        cases, training = _training(self.mine, section)
         self.cases = cases.names()[training.target.index]
         self.model = trained(training, progress=self.progress)
         return self.model
@@ -166,3 +167,18 @@ class Inrush(Hazard):
 def _either_side(mine: Mine, key: str, std: np.ndarray) -> list[np.ndarray]:
     term = mine.file.vocabulary.term(key)
     return [(mine.numbers(key) + side * std).clip(term.minimum, term.maximum) for side in (-1, 1)]
+
+
+def _training(mine: Mine, section: InrushSection) -> tuple[Table, Training]:
+    cases = mine.table
+    if section.cases is not None:
+        cases = read_table(section.cases, vocabulary=mine.vocabulary)
+        cases = cases.take(np.argsort(cases.contents(), kind="stable"))
+    if (target := section.target or cases.find(_KEY)) is None:
+        raise cases.source.error(
+            _(
+                "No column holds an inrush probability or outcome. Name it in 'target', or give 'cases' "
+                "or a saved 'model'."
+            )
+        )
+    return cases, inrush_training(cases, target, section, mine.seed)

@@ -7,7 +7,7 @@ is never safer than the measurement, and far from every hole it is not assessed.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -144,7 +144,13 @@ class Zoning:
         stop = np.ceil(edges[1] / grid.cell_size).clip(0, grid.shape).astype(int)
         window = slice(start[0], stop[0]), slice(start[1], stop[1])
         assessed = self.zones[window] < NOT_ASSESSED
-        return window, assessed & grid.part(window).mask(shape, all_touched=True)
+        return window, assessed & _touched(grid.part(window), shape)
+
+
+@lru_cache(maxsize=64)
+def _touched(grid: Grid, shape: Any) -> np.ndarray:
+    """Every zoning of a study asks this of every face."""
+    return grid.mask(shape, all_touched=True)
 
 
 def check_size(grid: Grid) -> None:
