@@ -32,11 +32,11 @@ def fill_legend(
         model.rootGroup().clear()
         for layer in layers:
             _add(model, layer, letters, layer.id() in plain)
-        for style, size in ((styles.Subgroup, points + 1), (styles.SymbolLabel, points)):
+        for style, letter in ((styles.Subgroup, points + 1), (styles.SymbolLabel, points)):
             if hasattr(legend.rstyle(style), "setTextFormat"):  # Since QGIS 3.30.
-                legend.rstyle(style).setTextFormat(lettering(size))
+                legend.rstyle(style).setTextFormat(lettering(letter))
             else:
-                legend.setStyleFont(style, lettering(size).toQFont())
+                legend.setStyleFont(style, lettering(letter).toQFont())
         legend.setSymbolHeight(0.4 * points)
         legend.rstyle(styles.Symbol).setMargin(core.QgsLegendStyle.Side.Top, 0.15 * points)
         context = core.QgsLayoutUtils.createRenderContextForLayout(legend.layout(), None)

@@ -75,7 +75,9 @@ class Form(QtWidgets.QWidget):
             columns.currentTextChanged.connect(lambda text: self._set(option, text))
             return columns
         line = QtWidgets.QLineEdit(typed(value), placeholderText=typed(option["default"]))
-        line.editingFinished.connect(lambda: line.isModified() and self._set(option, line.text().strip()))
+        line.editingFinished.connect(
+            lambda: self._set(option, line.text().strip()) if line.isModified() else None
+        )
         return line
 
 

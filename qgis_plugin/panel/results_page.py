@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -26,7 +27,8 @@ class ResultsPage(QtWidgets.QWidget):
 
     def __init__(self, draft: Draft) -> None:
         super().__init__()
-        self._draft, self._faces = draft, []
+        self._draft = draft
+        self._faces: list[dict[str, str]] = []
         (self._risk,) = (option for option in study_settings()["top"] if option["name"] == "risk")
         self.slider = QtWidgets.QSlider(Qt.Orientation.Horizontal, maximum=len(_RISKS) - 1, pageStep=1)
         self.slider.setTickPosition(self.slider.TickPosition.TicksBelow)
@@ -34,7 +36,7 @@ class ResultsPage(QtWidgets.QWidget):
         self.slider.valueChanged.connect(self._set_risk)
         self._percent = QtWidgets.QLabel(minimumWidth=self.fontMetrics().horizontalAdvance("99.9 %"))
         self.buttons = {
-            name: button(text, lambda name=name: self.asked.emit(name), icon, tip)
+            name: button(text, partial(self.asked.emit, name), icon, tip)
             for name, text, icon, tip in (
                 ("why", _("Why here?"), "mActionIdentify", _("Click anywhere on the map.")),
                 (
