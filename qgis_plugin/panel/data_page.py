@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from qgis.gui import QgsCollapsibleGroupBoxBasic, QgsFileWidget
@@ -233,7 +234,7 @@ class DataPage(QtWidgets.QWidget):
 
     def _set_output(self, path: str) -> None:
         if path != self._draft.output:
-            self._draft.output = path
+            self._draft.output = path and str(Path(path).absolute())
             self._draft.remember()
 
 

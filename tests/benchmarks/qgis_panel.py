@@ -3,8 +3,8 @@
     python -m tests.benchmarks.qgis_panel
 
 QGIS is found as the tests find it. Each edit is made three times, and timed from the edit until the layers
-and verdicts are replaced. The times are those of the clock, so run this on an idle machine. The last column
-is the time over that of a fresh command that gives the same zones, without maps or reports.
+and verdicts are replaced. Run it on an idle machine. The processor's time is that of QGIS and the worker
+together. The last column is the time over that of a fresh command that gives the same zones, and no maps.
 """
 
 import subprocess
@@ -22,6 +22,7 @@ from tests.qgis.host import NOT_FOUND, Profile, Session, find_prefix
 
 
 def edit_the_sample(study, holes):
+    import os
     import time
     from functools import partial
     from pathlib import Path
@@ -29,10 +30,21 @@ def edit_the_sample(study, holes):
     from driver import Driver
     from qgis.core import QgsFeature
 
+    def processor_seconds():
+        ticks = Path(f"/proc/{user.panel.jobs.process()}/stat").read_text().split()[13:15]
+        return time.process_time() + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
     def clocked(action, *arguments):
-        started = time.perf_counter()
+        """Until the new results or the explanation are on show."""
+        marks = [(time.perf_counter(), processor_seconds())]
+        user.panel.results.why.textChanged.connect(
+            mark := lambda *_answer: marks.append((time.perf_counter(), processor_seconds()))
+        )
+        user.panel.assessor.assessed.connect(mark)
         action(*arguments)
-        return time.perf_counter() - started
+        user.wait()
+        assert not user.message(), user.message()
+        return [end - start for start, end in zip(*marks[:2], strict=True)]
 
     with Driver(holes) as user:
         user.panel.open(Path(study))
@@ -55,8 +67,7 @@ def edit_the_sample(study, holes):
                 "a new hole": partial(boreholes.addFeature, hole),
             }
             for name, edit in edits.items():
-                times.setdefault(name, []).append(user.seconds_for(edit))
-                assert not user.message(), user.message()
+                times.setdefault(name, []).append(clocked(edit))
             times.setdefault("why here", []).append(clocked(user.click_map, x + 120, y))
             times.setdefault("why at a hole, with SHAP", []).append(clocked(user.click_map, x, y))
         return times
@@ -100,11 +111,11 @@ def main():
             Profile(find_prefix() or sys.exit(NOT_FOUND), build(folder), folder / "profile")
         ) as qgis:
             times, clicks = qgis(edit_the_sample, mine / "study.toml", holes), qgis(count_clicks, files)
-    print(
-        f"A fresh command takes {fresh:.1f} s.\n\n| in the panel | seconds | share of that |\n|---|---|---|"
-    )
+    print(f"A fresh command takes {fresh:.1f} s.\n")
+    print("| in the panel | seconds | processor | share |\n|---|---|---|---|")
     for name, seconds in times.items():
-        print(f"| {name} | {median(seconds):.2f} | {median(seconds) / fresh:.1%} |")
+        clock, processor = map(median, zip(*seconds, strict=True))
+        print(f"| {name} | {clock:.2f} | {processor:.2f} | {clock / fresh:.1%} |")
     print(f"\n{clicks} clicks lead from four layers to a face's report.")
 
 

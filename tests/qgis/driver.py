@@ -1,6 +1,5 @@
 """Runs in QGIS's Python: works the study panel with the mouse, as a user would, and counts the clicks."""
 
-import time
 from pathlib import Path
 from unittest.mock import patch
 
@@ -45,15 +44,7 @@ class Driver:
         """Until the panel has nothing left to do."""
         QgsApplication.processEvents()
         while self.panel.is_busy():
-            QTest.qWait(2)
-
-    def seconds_for(self, action):
-        """Until the results are on show. The panel may go on to other work."""
-        shown, started = [], time.perf_counter()
-        self.panel.assessor.assessed.connect(lambda _answer: shown.append(time.perf_counter()))
-        action()
-        self.wait()
-        return (shown[0] if shown else time.perf_counter()) - started
+            QTest.qWait(5)
 
     def click(self, widget):
         self.clicks += 1

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from geohazard.declarations.inspect import Inspect
-from geohazard.declarations.kinds import Option
+from geohazard.declarations.kinds import INPUT_KINDS, Kind, Option
 from geohazard.declarations.mine import EVERY_HAZARD, FieldOptions, Section
 from geohazard.errors import GeohazardWarning, InputError
+from geohazard.hazards.hazard import Hazard
 from geohazard.study.editing import Content, section_options
 from geohazard.study.file import read_study, top_options
-from geohazard.study.plan import Study
+from geohazard.study.plan import Entry, Study
 from geohazard.study.reading import MineReader
 from geohazard.study.run import assessment_of
 from geohazard.tasks.job import run_task
@@ -58,7 +59,7 @@ def describe_study() -> dict[str, Any]:
 
 
 def survey(content: Content) -> dict[str, Any]:
-    """``allowed`` are the sections that lack nothing, and ``lacking`` says what each of the others needs."""
+    """``allowed`` are the sections to run unless told otherwise. ``lacking`` says what others need."""
     found: dict[str, Any] = {"allowed": [], "lacking": {}, "problem": "", "questions": []}
     with warnings.catch_warnings(action="ignore", category=GeohazardWarning):
         try:
@@ -122,8 +123,20 @@ def _check_sections(study: Study, found: dict[str, Any]) -> None:
                 lacking[entry.kind] = _needs([names.get(key, key) for key in missing])
         except InputError as error:
             lacking[entry.kind] = str(error)
-    # Siting is asked for, and not made as a matter of course.
-    found["allowed"] = [each.kind for each in study.entries if each.kind not in (*lacking, "site")]
+    # The hazards are assessed as a matter of course, and so is a section that was given its input.
+    found["allowed"] = [
+        entry.kind
+        for entry in study.entries
+        if entry.kind not in lacking
+        and (
+            issubclass(assessment_of(entry), Hazard)
+            or any(_is_input(entry, each) for each in entry.section.options().values())
+        )
+    ]
+
+
+def _is_input(entry: Entry, option: Option) -> bool:
+    return option.kind in INPUT_KINDS | {Kind.FILES} and getattr(entry.section, option.name) is not None
 
 
 def _needs(names: list[str]) -> str:
