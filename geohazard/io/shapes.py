@@ -207,7 +207,8 @@ def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.nda
         # A name that changes with every row is the corner's own.
         if (np.diff(codes) == 0).any():
             groups = groups * len(names) + codes
-    firsts, shapes, owner = [], [], np.zeros(len(table), int)
+    firsts: list[int] = []
+    shapes, owner = [], np.zeros(len(table), int)
     for rows in pd.Series(groups).groupby(groups, sort=False).indices.values():
         while len(rows):
             returns = np.flatnonzero((xy[rows[3:]] == xy[rows[0]]).all(axis=1))
