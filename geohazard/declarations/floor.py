@@ -57,6 +57,22 @@ class FloorSection(Section):
         "Other damaged ground",
         "Such as collapse columns and fold axes, or the whole mine. The stricter limit holds there too.",
     )
+    grouted_ground: Polygons | None = advanced(
+        "Grouted ground",
+        "Where treatment was accepted, the higher limit holds. A grouted_thickness is added to the "
+        "aquiclude.",
+    )
+    roadway_width: float = advanced("Width of a roadway's floor (m)", default=5.0, minimum=1, maximum=50)
+    aquiclude_strength: float = advanced(
+        "Tensile strength of the aquiclude (MPa)",
+        "For the floor of a roadway. The default is that of weak rock: give your own.",
+        default=0.5,
+        minimum=0.01,
+        maximum=50,
+    )
+    aquiclude_weight: float = advanced(
+        "Unit weight of the aquiclude (MN/m³)", default=0.025, minimum=0.01, maximum=0.04
+    )
     water_from: Literal["auto", "pressure", "level"] = advanced(
         "Take the water from", "auto uses both pressures and levels, and the pressure where a hole has both."
     )
@@ -94,6 +110,7 @@ class Floor(MineTask, FloorSection):
         Output("inrush_coefficient", Kind.RASTER, "Inrush coefficient"),
         Output("floor_exceedance", Kind.RASTER, "Chance that the limit is exceeded"),
         Output("floor_drawdown", Kind.RASTER, "Drawdown needed"),
+        Output("floor_drawdown_strict", Kind.RASTER, "Drawdown needed for the stricter limit"),
         Output("holes_over_limit", Kind.INTEGER, "Boreholes over the limit"),
         *SURFACE_OUTPUTS,
     )

@@ -114,6 +114,10 @@ class Section(Options):
     """The terms that it takes from the holes, its own first. Only these are checked and asked about."""
     above_seam: ClassVar[bool] = False
     """Whether its aquifer lies above the seam."""
+    whole_seam: ClassVar[bool] = False
+    """Whether a seam has one, over all its aquifers, in place of one for each."""
+    implied_by: ClassVar[tuple[str, ...]] = ()
+    """The mine's settings and the sections with which a study has it unasked."""
 
     def column_choices(self) -> dict[str, str]:
         """The header that its settings give each term, or an empty one where they rule the term out."""

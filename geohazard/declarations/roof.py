@@ -3,10 +3,11 @@
 from typing import ClassVar, Literal
 
 from geohazard.declarations.common import FROM_HEADER
-from geohazard.declarations.kinds import Column, Kind
+from geohazard.declarations.kinds import Column, Kind, Table
 from geohazard.declarations.mine import LEVELS_HELP, SURFACE_OUTPUTS, ZONING_OUTPUTS, MineTask, Section
 from geohazard.declarations.options import Group, Output, advanced, option
 from geohazard.declarations.water_bearing import WaterBearingSection
+from geohazard.terms.defaults import HEIGHT_ERROR, PROTECTIVE_RATIO
 from geohazard.terms.text import N_
 
 
@@ -34,10 +35,21 @@ class RoofSection(Section):
         minimum=1,
         maximum=100,
     )
+    measured_heights: Table | None = advanced(
+        "Measured fracture heights",
+        "A table of mining heights with the fracture heights measured over them. It calibrates the formula.",
+    )
+    height_error: float = advanced(
+        "Error of the fracture height",
+        "Its standard deviation as a share of the height, before any calibration.",
+        default=HEIGHT_ERROR,
+        minimum=0,
+        maximum=1,
+    )
     protective_ratio: float = option(
         "Protective layer per metre mined",
         "Rock to keep between the fractures and the aquifer. The default is a convention.",
-        default=4.0,
+        default=PROTECTIVE_RATIO,
         minimum=0,
         maximum=100,
     )

@@ -44,6 +44,7 @@ class WaterBearingSection(Section, FeatureOptions, WaterClassOptions):
     section = "water_bearing"
     heading = N_("Water-bearing zones")
     assessment = "water_bearing.zones:WaterBearing"
+    needs = ("pumping_tests",)
     above_seam = True
     reads = ("unit_inflow", "water_class")
 

@@ -46,11 +46,19 @@ class RuleOptions(Options):
 
 
 class OverlayOptions(Options):
-    faults: Lines | None = advanced("Faults")
+    faults: Lines | None = advanced(
+        "Faults", "With their throw, dip and whether they conduct, as far as known."
+    )
     faces: Polygons | None = advanced("Working faces", FACES_HELP)
     inrush_points: Points | None = advanced(
-        "Known inrush points", "They are drawn and checked against the zones. They do not change the zones."
+        "Known inrush points", "With their date, flow and whether they were treated, as far as known."
     )
+    collapse_columns: Polygons | None = advanced("Collapse columns", "With whether they conduct, if known.")
+    old_workings: Polygons | None = advanced(
+        "Old workings", "With whether they are flooded, and the water level, as far as known."
+    )
+    unsealed_holes: Points | None = advanced("Poorly sealed holes")
+    surface_water: Lines | None = advanced("Surface water", "Rivers as lines, or lakes as polygons.")
 
 
 class DrainageOptions(Options):

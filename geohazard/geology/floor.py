@@ -43,3 +43,15 @@ def inrush_coefficient(pressure: ArrayLike, aquiclude: ArrayLike) -> NDArray[np.
 def excess_head(pressure: Any, aquiclude: Any, limit: Any, gradient: float = MPA_PER_METRE) -> Any:
     """Metres by which the water level must fall for T to meet the limit. Negative where it has room."""
     return (pressure - aquiclude * limit) * (1 / gradient)
+
+
+def roadway_safe_pressure(aquiclude: Any, width: float, unit_weight: float, tensile_strength: float) -> Any:
+    """Formula 4-1 of the 2018 rules: the MPa that the floor of a roadway bears. The weight is in MN/m³."""
+    return 2 * tensile_strength * (aquiclude / width) ** 2 + unit_weight * aquiclude
+
+
+def roadway_safe_thickness(pressure: Any, width: float, unit_weight: float, tensile_strength: float) -> Any:
+    """Formula 5-1: the metres of aquiclude that a roadway needs over this pressure."""
+    weight = unit_weight * width
+    root = np.sqrt(weight**2 + 8 * tensile_strength * np.maximum(pressure, 0))
+    return width * (root - weight) / (4 * tensile_strength)

@@ -49,6 +49,8 @@ class Assessment:
         """Scores, for programs."""
         self.derived: dict[str, np.ndarray] = {}
         """Quantities at the holes, which fill gaps for the sections that need this one."""
+        self.corrected: dict[str, np.ndarray] = {}
+        """The same, for values that take the place of the file's."""
         self.model: Any = None
         """What was learned or frozen here, to be saved with the study."""
         self.evidence: list[tuple[Any, float]] = []

@@ -24,6 +24,9 @@ class Combined(Assessment):
     def conclude(self, rules: Rules) -> Outcome:
         outcome, parts = super().conclude(rules), self.needs
         outcome.zoning = combine([part.zoned for part in parts])
+        if any(part.assessment.kind == "known_water" for part in parts):
+            # The inrushes are stamped on this map, so they can check only its other components.
+            self.checked_by = ()
         self.synthetic = any(part.assessment.synthetic for part in parts)
         pairs = [(rule, model) for rule in parts for model in rule.assessment.outranked(parts)]
         if pairs:

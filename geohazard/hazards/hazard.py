@@ -27,7 +27,7 @@ from geohazard.spatial.validation import SurfaceValidation
 from geohazard.spatial.zoning.rule import Holes, Rules, Zoning, blanked, explains_little, zone
 from geohazard.terms.cache import remembered
 from geohazard.terms.progress import Progress
-from geohazard.terms.schemes import Scheme
+from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE, Scheme
 
 _NOT_FOR_ESTIMATES = (
     *("key", "mine", "needs", "interpolator", "progress"),
@@ -64,8 +64,13 @@ class Mapped:
     at_holes: np.ndarray
     tails: Tails = NORMAL
 
+    @classmethod
+    def of(cls, formula: Callable[..., np.ndarray], *parts: "Mapped") -> "Mapped":
+        on_grid = cellwise(formula, *(each.on_grid for each in parts))
+        return cls(on_grid, formula(*(each.at_holes for each in parts)), parts[0].tails)
+
     def apply(self, formula: Callable[[np.ndarray], np.ndarray]) -> "Mapped":
-        return Mapped(cellwise(formula, self.on_grid), formula(self.at_holes), self.tails)
+        return self.of(formula, self)
 
     def at_risk(self, risk: float, least: float = -np.inf) -> "Mapped":
         """The value that is exceeded with this chance."""
@@ -185,6 +190,20 @@ class Hazard(Assessment):
         self.score(validation)
         if (known := ~np.isnan(spread.mean)).any():
             self.variance = float(spread.mean[known].var() + np.mean(spread.std[known] ** 2))
+
+    def withhold(self, outcome: Outcome, safe: np.ndarray, beyond: Mapped) -> None:
+        """Ground that is only ``safe`` by a formula ``beyond`` its range is not assessed."""
+        zoning = outcome.zoned
+        if (cells := safe & np.asarray(cellwise(lambda each: each[0] > 0, beyond.on_grid))).any():
+            outcome.findings.add(
+                "unproven", share=max(100 * cells.sum() / (zoning.zones != OUTSIDE).sum(), 1)
+            )
+            outcome.zoning = replace(
+                zoning,
+                zones=np.where(cells, np.uint8(NOT_ASSESSED), zoning.zones),
+                probabilities=blanked(zoning.probabilities, ~cells),
+                vague=zoning.vague & ~cells,
+            )
 
     def add_surface(self, outcome: Outcome, name: str, quantity: Mapped, **record: Any) -> None:
         """A raster of a formula's result, which is empty where the ground is not assessed."""

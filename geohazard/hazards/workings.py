@@ -19,6 +19,10 @@ class Workings:
     drainage_holes: Points | None = None
     drainage_flows: np.ndarray | None = None
     plan: Plan | None = None
+    collapse_columns: Shapes | None = None
+    old_workings: Shapes | None = None
+    unsealed_holes: Points | None = None
+    surface_water: Shapes | None = None
 
 
 def geometries(layer: Shapes | None) -> np.ndarray:

@@ -1,10 +1,15 @@
 """The words for the verdict on each working face, and for the records set beside the zones."""
 
+from typing import Any
+
 import pandas as pd
 import shapely
 
+from geohazard.declarations.known_water import STRUCTURE_LAYERS
 from geohazard.hazards.assessment import Findings
+from geohazard.hazards.known_water.structures import names_of
 from geohazard.hazards.workings import Workings
+from geohazard.io.shapes import Shapes
 from geohazard.report.chapter import Listing
 from geohazard.report.maps.overlays import Features, Overlays
 from geohazard.terms.schemes import NOT_ASSESSED
@@ -25,17 +30,14 @@ _RECORDS = {
 
 def overlays_of(workings: Workings) -> Overlays:
     """What a map draws of the workings."""
-    faults, faces = (
-        Features(each.geometries, each.names) if each else Features()
-        for each in (workings.faults, workings.faces)
-    )
-    points = workings.inrush_points
-    return Overlays(
-        faults,
-        faces,
-        Features(shapely.points(points.xy), points.table.names()) if points else Features(),
-        plan=workings.plan,
-    )
+    drawn: dict[str, Any] = {
+        name: Features(
+            layer.geometries if isinstance(layer, Shapes) else shapely.points(layer.xy), names_of(layer)
+        )
+        for name in ("faces", *STRUCTURE_LAYERS)
+        if (layer := getattr(workings, name))
+    }
+    return Overlays(**drawn, plan=workings.plan)
 
 
 def face_listing(verdicts: pd.DataFrame) -> Listing:
@@ -49,6 +51,7 @@ def face_listing(verdicts: pd.DataFrame) -> Listing:
         "confidence": _("Confidence that no part is worse"),
         "chance_hazardous": _("Chance of hazardous ground"),
         "hazardous_length_m": _("Expected length of it (m)"),
+        "structures_met": _("Structures met"),
         "nearest_hole": _("Nearest borehole"),
         "nearest_hole_m": _("Distance (m)"),
     }

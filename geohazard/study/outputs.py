@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from geohazard.errors import InputError
 from geohazard.hazards.assessment import Assessment, Outcome
 from geohazard.hazards.faces import verdicts_on
 from geohazard.hazards.mine import DERIVED
@@ -69,12 +70,16 @@ def write_study(
     study: AssessedStudy, job: Job, folder: Path | None, only: Collection[str] | None = None
 ) -> StudyResult:
     """Without a folder, nothing is written or drawn. With ``only``, just the layers of these names."""
+    if not study.leads:
+        raise InputError(_("This study makes no map. Add a section that does, such as [floor] or [roof]."))
     writer = _Writer(study, job, folder)
     add_title_blocks(study)
     if only is not None:
         writer.path = lambda name: within(folder if name in only else None, name)
     result, chapters = writer.result, list(study.chapters.values())
-    result.summary += dict.fromkeys(line for lead in writer.leads for line in lead.caption.all_alerts)
+    result.summary += dict.fromkeys(
+        line for lead in (writer.main, *writer.leads) for line in lead.caption.all_alerts
+    )
     if folder:
         writer.begin_maps()
     writer.boreholes()
@@ -95,7 +100,7 @@ def write_study(
     for lead in writer.leads:
         if "faces" in lead.outcome.tables:
             result.summary += [lead.marked(line) for line in face_sentences(lead.outcome.tables["faces"])]
-    result.values |= writer.leads[0].outcome.values
+    result.values |= writer.main.outcome.values
     areas = {each.key: each.listings["areas"].frame for each in chapters if each.outcome.zoning}
     result.table = pd.concat(areas, names=["zoning"]).reset_index(level=0).reset_index(drop=True)
     result.overlays = writer.leads[0].overlays
@@ -120,6 +125,7 @@ class _Writer:
         self.study, self.job, self.path = study, job, partial(within, folder)
         self.result, self.crs = StudyResult(study=study, zonings={}, surfaces={}), study.reader.points.crs
         self.leads = [study.chapters[lead.key] for lead in study.leads]
+        self.main = study.chapters[study.main.key]
         self.mark = {"synthetic": True} if any(lead.caption.synthetic for lead in self.leads) else {}
         self.map_titles: dict[Path, str] = {}
 
@@ -141,7 +147,7 @@ class _Writer:
         columns |= {f"{each.key}_zone": each.zoned.at(points.xy).astype(int) for each in zoned}
         added = pd.DataFrame(columns | ({} if points.table.synthetic else self.mark))
         self.result.holes = points.to_geoframe(with_columns(points.table, added))
-        shown = next(each for each in (study.leads[0], *zoned) if each.assessment.section)
+        shown = next(each for each in (study.main, *zoned) if hasattr(each.assessment, "hole_class"))
         self.write(
             self.result.holes,
             "assessed_boreholes.gpkg",
@@ -187,7 +193,7 @@ class _Writer:
                 self.result.kept[name] = partial(lambda kept: getattr(kept, "model", kept), model)
 
     def zoning(self, chapter: HazardChapter) -> None:
-        result, leads = self.result, chapter is self.leads[0]
+        result, leads = self.result, chapter is self.main
         raster, polygons = (self.path(f"{chapter.key}_zones{ending}") for ending in (".tif", ".gpkg"))
         written = write_zones(
             ZoningFile(chapter.outcome.zoned, chapter.caption, self.crs), raster, polygons, self.job
@@ -211,7 +217,7 @@ class _Writer:
             record = replace(record, zonings=[f"../{each.key}_zones.tif" for each in checks])
             file = SurfaceFile(mapped.surface, self.crs, record, True, [each.zoned for each in checks])
             self.result.surfaces[name] = surface = recorded(file)
-            if chapter is self.leads[0]:
+            if chapter is self.main:
                 self.result.kept.setdefault("surface", surface)
             look = {"visible": False, "log_scale": surface.transform == "log"}
             self.write(
@@ -245,7 +251,7 @@ class _Writer:
             self.write(sheets[name], f"maps/{name}.{format}", f"{name}_{format}")
             self.map_titles[self.result.files[f"{name}_{format}"]] = sheets[name].title
         if formats:
-            self.result.files["map"] = self.result.files[f"{self.leads[0].key}_zones_{formats[0]}"]
+            self.result.files["map"] = self.result.files[f"{self.main.key}_zones_{formats[0]}"]
 
     def reports(self, folder: Path) -> None:
         """The report and its workbook, and whatever else the study asks to hand in."""

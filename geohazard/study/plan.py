@@ -58,8 +58,12 @@ class Study:
     def __init__(self, mine: MineOptions, entries: list[Entry], language: str | None = None) -> None:
         self.mine, self.language = mine, language
         self.entries: list[Entry] = []
-        for kind in _in_order(list(dict.fromkeys(type(entry.section) for entry in entries))):
+        given = {e.kind for e in entries} | {key for key, value in vars(mine).items() if value is not None}
+        implied = [kind for kind in Section.kinds().values() if given.intersection(kind.implied_by)]
+        for kind in _in_order(list(dict.fromkeys([*(type(entry.section) for entry in entries), *implied]))):
             own = [each for entry in entries if type(entry.section) is kind for each in self._settled(entry)]
+            unasked = self._settled(Entry(kind.from_values({}))) if kind in implied else ()
+            own += [each for each in unasked if not any(other.is_of(each.seam) for other in own)]
             self.entries += _labelled(own)
 
     @property
@@ -90,11 +94,15 @@ class Study:
     def needs(self, entry: Entry) -> list[Entry]:
         if entry.section.needs == EVERY_HAZARD:
             return [each for each in self.entries if each.kind != entry.kind and each.is_of(entry.seam)]
+        if entry.section.whole_seam:
+            return [
+                each for each in self.entries if each.kind in entry.section.needs and each.is_of(entry.seam)
+            ]
         return [each for kind in entry.section.needs for each in self.partners(entry, kind)]
 
     def _settled(self, entry: Entry) -> Iterator[Entry]:
         """The entry with its seam filled in, or one entry for each seam and aquifer that it could mean."""
-        if entry.section.needs == EVERY_HAZARD:
+        if entry.section.needs == EVERY_HAZARD or entry.section.whole_seam:
             seams = [entry.seam] if entry.seam else self.seams
             yield from (replace(entry, scope=replace(entry.scope, seam=seam)) for seam in seams)
             return
@@ -131,7 +139,9 @@ def _in_order(kinds: list[type[Section]]) -> list[type[Section]]:
         ]
         return [*(first for each in needed for first in with_needs(each)), kind]
 
-    logs_first = sorted(kinds, key=lambda kind: kind.section != "logs")
+    logs_first = sorted(
+        kinds, key=lambda kind: (kind.section != "logs", kind.whole_seam or kind.needs == EVERY_HAZARD)
+    )
     return list(dict.fromkeys(each for kind in logs_first for each in with_needs(kind)))
 
 

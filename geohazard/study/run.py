@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 
+import numpy as np
+
 from geohazard.errors import GeohazardWarning, InputError, SyntheticWarning
 from geohazard.hazards.assessment import Assessment, Outcome
 from geohazard.hazards.combined import Combined
@@ -43,23 +45,36 @@ class AssessedStudy:
         with _noting(self.remarks):
             self.reader = MineReader(study, job.protect)
             self.study = self.reader.study = self._possible(study, optional)
-            mines = {entry.key: self.reader.mine(entry) for entry in self.study.entries}
+            mines: dict[str, Mine] = {}
+            for entry in self.study.entries:
+                mines[entry.key] = self._mine(entry, mines)
             stop_if_asked()
             self.holes = self.reader.holes(list(mines.values()))
             asked: set[str] = set()
             for entry in self.study.entries:
                 self._assess(entry, mines[entry.key], asked)
             _check_fixed_fields(self.study, asked)
-            self.leads = [self._lead(seam, partial=not whole) for seam in self.study.seams]
+            seams = self.study.seams if any(each.zoning for each in self.outcomes.values()) else []
+            self.leads = [self._lead(seam, partial=not whole) for seam in seams]
             self.chapters: dict[str, HazardChapter] = chapters_of(
                 self.outcomes, self.labels, study.mine.map_title
             )
+        for lead in (each for each in self.leads if "faces" in each.tables):
+            for each in self.of_seam[lead.key]:
+                self.chapters[each.key].add_to_verdicts(lead.tables["faces"])
         if any(each.assessment.synthetic for each in self.outcomes.values() if each.zoning):
             warnings.warn(_(SYNTHETIC), SyntheticWarning, stacklevel=2)
 
     @property
     def assessments(self) -> dict[str, Assessment]:
         return {key: outcome.assessment for key, outcome in self.outcomes.items()}
+
+    @property
+    def main(self) -> Outcome:
+        """The zoning that the result calls its own: a one-step task's, or else the first lead."""
+        kind = getattr(self.study.mine, "section", None)
+        own = [each for each in self.outcomes.values() if each.zoning and each.assessment.kind == kind]
+        return own[0] if len(own) == 1 else self.leads[0]
 
     def suffix(self, outcome: Outcome) -> str:
         """What marks an outcome's files and columns in a study of several seams or aquifers."""
@@ -74,8 +89,10 @@ class AssessedStudy:
             aquifers = aquifers_in_headers(table, terms) if open_to and not entry.scope.name else {}
             scopes = [replace(entry.scope, name=name, columns=columns) for name, columns in aquifers.items()]
             for each in [replace(entry, scope=scope) for scope in scopes] or [entry]:
-                if each.kind not in optional or not assessment_of(each).lacking(
-                    self.reader.mine(each), each.section
+                if (
+                    each.kind not in optional
+                    or each.section.whole_seam
+                    or not assessment_of(each).lacking(self.reader.mine(each), each.section)
                 ):
                     entries.append(each)
         if all(each.kind == "logs" for each in entries):
@@ -87,11 +104,26 @@ class AssessedStudy:
             raise self.reader.points.table.source.error(message)
         return Study(study.mine, entries, study.language)
 
+    def _mine(self, entry: Entry, earlier: dict[str, Mine]) -> Mine:
+        """A section of the whole seam has the holes of one that is of an aquifer."""
+        theirs = (
+            each for each in self.study.entries if each.section.aquifer_terms and each.is_of(entry.seam)
+        )
+        if entry.section.whole_seam and (other := next((e for e in theirs if e.key in earlier), None)):
+            return replace(earlier[other.key], workings=self.reader.workings_of(entry.seam))
+        return self.reader.mine(entry)
+
     def _assess(self, entry: Entry, mine: Mine, asked: set[str]) -> None:
         needs = [self.outcomes[each.key] for each in self.study.needs(entry)]
         for need in needs if len({each.assessment.kind for each in needs}) == len(needs) else ():
             for key, values in need.assessment.derived.items():
                 mine = mine.supply(key, need.assessment.mine.values_for(mine, values), DERIVED, need.key)
+            for key, values in need.assessment.corrected.items():
+                own, values = mine.quantity(key), need.assessment.mine.values_for(mine, values)
+                kept = replace(own, values=np.where(np.isnan(values), own.values, np.nan))
+                mine = replace(mine, supplied={**mine.supplied, key: kept}).supply(
+                    key, values, DERIVED, need.key
+                )
         least_reach = self.rules.guard_radius + mine.grid.cell_size
         faults = faults_of(mine.workings.faults, mine.boundary) if mine.workings.faults else None
         interpolator = Interpolator(
@@ -115,8 +147,10 @@ class AssessedStudy:
         )
         if partial:
             parts = [each for each in parts if not any(each in other.assessment.needs for other in parts)]
-        lead = (parts or zoned)[-1]
-        if len(parts) >= (1 if label else 2):
+        # Known water alone says too little of a face to lead, where any map rests on the holes.
+        mapped = [each for each in parts if len(each.zoned.holes)] or [e for e in zoned if len(e.zoned.holes)]
+        lead = (mapped or parts or zoned)[-1]
+        if lead in parts and len(parts) >= (1 if label else 2):
             key = "_".join(filter(None, ["worst" if partial else "combined", file_name(label)]))
             mine = replace(parts[0].assessment.mine, workings=self.reader.workings_of(seam))
             lead = self._conclude(Combined(key, mine, None, Interpolator(), parts), label)

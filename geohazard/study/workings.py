@@ -1,4 +1,4 @@
-"""Reads what is drawn over a map and checked against it: faults, faces, inrush points, drainage holes."""
+"""Reads what is drawn over a map and checked against it: faces, structures, inrushes, drainage holes."""
 
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,14 @@ from geohazard.io.plan import read_plan
 from geohazard.io.points import Points, read_points
 from geohazard.io.shapes import read_lines, read_polygons
 from geohazard.terms.text import _, listing
+
+_SHAPES = {
+    "faults": read_lines,
+    "faces": read_polygons,
+    "collapse_columns": read_polygons,
+    "old_workings": read_polygons,
+    "surface_water": read_lines,
+}
 
 
 def read_workings(options: Options, crs: Any, bounds: tuple[float, ...]) -> Workings:
@@ -30,13 +38,14 @@ def read_workings(options: Options, crs: Any, bounds: tuple[float, ...]) -> Work
             )
         return found
 
-    faults, faces = (
-        read(path, target_crs=crs, near=near) if (path := given(name)) is not None else None
-        for name, read in (("faults", read_lines), ("faces", read_polygons))
-    )
-    for shapes in filter(None, (faults, faces)):
+    layers: dict[str, Any] = {
+        name: read(path, target_crs=crs, near=near)
+        for name, read in _SHAPES.items()
+        if (path := given(name)) is not None
+    }
+    for shapes in layers.values():
         if (away := ~shapely.intersects(shapes.geometries, shapely.box(*bounds))).any():
-            message = _("These lie off the map, and have no effect on it. Check their coordinates: {names}.")
+            message = _("These lie off the map. Check their coordinates: {names}.")
             shapes.table.note(message.format(names=listing(shapes.names[away])))
     drainage = points("drainage_holes")
     flows = (
@@ -45,4 +54,5 @@ def read_workings(options: Options, crs: Any, bounds: tuple[float, ...]) -> Work
         else None
     )
     plan = read_plan(path, target_crs=crs, near=near) if (path := given("plan")) is not None else None
-    return Workings(faults, faces, points("inrush_points"), drainage, flows, plan=plan)
+    layers |= {name: points(name) for name in ("inrush_points", "unsealed_holes")}
+    return Workings(drainage_holes=drainage, drainage_flows=flows, plan=plan, **layers)

@@ -73,7 +73,8 @@ def test_the_chance_agrees_with_simulation_across_the_jump(tmp_path):
         rng.normal(*Kriging().fit(np.c_[X, Y] + ORIGIN, values).predict(place), 400_000)
         for values in fields.values()
     )
-    reached = np.where(lift > 3, 20 * lift + 10, 100 * lift / (1.6 * lift + 3.6) + 5.6) + 4 * lift > rock
+    height = np.where(lift > 3, 20 * lift + 10, 100 * lift / (1.6 * lift + 3.6) + 5.6)
+    reached = height * rng.normal(1, 0.25, len(lift)) + 4 * lift > rock
     assert 0.1 < reached.mean() < 0.9
     assert 1 - zoning.probabilities[0, 18, 18] == pytest.approx(reached.mean(), abs=0.005)
 

@@ -134,6 +134,18 @@ class Ground:
         aquifer_top = self.collar_elevation(xy) - self.mining_depth(xy) - self.aquiclude_thickness(xy)
         return MPA_PER_METRE * (self.water_level(xy) - aquifer_top)
 
+    def roof_water_level(self, xy: Floats) -> Floats:
+        """Of the weathered bedrock. It follows the surface."""
+        return 1215 + 8 * self._fields["relief"](xy)
+
+    def cambrian_cover(self, xy: Floats) -> Floats:
+        """From the seam down to a second, deeper limestone."""
+        return self.aquiclude_thickness(xy) + self._positive("floor_sand", xy, 45, 0.25)
+
+    def cambrian_pressure(self, xy: Floats) -> Floats:
+        aquifer_top = self.collar_elevation(xy) - self.mining_depth(xy) - self.cambrian_cover(xy)
+        return MPA_PER_METRE * (1345 + 10 * self._fields["soil"](xy) - aquifer_top)
+
     def inrush_coefficient(self, xy: Floats) -> Floats:
         return self.water_pressure(xy) / self.aquiclude_thickness(xy)
 

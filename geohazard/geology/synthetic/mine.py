@@ -22,6 +22,7 @@ _OUTLINE_UNIT = 100.0
 _USUAL_HOLES = 80
 _PUMPED_SHARE = 0.45
 _GAUGED_SHARE = 0.8
+_DEEP_SHARE = 0.6
 _FACE_LENGTH = 1400.0
 _PILLAR = 30.0
 # Name, trace, throw, rise of the water level, and whether it runs through the mine.
@@ -30,6 +31,8 @@ _FAULTS: tuple[tuple[str, list[tuple[int, int]], float, float, bool], ...] = (
     ("F2", [(39, -1), (43, 12), (55, 16)], 18.0, -20.0, True),
     ("F3", [(6, 29), (15, 24)], 6.0, 0.0, False),
 )
+_OLD_WORKINGS = (((4, 8), (11, 7), (12, 11), (5, 12)), ((44, 31), (47, 30), (48, 34), (45, 35)))
+_COLUMN = (17, 17)
 # Standard deviations of the measurements: of ln q, and of a water level in metres.
 _TEST_ERROR, _GAUGE_ERROR = 0.2, 1.0
 
@@ -61,12 +64,27 @@ class SyntheticMine:
             "drainage_holes": self._drainage_holes(),
             "water_samples": records.water_samples(self._rng("water")),
             "unknown_samples": records.unknown_samples(self._rng("unknown")),
+            "pumping_tests": records.step_tests(self.boreholes(), self._rng("steps")),
+            "water_levels": records.level_ledger(self.boreholes(), self._rng("ledger")),
+            "inflow_records": records.inflow_records(self._rng("inflows")),
         }
         return {name: table.assign(synthetic=True) for name, table in tables.items()}
 
     def layers(self) -> dict[str, gpd.GeoDataFrame]:
         boundary = gpd.GeoDataFrame({"name": ["Synthetic mine"]}, geometry=[self.boundary], crs=CRS)
-        return {"boundary": boundary, "faults": self._faults(), "faces": self.faces()}
+        workings = gpd.GeoDataFrame(
+            {
+                "name": ["Old panel 1", "Village pit"],
+                "flooded": ["flooded", "unknown"],
+                "water_level_m": [1090, None],
+            },
+            geometry=[shapely.Polygon(self._place(np.array(corners)).round()) for corners in _OLD_WORKINGS],
+            crs=CRS,
+        )
+        column = affinity.scale(shapely.Point(self._place(np.array(_COLUMN))).buffer(45, quad_segs=4), 1.5)
+        columns = gpd.GeoDataFrame({"name": ["X1"]}, geometry=[shapely.set_precision(column, 1)], crs=CRS)
+        layers = {"boundary": boundary, "faults": self._faults(), "faces": self.faces()}
+        return layers | {"old_workings": workings, "collapse_columns": columns}
 
     def boreholes(self) -> pd.DataFrame:
         rng, count = self._rng("tests"), len(self.xy)
@@ -75,11 +93,15 @@ class SyntheticMine:
         inflow = [float(f"{value:.3g}") for value in self.ground.unit_inflow(self.xy) * np.exp(of_test)]
         level = self.ground.water_level(self.xy) + of_gauge
         pressure = self.ground.water_pressure(self.xy) + MPA_PER_METRE * of_gauge
+        deep = self._rng("deep holes").permutation(count) < _DEEP_SHARE * count
         return _positions("borehole", self.names, self.xy).assign(
             collar_elevation_m=self.ground.collar_elevation(self.xy).round(2),
             unit_inflow=np.where(pumped, inflow, np.nan),
             water_level_m=np.where(gauged, level.round(1), np.nan),
             water_pressure_mpa=np.where(gauged, pressure.round(2), np.nan),
+            roof_water_level_m=np.where(pumped, self.ground.roof_water_level(self.xy).round(1), np.nan),
+            cambrian_cover_m=np.where(deep, self.ground.cambrian_cover(self.xy).round(1), np.nan),
+            cambrian_load_mpa=np.where(deep, self.ground.cambrian_pressure(self.xy).round(2), np.nan),
         )
 
     def faces(self) -> gpd.GeoDataFrame:
@@ -97,6 +119,8 @@ class SyntheticMine:
         attributes = {
             "fault": [each.name for each in self.faults],
             "fault_throw_m": [each.throw for each in self.faults],
+            "fault_dip_deg": [70, 65, 75],
+            "conducts": ["yes", "unknown", "no"],
         }
         return gpd.GeoDataFrame(
             attributes, geometry=[shapely.LineString(each.trace) for each in self.faults], crs=CRS
@@ -107,7 +131,11 @@ class SyntheticMine:
         places = self._spread(self.boundary, 150, rng)
         chance = self.ground.inrush_probability(places) ** 4
         chosen = rng.choice(places, count, replace=False, p=chance / chance.sum())
-        return _positions("name", [f"I{number + 1}" for number in range(count)], chosen)
+        return _positions("name", [f"I{number + 1}" for number in range(count)], chosen).assign(
+            date=[f"{2019 + number}-{3 + number:02}-12" for number in range(count)],
+            inrush_flow_m3_h=rng.lognormal(np.log(150), 0.7, count).round(),
+            treated=["yes" if number < count / 2 else "no" for number in range(count)],
+        )
 
     def _drainage_holes(self, count: int = 30) -> pd.DataFrame:
         rng = self._rng("drainage")

@@ -1,9 +1,10 @@
-"""Invented records that have no place on the map: inrush cases from other mines, and lab sheets."""
+"""Invented records that have no place on the map: inrush cases, tests, ledgers and lab sheets."""
 
 import numpy as np
 import pandas as pd
 
 from geohazard.geology.floor import damage_depth
+from geohazard.geology.pumping import USUAL_INFLUENCE_RADIUS, in_standard_hole
 from geohazard.geology.synthetic.ground import inrush_probability
 
 _IONS = ("Na+K", "Ca", "Mg", "Cl", "SO4", "HCO3")
@@ -15,6 +16,7 @@ _WATERS = {
     "floor limestone": ((2.6, 6.4, 3.0, 1.3, 6.2, 4.5), 7.4),
     "old workings": ((5.0, 10.5, 5.5, 1.5, 17.5, 2.0), 6.5),
 }
+_TEST_DIAMETER = 130
 _BRINE = ((60.0, 9.0, 4.0, 68.0, 2.0, 3.0), 7.8)
 
 
@@ -33,6 +35,43 @@ def inrush_cases(rng: np.random.Generator, count: int = 60) -> pd.DataFrame:
             "sandstone_share": sandstone.round(2),
             "mining_depth_m": depth.round(),
             "inrush_probability": probability.round(3),
+        }
+    )
+
+
+def step_tests(holes: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Three steps in a 130 mm hole at every third pumped one, which convert to about its unit inflow."""
+    rows = []
+    for hole in holes.dropna(subset="unit_inflow")[::3].to_dict("records"):
+        at_ten = 10 * hole["unit_inflow"] / in_standard_hole(1, _TEST_DIAMETER, USUAL_INFLUENCE_RADIUS)
+        for step, share in enumerate(np.array([0.5, 0.9, 1.3]) * rng.uniform(0.85, 1.3), start=1):
+            drawdown = round((8 * share + 2 * share**2) * rng.normal(1, 0.01), 2)
+            rows.append((hole["borehole"], step, float(f"{share * at_ten:.3g}"), drawdown, _TEST_DIAMETER))
+    return pd.DataFrame(
+        rows, columns=["borehole", "step", "pumping rate (L/s)", "drawdown_m", "hole_diameter_mm"]
+    )
+
+
+def level_ledger(holes: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Two years of monthly levels at a few holes. The highest of each is that of the borehole table."""
+    months, ledgers = pd.date_range("2024-01-01", periods=24, freq="MS"), []
+    for hole in holes.dropna(subset="water_level_m")[::10].to_dict("records"):
+        swing = rng.uniform(1, 3) * np.sin((months.month.to_numpy() - 6) * np.pi / 6) + rng.normal(0, 0.3, 24)
+        levels = (hole["water_level_m"] + swing - swing.max()).round(1)
+        ledgers.append(pd.DataFrame({"borehole": hole["borehole"], "date": months, "water_level_m": levels}))
+    return pd.concat(ledgers, ignore_index=True)
+
+
+def inflow_records(rng: np.random.Generator, count: int = 5) -> pd.DataFrame:
+    area, drawdown = rng.uniform(12e4, 26e4, count).round(-3), rng.uniform(65, 90, count).round()
+    normal = 0.0045 * np.sqrt(area) * drawdown * rng.lognormal(0, 0.25, count)
+    return pd.DataFrame(
+        {
+            "face": [f"500{number + 1}" for number in range(count)],
+            "mined_area_m2": area,
+            "drawdown_m": drawdown,
+            "normal_inflow_m3_h": normal.round(),
+            "greatest_inflow_m3_h": (normal * rng.uniform(1.3, 1.7, count)).round(),
         }
     )
 

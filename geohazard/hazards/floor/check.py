@@ -1,11 +1,13 @@
 """The inrush coefficient against its limits, and the drawdown that would meet them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.special import ndtri
 
 from geohazard.declarations.floor import FloorSection
 from geohazard.errors import InputError
@@ -18,11 +20,13 @@ from geohazard.hazards.mine import Mine, basis
 from geohazard.hazards.sites import Sites
 from geohazard.hazards.workings import geometries
 from geohazard.io.shapes import read_polygons
+from geohazard.spatial.cellwise import cellwise
 from geohazard.spatial.normal import Normal, class_chances
 from geohazard.terms.schemes import INRUSH_COEFFICIENT, Scheme
 from geohazard.terms.text import N_, _
 
-_DRY, _BETWEEN_LIMITS, _WORST = 1, 3, 4
+_DRY, _WITHIN_LIMITS, _BETWEEN_LIMITS, _WORST = 1, 2, 3, 4
+_OF_EXCESS = ("pressure", "aquiclude", "excess_over_strict")
 _ROUNDING_M = 1e-6
 
 
@@ -43,6 +47,11 @@ class Floor(Hazard):
     def fit(self) -> None:
         mine, section = self.mine, self.section
         self.damaged_ground = _damaged_ground(mine, section)
+        self.grouting = _grouting(mine, section)
+        self.grouted = shapely.union_all([shape for shape, _added in self.grouting])
+        if self.grouting:
+            self.findings.add("grouted")
+            self.damaged_ground = (self.damaged_ground and self.damaged_ground - self.grouted) or None
         self.scheme = _scheme(section, self.damaged_ground is not None)
         self.pressure = Pressure(self)
         self.damage = Damage(self)
@@ -57,7 +66,9 @@ class Floor(Hazard):
         through = at["damage"].mean - at["aquiclude"].mean + _ROUNDING_M > 0
         codes = np.where(over | through, _WORST, by_coefficient)
         self.holes = mine.holes(recorded, False, codes)
-        for kind, marked in {"over": over, "through": through, "dry": by_coefficient == _DRY}.items():
+        safe_thickness = self._roadway(floor.roadway_safe_thickness, at["pressure"].mean)
+        found = {"over": over, "through": through, "roadway_unsafe": safe_thickness > at["aquiclude"].mean}
+        for kind, marked in (found | {"dry": by_coefficient == _DRY}).items():
             self.findings.add_holes(kind, mine.names[marked & recorded], total=recorded.sum())
         self.values["holes_over_limit"] = int((over & recorded).sum())
         damage = np.where(self.damage.known, at["damage"].mean, np.nan)
@@ -78,6 +89,10 @@ class Floor(Hazard):
             "over_limit": flag(over),
             "chance_over_limit": at["chance_over"],
             "drawdown_needed_m": np.nan,
+            "roadway_safe_thickness_m": safe_thickness,
+            "roadway_safe_pressure_mpa": self._roadway(
+                floor.roadway_safe_pressure, at["aquiclude"].mean.clip(0)
+            ),
             "under_pressure": flag(by_coefficient > _DRY),
             "floor_damage_through": flag(through, (known & self.damage.known) | through),
             "floor_class": class_column(codes),
@@ -87,6 +102,12 @@ class Floor(Hazard):
 
     def estimate(self, sites: Sites) -> Estimate:
         (pressure, aquiclude), damage = self.pressure.at(sites), self.damage.at(sites)
+        if self.grouting:
+            # The water then bears on the base of the grouted rock, which lies deeper.
+            added = np.max(
+                [m * shapely.contains_xy(shape, *sites.xy.T) for shape, m in self.grouting], axis=0
+            )
+            pressure, aquiclude = pressure + added * self.section.water_gradient, aquiclude + added
         damaged, (dry, strict, intact) = self._damaged(sites), self.scheme.upper_bounds
         *excesses, needed = (
             floor.excess_head(pressure, aquiclude, bound, self.section.water_gradient)
@@ -108,6 +129,8 @@ class Floor(Hazard):
             "damage": damage,
             "coefficient": Normal(coefficient, error.slopes, sites.errors),
             "excess_head": needed,
+            "excess_over_strict": excesses[1],
+            "stretched": self.damage.stretched(sites).astype(float),
             "chance_over": excesses[-1].chance_positive(),
             "chance_through": np.where(self.damage.known, breach.chance_positive(), np.nan),
         }
@@ -120,6 +143,7 @@ class Floor(Hazard):
             # The guard of a hole on intact ground can reach onto damaged ground and its stricter limit.
             damaged = zoning.grid.mask(self.damaged_ground, all_touched=True)
             zoning.zones[(zoning.zones == _BETWEEN_LIMITS) & damaged] = _WORST
+        self.withhold(outcome, zoning.zones == _WITHIN_LIMITS, mapped["stretched"])
         drawdown = mapped["excess_head"].at_risk(zoning.rules.risk, least=0)
         outcome.columns["drawdown_needed_m"] = drawdown.at_holes[0]
         outcome.values["drawdown_m"] = greatest = np.fmax(
@@ -127,10 +151,13 @@ class Floor(Hazard):
         )
         if greatest:
             outcome.findings.add("drawdown", metres=np.ceil(greatest))
+        more = self._by_limit(outcome, mapped) | self._for_roadways(mapped, zoning.rules.risk)
         key = "inrush_coefficient"
         self.add_surface(outcome, key, mapped["coefficient"], unit="MPa/m", term=key, decides=True)
         self.add_surface(outcome, "floor_exceedance", mapped["chance_over"], danger="high", decides=True)
         self.add_surface(outcome, "floor_drawdown", drawdown, unit="m", danger="high")
+        strict = more["drawdown_to_strict_limit_m"]
+        self.add_surface(outcome, "floor_drawdown_strict", strict, unit="m", danger="high")
         if self.damage.known:
             self.add_surface(outcome, "floor_damage", mapped["damage"], unit="m", danger="high")
         self.add_face_extremes(
@@ -139,7 +166,47 @@ class Floor(Hazard):
             chance_over_limit=mapped["chance_over"],
             chance_damage_through=mapped["chance_through"],
             drawdown_needed_m=drawdown,
+            **more,
         )
+
+    def exceeds(self, limit: float, risk: float) -> np.ndarray:
+        """The cells in which T is over any limit with more than this chance."""
+        excess = cellwise(partial(self._drawdown, limit, risk), *(self.rasters[name] for name in _OF_EXCESS))
+        return np.asarray(cellwise(lambda each: each[0] > 0, excess))
+
+    def _drawdown(self, limit: float, risk: float, *moments: np.ndarray) -> np.ndarray:
+        """The variance of P − limit × M is a parabola in the limit, which those of P, M and one excess fix."""
+        (pressure, of_p), (aquiclude, of_m), (_mean, of_excess) = (each.astype(float) for each in moments)
+        strict, gradient = self.scheme.upper_bounds[1], self.section.water_gradient
+        covariance = (of_p**2 + (strict * of_m) ** 2 - (gradient * of_excess) ** 2) / (2 * strict)
+        std = np.sqrt(np.maximum(of_p**2 - 2 * limit * covariance + (limit * of_m) ** 2, 0))
+        needed = floor.excess_head(pressure + ndtri(1 - risk) * std, aquiclude, limit, gradient)
+        return np.maximum(needed, 0)[None].round(3)
+
+    def _by_limit(self, outcome: Outcome, mapped: dict[str, Mapped]) -> dict[str, Mapped]:
+        """The drawdown that brings T down to each limit, whichever of them holds."""
+        found, figures, parts = {}, {}, [mapped[name] for name in _OF_EXCESS]
+        for name, limit in zip(("strict", "intact"), self.section.limits, strict=True):
+            column, formula = (
+                f"drawdown_to_{name}_limit_m",
+                partial(self._drawdown, limit, outcome.rules.risk),
+            )
+            found[column] = drawdown = Mapped.of(formula, *parts)
+            outcome.columns[column] = drawdown.at_holes[0]
+            outcome.values[column] = np.fmax(drawdown.greatest(outcome.zoned, self.pressure.recorded), 0)
+            figures |= {name: limit, f"to_{name}": np.ceil(outcome.values[column])}
+        if figures["to_strict"]:
+            outcome.findings.add("drawdown_to_limits", **figures)
+        return found
+
+    def _for_roadways(self, mapped: dict[str, Mapped], risk: float) -> dict[str, Mapped]:
+        needed = mapped["pressure"].at_risk(risk).apply(partial(self._roadway, floor.roadway_safe_thickness))
+        lack = Mapped.of(lambda t, m: np.maximum(t - m, 0), needed, mapped["aquiclude"].at_risk(1 - risk))
+        return {"roadway_safe_thickness_m": needed, "roadway_shortfall_m": lack}
+
+    def _roadway(self, formula: Any, values: np.ndarray) -> np.ndarray:
+        section = self.section
+        return formula(values, section.roadway_width, section.aquiclude_weight, section.aquiclude_strength)
 
     def _damaged(self, sites: Sites) -> np.ndarray:
         if self.damaged_ground is None:
@@ -166,8 +233,16 @@ def _scheme(section: FloorSection, damaged: bool) -> Scheme:
     return with_given_levels(scheme, section.levels)
 
 
+def _grouting(mine: Mine, section: FloorSection) -> list[tuple[Any, float]]:
+    """Each area of grouted ground, with the metres that it adds to the aquiclude."""
+    if section.grouted_ground is None:
+        return []
+    areas = read_polygons(section.grouted_ground, target_crs=mine.crs, near=mine.xy[mine.placed])
+    return list(zip(areas.geometries, np.nan_to_num(areas.table.values("grouted_thickness")), strict=True))
+
+
 def _damaged_ground(mine: Mine, section: FloorSection) -> Any:
-    faults = geometries(mine.workings.faults)
+    faults = np.concatenate([geometries(mine.workings.faults), geometries(mine.workings.collapse_columns)])
     shapes = [*faults, *shapely.buffer(faults, section.fault_distance, quad_segs=32)]
     if section.damaged_ground is not None:
         near = mine.xy[mine.placed]

@@ -22,6 +22,7 @@ class Damage:
         self.measured = mine.numbers("floor_damage_depth")
         self.formula: tuple[Field | Greatest, FaceFactor, FaceFactor] | None = None
         self.excess: Field | float = 0.0
+        self.out_of_range = False
         known = ~np.isnan(self.measured)
         if not known[~np.isnan(mine.numbers("aquiclude_thickness"))].all():
             self._fit_formula(check, needed=not known.any())
@@ -41,6 +42,13 @@ class Damage:
         """Zero where it is unknown."""
         excess = sites.quantity(self.excess) if isinstance(self.excess, Field) else self.excess
         return (self._by_formula(sites) + excess).at_least(0).replaced(sites.measured(self.measured))
+
+    def stretched(self, sites: Sites) -> np.ndarray:
+        """Where the depth is outside the formula's range, and no measurement corrects it."""
+        if self.formula is None or not (self.out_of_range and np.isnan(self.measured).all()):
+            return np.zeros(len(sites), bool)
+        depth, (low, high) = sites.quantity(self.formula[0]).mean, floor.DAMAGE_DEPTH_RANGE
+        return (depth < low) | (depth > high)
 
     def _by_formula(self, sites: Sites) -> Normal:
         if self.formula is None:
@@ -64,6 +72,7 @@ class Damage:
         check.findings.add_holes(
             "formula_stretched", mine.names[(depth < low) | (depth > high)], low=low, high=high
         )
+        self.out_of_range = "formula_stretched" in check.findings
         self.formula = check.krige_or_greatest("mining_depth", depth, validate=False), dip, width
         values = [f"{name} = {value:g}" for name, value in zip("abcd", self.coefficients, strict=True)]
         check.findings.add("damage_formula", values=values)

@@ -12,7 +12,8 @@ from geohazard.hazards.assessment import Outcome
 from geohazard.hazards.hazard import Estimate, Hazard, Mapped, class_column, known_exactly, with_given_levels
 from geohazard.hazards.mine import Mine, basis
 from geohazard.hazards.roof.fractures import Fractures, Law, MinedThickness, linearised
-from geohazard.hazards.sites import Sites
+from geohazard.hazards.roof.setting import Setting
+from geohazard.hazards.sites import FaceFactor, Sites
 from geohazard.spatial.cellwise import cellwise
 from geohazard.spatial.normal import Normal, class_chances
 from geohazard.spatial.zoning.rule import Zoning, levels_of
@@ -29,7 +30,9 @@ ROOF = Scheme(
     ),
     levels=(1, 2, 3, 4),
 )
-_REACHED, _WETTEST = 2, 3
+_CLEAR, _REACHED, _WETTEST = 1, 2, 3
+_FORMULA = "fracture_formula"
+"""The name of the formula's error, which is one for all the ground of a face."""
 _ROUNDING_M = 1e-9
 
 
@@ -42,7 +45,8 @@ class Roof(Hazard):
 
     @classmethod
     def lacking(cls, mine: Mine, section: Any) -> list[str]:
-        return [] if mine.has("roof_thickness") else ["roof_thickness"]
+        mined = mine.has("seam_thickness", least=1) or FaceFactor.of(mine, "mining_height").greatest > 0
+        return ["roof_thickness"] * (not mine.has("roof_thickness")) + ["mining_height"] * (not mined)
 
     def fit(self) -> None:
         mine, thickness = self.mine, self.mine.numbers("roof_thickness")
@@ -53,12 +57,19 @@ class Roof(Hazard):
         self.fractures = Fractures(mine, self.section, self.recorded)
         self.rock = self.krige("roof_thickness", thickness)
         self.lift = MinedThickness(self)
+        lift = self.lift.at(self.hole_sites()).mean
+        self.fractures.calibrate(self, lift)
+        self.setting = Setting(
+            self, self.fractures.law(self.hole_sites())(lift) * (1 + 3 * self.fractures.error)
+        )
         at, held = (self.estimate(self.hole_sites(held_out)).quantities for held_out in (False, True))
-        clearance, measured = at["clearance"], known_exactly(at["clearance"])
-        self.score_formula(clearance, held["clearance"], measured, at["rock"])
+        # The holes test the kriging, and not the formula.
+        clearance, held_out = (_without_formula_error(each["clearance"]) for each in (at, held))
+        measured = known_exactly(clearance)
+        self.score_formula(clearance, held_out, measured, at["rock"])
 
         known, reached = np.isfinite(clearance.mean), clearance.mean < -_ROUNDING_M
-        self.codes = np.where(known, 1 + reached, 0)
+        self.codes = np.where(known & (reached | (at["beyond_range"] == 0)), 1 + reached, 0)
         self.holes = mine.holes(self.recorded, False, self.codes)
         self.findings.add_holes("reached", mine.names[reached & self.recorded], total=self.recorded.sum())
         self.values["holes_reached"] = int((reached & self.recorded).sum())
@@ -68,7 +79,8 @@ class Roof(Hazard):
             "mined_thickness_m": at["lift"].mean,
             "roof_strength": np.array(list(STRENGTHS))[self.fractures.strength(self.hole_sites())],
             "fracture_height_m": at["height"].mean,
-            "protective_layer_m": self._protective_layer(at["lift"].mean),
+            "caved_height_m": at["caved"].mean,
+            "protective_layer_m": self.protective_layer(at["lift"].mean),
             "roof_clearance_m": clearance.mean,
             "chance_reached": at["chance_reached"],
             "roof_basis": basis(measured, known),
@@ -76,26 +88,34 @@ class Roof(Hazard):
 
     def estimate(self, sites: Sites) -> Estimate:
         rock, lift = sites.within_reach(sites.quantity(self.rock)), self.lift.at(sites)
-        height = self.fractures.law(sites)
-
-        def needed(mined: np.ndarray) -> np.ndarray:
-            return height(mined) + self._protective_layer(mined)
-
-        chance = _chance_reached(rock, lift, needed)
+        law, sites.errors.stds[_FORMULA] = self.fractures.law(sites), 1.0
+        height = linearised(law, lift)
+        height += Normal(0, {_FORMULA: self.fractures.error * height.mean}, sites.errors)
+        chance = self._chance_reached(rock, lift, law)
         quantities: dict[str, Any] = {
             "rock": rock,
             "lift": lift,
-            "height": linearised(height, lift),
-            "clearance": rock - linearised(needed, lift),
+            "height": height,
+            "caved": linearised(self.fractures.law(sites, caved=True), lift),
+            "clearance": rock - height - linearised(self.protective_layer, lift),
             "chance_reached": chance,
+            **self.setting.at(sites, lift, height),
         }
         return Estimate(class_chances([chance]), rock.std, quantities, quantities["clearance"] * -1)
 
     def finish(self, outcome: Outcome, mapped: dict[str, Mapped]) -> None:
         reach, water, scheme = outcome.zoned, self.needed("water_bearing"), self.crossed_scheme
-        codes = np.where(self.codes == _REACHED, 1 + self._wetness_at_holes(water), self.codes)
+        codes = np.where(self.codes == _REACHED, 1 + self.wetness_at(self.mine.xy), self.codes)
         crossed = _crossed(reach, water.zoned if water else None, scheme)
         outcome.zoning = replace(crossed, holes=self.mine.holes(self.recorded, False, codes))
+        self.withhold(outcome, reach.zones == _CLEAR, mapped["beyond_range"])
+        open_above = {name: each for name, each in mapped.items() if name == "chance_to_surface"}
+        for each in open_above.values():
+            cells = np.asarray(cellwise(lambda chance: chance[0] > reach.rules.risk, each.on_grid))
+            outcome.columns["chance_to_surface"] = each.at_holes[0]
+            if share := (cells & reach.assessed).sum() / (reach.zones != OUTSIDE).sum():
+                outcome.findings.add("to_surface", share=max(100 * share, 1))
+        outcome.columns["fracture_height_at_risk_m"] = mapped["height"].at_risk(reach.rules.risk).at_holes[0]
         outcome.columns["roof_class"] = class_column(codes)
         outcome.columns["roof_class_name"] = class_column(codes).map(scheme.name, na_action="ignore")
         if (reach.zones == _REACHED).any():
@@ -112,30 +132,38 @@ class Roof(Hazard):
             fracture_height_m=mapped["height"].at_risk(reach.rules.risk),
             shortfall_m=lack.at_risk(reach.rules.risk, least=0),
             chance_reached=mapped["chance_reached"],
+            caved_height_m=mapped["caved"].at_risk(reach.rules.risk),
+            **open_above,
         )
 
-    def _protective_layer(self, lift: np.ndarray) -> np.ndarray:
+    def protective_layer(self, lift: np.ndarray) -> np.ndarray:
         fixed = self.section.protective_layer
         return self.section.protective_ratio * lift if fixed is None else fixed + 0 * lift
 
-    def _wetness_at_holes(self, water: Outcome | None) -> Any:
-        if water is None:
-            return _WETTEST
-        tested, xy = water.zoned.holes[water.zoned.holes.measured], self.mine.xy
+    def wetness_at(self, xy: np.ndarray) -> np.ndarray:
+        """1 where the aquifer is weak, 2 where moderate, and 3 where strong or untested."""
+        if (water := self.needed("water_bearing")) is None:
+            return np.full(len(xy), _WETTEST)
+        tested = water.zoned.holes[water.zoned.holes.measured]
         own = dict(sorted(zip(map(tuple, tested.xy), tested.codes, strict=True)))  # the wettest stays
         codes = [own.get(tuple(at), zone) for at, zone in zip(xy, water.zoned.at(xy), strict=True)]
         return np.minimum(levels_of(water.zoned, np.array(codes)), _WETTEST).astype(int)
 
+    def _chance_reached(self, rock: Normal, lift: Normal, law: Law) -> np.ndarray:
+        """The clearance is normal, given the mined thickness. That is integrated over, as the height jumps."""
+        shift = rock.covariance(lift) / np.maximum(lift.std, _ROUNDING_M)
+        rest, chance = np.maximum(rock.std**2 - shift**2, _ROUNDING_M**4), np.zeros(len(shift))
+        for score, weight in lift_nodes(lift.mean, lift.std):
+            height = law(mined := lift.mean + score * lift.std)
+            lack = height + self.protective_layer(mined) - rock.mean - score * shift
+            chance += weight * ndtr(
+                (lack - _ROUNDING_M) / np.sqrt(rest + (self.fractures.error * height) ** 2)
+            )
+        return chance.clip(0, 1)
 
-def _chance_reached(rock: Normal, lift: Normal, needed: Law) -> np.ndarray:
-    """The rock is normal, given the mined thickness; that is integrated over, as the height jumps with it."""
-    shift = rock.covariance(lift) / np.maximum(lift.std, _ROUNDING_M)
-    rest = np.maximum(np.sqrt(np.maximum(rock.std**2 - shift**2, 0)), _ROUNDING_M**2)
-    chance = np.zeros(len(rest))
-    for score, weight in lift_nodes(lift.mean, lift.std):
-        lack = needed(lift.mean + score * lift.std) - rock.mean - score * shift
-        chance += weight * ndtr((lack - _ROUNDING_M) / rest)
-    return chance.clip(0, 1)
+
+def _without_formula_error(quantity: Normal) -> Normal:
+    return replace(quantity, slopes={key: each for key, each in quantity.slopes.items() if key != _FORMULA})
 
 
 def _crossed(reach: Zoning, water: Zoning | None, scheme: Scheme) -> Zoning:

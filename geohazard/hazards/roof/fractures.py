@@ -6,14 +6,16 @@ import numpy as np
 
 from geohazard.declarations.roof import RoofSection
 from geohazard.errors import InputError
-from geohazard.geology.roof import STRENGTH_LABELS, STRENGTHS, FractureLaw, strength_number
+from geohazard.geology.roof import STRENGTH_LABELS, STRENGTHS, FractureLaw, calibrated, strength_number
 from geohazard.hazards.hazard import Hazard
 from geohazard.hazards.mine import ASSUMED, MEASURED, Mine, first_known
 from geohazard.hazards.sites import FaceFactor, Greatest, Sites
+from geohazard.io.table import read_table
 from geohazard.spatial.normal import Normal
 from geohazard.terms.text import _, listing
 
 Law = Callable[[np.ndarray], np.ndarray]
+MEASURED_HEIGHT = "measured_fracture_height"
 
 
 class MinedThickness:
@@ -56,7 +58,7 @@ class Fractures:
         if own is not None and (len(own) != 5 or not own[1]):
             raise InputError(_("height_coefficients: give five numbers, a,b,c,d,e, with b above zero."))
         self.laws = [
-            FractureLaw(own[:3] if own else law.standard, own[3:] if own else law.linear, ratio)
+            FractureLaw(own[:3] if own else law.standard, own[3:] if own else law.linear, law.caving, ratio)
             for law in STRENGTHS.values()
         ]
         given = np.full(len(mine), np.nan)
@@ -68,18 +70,42 @@ class Fractures:
                 mine.file.refuse(unknown, message.format(names=listing(map(_, STRENGTH_LABELS))), header)
         self.usual, self.holes = strength_number(section.strength) or 0, mine.xy
         self.at_holes = np.where(recorded, first_known(given, self.usual), given)
+        self.factor, self.error = 1.0, section.height_error
+
+    def calibrate(self, check: Hazard, lift: np.ndarray) -> None:
+        """On the heights measured at the holes, with this ``lift``, in the faces and in a table of their own."""
+        mine, faces = check.mine, check.mine.workings.faces
+        ratios = [mine.numbers(MEASURED_HEIGHT) / self.law(check.hole_sites())(lift)]
+        tables = [faces.table] if faces and faces.table.find(MEASURED_HEIGHT) else []
+        if check.section.measured_heights is not None:
+            tables.append(table := read_table(check.section.measured_heights, vocabulary=mine.vocabulary))
+            table.column(MEASURED_HEIGHT)
+        # The weakest rock of the mine gives the greatest ratio.
+        law = self.laws[self.strength(check.hole_sites()).max()]
+        for table in tables:
+            heights, mined = table.numbers(MEASURED_HEIGHT), table.numbers("mining_height")
+            if (lacking := (heights > 0) & ~(mined > 0)).any():
+                table.refuse(
+                    lacking, _("A measured height needs its mining height."), table.column(MEASURED_HEIGHT)
+                )
+            ratios.append(heights / law.height(mined))
+        found = np.concatenate(ratios)
+        if len(found := found[np.isfinite(found) & (found > 0)]):
+            self.factor, self.error = calibrated(found, self.error)
+            check.findings.add("calibrated", count=len(found), factor=self.factor)
 
     def strength(self, sites: Sites) -> np.ndarray:
         """Each site's place in ``STRENGTHS``."""
         return first_known(sites.nearest(self.holes, self.at_holes), self.usual).astype(int)
 
-    def law(self, sites: Sites) -> Law:
-        """From the mined thickness at each site to the height of the fractured zone."""
-        strength = self.strength(sites)
-        if len(used := np.unique(strength)) == 1:
-            return self.laws[used[0]].height
-        return lambda lift: np.select(
-            [strength == n for n in used], [self.laws[n].height(lift) for n in used]
+    def law(self, sites: Sites, caved: bool = False) -> Law:
+        """From the mined thickness at each site to the height of the fractured zone, or of the caved one."""
+        strength, factor = self.strength(sites), 1 if caved else self.factor
+        laws = {n: self.laws[n].caved_height if caved else self.laws[n].height for n in np.unique(strength)}
+        if len(laws) == 1:
+            return lambda lift: factor * laws[strength[0]](lift)
+        return lambda lift: (
+            factor * np.select([strength == n for n in laws], [f(lift) for f in laws.values()])
         )
 
 

@@ -1,7 +1,7 @@
 """What every section's chapter shares: how findings become sentences, and what comes with any zoning."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from enum import Flag, auto
 from functools import partial
@@ -15,7 +15,7 @@ from geohazard.errors import DataWarning, ExtrapolationWarning, NoSkillWarning
 from geohazard.hazards.assessment import Outcome
 from geohazard.hazards.field import label_of
 from geohazard.report.chapter import Chapter, Listing, Plot
-from geohazard.report.maps.overlays import Features
+from geohazard.report.maps.overlays import Features, Overlays
 from geohazard.report.maps.plots import surface_sheet, zonings_sheet
 from geohazard.report.wording import area_listing, area_sentence
 from geohazard.report.workings import face_listing, overlays_of, record_listing, record_sentences
@@ -106,6 +106,13 @@ class HazardChapter(Chapter):
     def draw(self) -> None:
         """Add the maps besides the zoning's, now that the caption and the overlays are complete."""
 
+    def overlaid(self, other: "HazardChapter") -> Overlays:
+        """Another chapter's overlays, with what this one draws on its maps."""
+        return other.overlays
+
+    def add_to_verdicts(self, faces: pd.DataFrame) -> None:
+        """Add what this chapter has to say of each face to the verdicts of its seam."""
+
     def details(self) -> list[Chapter]:
         """Parts that cost time, and are made only for a report. The first is merged into this chapter."""
         return []
@@ -149,6 +156,13 @@ class HazardChapter(Chapter):
         if (frame := self.outcome.tables.get("extremes")) is not None:
             title = _("The greatest values in each working face")
             self.add_table("extremes", title, frame, True, face=_("Working face"), **labels)
+
+    def add_measures(self, rows: Iterable[tuple[str | None, ...]]) -> None:
+        """Each is a face or None for the mine, a sentence, its articles, and perhaps its ``general`` form."""
+        labels = {"face": _("Working face"), "measure": _("Measure"), "article": _("Article")}
+        full = [(*row, row[1])[:4] for row in rows]
+        if len(frame := pd.DataFrame(full, columns=[*labels, "general"]).drop_duplicates(ignore_index=True)):
+            self.add_table("measures", _("Measures that follow from the 2018 rules"), frame, False, **labels)
 
     def add_map(self, key: str, notes: list[str], falling: bool = False) -> None:
         """A sheet of one of the surfaces, unless that is the same everywhere."""
@@ -223,6 +237,8 @@ def chapters_of(
                 holes = plan.layers["proposed_holes"]
                 proposed = Features(holes["geometry"].to_numpy(), holes["borehole"].to_numpy(object))
                 chapter.overlays = replace(chapter.overlays, proposed_holes=proposed)
+        for other in chapters.values():
+            chapter.overlays = other.overlaid(chapter)
         zoning = {"": chapter.outcome.zoned}
         chapter.maps["zones"] = zonings_sheet(zoning, chapter.caption, chapter.mine.crs, chapter.overlays)
         chapter.draw()

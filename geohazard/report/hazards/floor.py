@@ -1,5 +1,9 @@
 """The chapter on the floor check."""
 
+import math
+from collections.abc import Iterator
+from typing import Any
+
 from geohazard.report.hazards.base import HazardChapter, Say
 from geohazard.terms.text import N_, _
 
@@ -10,6 +14,7 @@ class Chapter(HazardChapter):
         "inrush_coefficient": N_("Inrush coefficient"),
         "floor_exceedance": N_("Chance that the limit is exceeded"),
         "floor_drawdown": N_("Drawdown needed"),
+        "floor_drawdown_strict": N_("Drawdown needed for the stricter limit"),
         "floor_damage": N_("Floor damage depth"),
     }
     words = {
@@ -20,6 +25,28 @@ class Chapter(HazardChapter):
         ),
         "dry": (Say.FINDING, N_("Not under pressure at {count} of {total} holes: {holes}.")),
         "drawdown": (Say.FINDING, N_("The greatest drawdown needed is {metres:.0f} m.")),
+        "drawdown_to_limits": (
+            Say.FINDING,
+            N_(
+                "T meets {strict:g} MPa/m after a drawdown of {to_strict:.0f} m, and {intact:g} after "
+                "{to_intact:.0f} m."
+            ),
+        ),
+        "roadway_unsafe": (
+            Say.FINDING,
+            N_("The aquiclude is too thin for a roadway at {count} of {total} holes: {holes}."),
+        ),
+        "grouted": (
+            Say.METHOD | Say.NOTE,
+            N_("In grouted ground the higher limit holds, and any grouted thickness is added to M."),
+        ),
+        "unproven": (
+            Say.ALERT | Say.CAVEAT,
+            N_(
+                "BEYOND THE FORMULA: {share:.0f} % of the ground is not cleared, as the damage formula does "
+                "not hold at its depth. Give a measured 'floor_damage_depth'."
+            ),
+        ),
         "level_differs": (
             Say.DATA_WARNING,
             N_(
@@ -105,13 +132,24 @@ class Chapter(HazardChapter):
         self.method.append(
             _(
                 "The drawdown is the fall in water level after which the chance of exceeding the limit is "
-                "the accepted risk. It does not mend damage through the aquiclude. The limits are "
-                "second-hand, and the formulas for pressure and damage are unchecked against the official "
-                "texts."
+                "the accepted risk. It does not mend damage through the aquiclude. T and its limits follow "
+                "appendix 5 of the 2018 rules. The damage formula is an empirical one from outside them."
             )
         )
+        roadway = _(
+            "A roadway's safe thickness and pressure follow formulas 5-1 and 4-1, with a width of "
+            "{roadway_width:g} m, a tensile strength of {aquiclude_strength:g} MPa and a unit weight of "
+            "{aquiclude_weight:g} MN/m³."
+        )
+        self.method.append(roadway.format(**vars(section)))
         self.add_skill()
-        shared = {"chance_over_limit": _("Chance over the limit"), "drawdown_needed_m": _("Drawdown (m)")}
+        to_limit = [_("Drawdown to {limit:g} (m)").format(limit=each) for each in section.limits]
+        shared: dict[str, Any] = {
+            "chance_over_limit": _("Chance over the limit"),
+            "drawdown_to_strict_limit_m": to_limit[0],
+            "drawdown_to_intact_limit_m": to_limit[1],
+            "roadway_safe_thickness_m": _("M for a roadway (m)"),
+        }
         self.add_holes(
             _("The floor at each borehole"),
             self.assessment.pressure.recorded,
@@ -126,6 +164,26 @@ class Chapter(HazardChapter):
         )
         through = _("Chance of damage through")
         self.add_extremes(inrush_coefficient=_("T (MPa/m)"), chance_damage_through=through, **shared)
+        self.add_measures(self._measures())
+
+    def _measures(self) -> Iterator[tuple[str, ...]]:
+        if (extremes := self.outcome.tables.get("extremes")) is None:
+            return
+        general = _("Lower the water level, or grout the floor, before mining.")
+        worst = self.outcome.tables["faces"]["worst_zone"]
+        for row, zone in zip(extremes.to_dict("records"), worst, strict=True):
+            if row["drawdown_needed_m"] > 0:
+                text = _("Lower the water level by {metres:.0f} m, or grout the floor, before mining.")
+                yield row["face"], text.format(metres=math.ceil(row["drawdown_needed_m"])), "72", general
+            elif zone == len(self.assessment.scheme):
+                yield row["face"], _("Grout the floor, or drain the aquifer, before mining."), "70, 72"
+            elif zone > 1:
+                yield row["face"], _("Mining above confined water needs approved safety measures."), "71"
+            if row["roadway_shortfall_m"] > 0:
+                text = _(
+                    "The floor may not bear a roadway: probe it by drilling and geophysics before driving."
+                )
+                yield row["face"], text, "73"
 
     def draw(self) -> None:
         self.add_map("floor_exceedance", self.caption.notes[:2])
