@@ -61,7 +61,7 @@ def fit_curve(rates: np.ndarray, drawdowns: np.ndarray) -> Curve:
 
 
 def in_standard_hole(rate: Any, diameter: Any, reach: Any) -> Any:
-    """Formula 1-1: the rate of a 91 mm hole with the same radius of influence, in m. ``diameter`` is in mm."""
+    """Formula 1-1: the rate of a 91 mm hole with the same ``reach``, in m. ``diameter`` is in mm."""
     return rate * np.log(2000 * reach / diameter) / np.log(2000 * reach / STANDARD_DIAMETER)
 
 

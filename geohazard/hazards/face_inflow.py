@@ -74,7 +74,7 @@ class FaceInflow(Assessment):
         return outcome
 
     def _aquifer(self) -> dict[str, np.ndarray]:
-        """At the holes. A plain water level is the roof aquifer's only where no floor aquifer is described."""
+        """At the holes. A plain water level is this aquifer's only if no floor aquifer is described."""
         numbers, collar = self.mine.numbers, self.mine.numbers("collar_elevation")
         thickness = numbers("aquifer_thickness")
         if np.isnan(thickness).all() and not np.isnan(thickness := numbers("weathered_thickness")).all():

@@ -175,7 +175,7 @@ class Floor(Hazard):
         return np.asarray(cellwise(lambda each: each[0] > 0, excess))
 
     def _drawdown(self, limit: float, risk: float, *moments: np.ndarray) -> np.ndarray:
-        """The variance of P − limit × M is a parabola in the limit, which those of P, M and one excess fix."""
+        """The variance of P − limit × M is a parabola in the limit, fixed by those of P, M and one excess."""
         (pressure, of_p), (aquiclude, of_m), (_mean, of_excess) = (each.astype(float) for each in moments)
         strict, gradient = self.scheme.upper_bounds[1], self.section.water_gradient
         covariance = (of_p**2 + (strict * of_m) ** 2 - (gradient * of_excess) ** 2) / (2 * strict)

@@ -10,6 +10,7 @@ import shapely
 
 from geohazard.hazards.workings import Workings
 from geohazard.io.fault_traces import stated_numbers
+from geohazard.io.numbers import share_of_numbers
 from geohazard.io.points import Points
 from geohazard.io.shapes import Shapes
 from geohazard.io.table import Table

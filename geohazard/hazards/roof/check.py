@@ -150,7 +150,7 @@ class Roof(Hazard):
         return np.minimum(levels_of(water.zoned, np.array(codes)), _WETTEST).astype(int)
 
     def _chance_reached(self, rock: Normal, lift: Normal, law: Law) -> np.ndarray:
-        """The clearance is normal, given the mined thickness. That is integrated over, as the height jumps."""
+        """The clearance is normal, given the mined thickness. That is integrated over, as H jumps."""
         shift = rock.covariance(lift) / np.maximum(lift.std, _ROUNDING_M)
         rest, chance = np.maximum(rock.std**2 - shift**2, _ROUNDING_M**4), np.zeros(len(shift))
         for score, weight in lift_nodes(lift.mean, lift.std):

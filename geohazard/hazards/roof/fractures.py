@@ -73,7 +73,7 @@ class Fractures:
         self.factor, self.error = 1.0, section.height_error
 
     def calibrate(self, check: Hazard, lift: np.ndarray) -> None:
-        """On the heights measured at the holes, with this ``lift``, in the faces and in a table of their own."""
+        """On the heights measured at the holes, with this ``lift``, in the faces and in a table."""
         mine, faces = check.mine, check.mine.workings.faces
         ratios = [mine.numbers(MEASURED_HEIGHT) / self.law(check.hole_sites())(lift)]
         tables = [faces.table] if faces and faces.table.find(MEASURED_HEIGHT) else []
