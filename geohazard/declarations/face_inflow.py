@@ -12,6 +12,7 @@ class FaceInflowSection(Section):
     heading = N_("Inflow per face")
     assessment = "face_inflow:FaceInflow"
     needs = ("roof", "pumping_tests")
+    reads = ("hydraulic_conductivity", "unit_inflow", "aquifer_thickness", "roof_water_level")
     above_seam = True
 
     inflow_records: Table | None = option(

@@ -19,7 +19,7 @@ class RoofSection(Section):
     aquifer_terms: ClassVar[tuple[str, ...]] = ("roof_thickness",)
     above_seam = True
     terms: ClassVar[tuple[str, ...]] = ("roof_thickness", "mining_height", "seam_thickness", "rock_strength")
-    reads = ("roof_thickness", "mining_height", "seam_thickness")
+    reads = ("roof_thickness", "mining_height", "seam_thickness", "seam_dip", "measured_fracture_height")
 
     roof_thickness: Column | None = option("Column of the rock between seam and roof aquifer", FROM_HEADER)
     mining_height: Column | None = option("Mining height column", FROM_HEADER)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.special import ndtr
 
 from geohazard.declarations.face_inflow import FaceInflowSection
 from geohazard.errors import InputError
@@ -14,6 +15,7 @@ from geohazard.hazards.field import Field
 from geohazard.hazards.mine import Mine, first_known
 from geohazard.io.table import read_table
 from geohazard.spatial.normal import Errors
+from geohazard.spatial.tails import NORMAL
 from geohazard.spatial.zoning.rule import Rules
 from geohazard.terms.text import _
 
@@ -122,7 +124,7 @@ class FaceInflow(Assessment):
             mean, std = (
                 m.reshape(-1, _PLACES).mean(axis=1)[:, None] for m in field.kriging.predict_gaussian(places)
             )
-            values = mean + std * score
+            values = mean + std * getattr(field.kriging, "tails_", NORMAL).quantile(ndtr(score))
             drawn[key] = np.exp(values) if field.kriging.transform == "log" else np.maximum(values, 0)
         return drawn
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.special import ndtri
 
 from geohazard.declarations.known_water import ThreeZoneSection
 from geohazard.errors import InputError
@@ -94,7 +93,9 @@ class ThreeZones(Assessment):
             holes = floor.mine.xy[recorded & floor.mine.placed & (at_holes > limit * (1 + 1e-7))]
             return (floor.exceeds(limit, risk) & assessed) | within(grid, holes, radius)
 
-        least = np.asarray(cellwise(lambda m: m[0] - ndtri(1 - risk) * m[1], rasters["aquiclude"]))
+        least = np.asarray(
+            cellwise(lambda m: m[0] - floor.tails.quantile(1 - risk) * m[1], rasters["aquiclude"])
+        )
         damaged, grouted = (cells_under(self.mine, [each]) for each in (floor.damaged_ground, floor.grouted))
         exempt = (least > section.thick_aquiclude) & ~damaged
         if grouted.any():

@@ -150,7 +150,7 @@ def _labelled(entries: list[Entry]) -> list[Entry]:
     for with_seam in (False, True):
         labels = [" ".join(filter(None, [*each.seam[:with_seam], each.scope.name])) for each in entries]
         if len({file_name(label).casefold() for label in labels}) == len(entries) and (
-            with_seam or all(labels) or len(labels) == 1
+            with_seam or all(labels) or len({each.seam[:1] for each in entries}) == 1
         ):
             return [replace(entry, label=label) for entry, label in zip(entries, labels, strict=True)]
     raise InputError(_("Give each [[{section}]] a 'name' of its own.").format(section=entries[0].kind))

@@ -8,7 +8,7 @@ from geohazard.study.run import AssessedStudy
 
 
 def run(task: FaceInflow, job: Job) -> Result:
-    study = AssessedStudy(Study(task, [Entry(each) for each in task.sections()]), job, optional={"roof"})
+    study = AssessedStudy(Study(task, [Entry(each) for each in task.sections()]), job, {"roof"}, whole=False)
     chapter = next(each for each in study.chapters.values() if each.assessment.kind == task.section)
     result = Result(values=chapter.outcome.values, summary=chapter.summary())
     result.table = chapter.outcome.tables["inflow"]

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.special import ndtri
 
 from geohazard.declarations.floor import FloorSection
 from geohazard.errors import InputError
@@ -59,6 +58,7 @@ class Floor(Hazard):
         coefficient, recorded = at["coefficient"].mean, self.pressure.recorded
         measured, known = known_exactly(at["pressure"], at["aquiclude"]), ~np.isnan(coefficient)
         strict = floor.excess_head(at["pressure"], at["aquiclude"], section.limits[0], section.water_gradient)
+        self.tails = strict.tails
         self.score_formula(at["coefficient"], held["coefficient"], measured, strict)
 
         by_coefficient, damaged = self.scheme.classify(coefficient), self._damaged(self.hole_sites())
@@ -180,7 +180,7 @@ class Floor(Hazard):
         strict, gradient = self.scheme.upper_bounds[1], self.section.water_gradient
         covariance = (of_p**2 + (strict * of_m) ** 2 - (gradient * of_excess) ** 2) / (2 * strict)
         std = np.sqrt(np.maximum(of_p**2 - 2 * limit * covariance + (limit * of_m) ** 2, 0))
-        needed = floor.excess_head(pressure + ndtri(1 - risk) * std, aquiclude, limit, gradient)
+        needed = floor.excess_head(pressure + self.tails.quantile(1 - risk) * std, aquiclude, limit, gradient)
         return np.maximum(needed, 0)[None].round(3)
 
     def _by_limit(self, outcome: Outcome, mapped: dict[str, Mapped]) -> dict[str, Mapped]:

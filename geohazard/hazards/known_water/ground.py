@@ -60,7 +60,7 @@ def ground_along(paths: list[np.ndarray], mine: Mine, checks: Sequence[Outcome],
     sides, sites = np.concatenate([xy + aside, xy - aside]), Sites(xy)
 
     def high(quantity: Normal, beyond_reach: Any = np.nan) -> np.ndarray:
-        values = np.fmax(*np.split(quantity.mean + score * quantity.std, 2))
+        values = np.fmax(*np.split(quantity.quantile(1 - risk), 2))
         return first_known(values, np.fmax.reduce([*values, *np.atleast_1d(beyond_reach)]))
 
     depth = first_known(sites.nearest(mine.xy, mine.numbers("mining_depth")), UNKNOWN_DEPTH)
