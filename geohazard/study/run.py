@@ -50,6 +50,8 @@ class AssessedStudy:
                 mines[entry.key] = self._mine(entry, mines)
             stop_if_asked()
             self.holes = self.reader.holes(list(mines.values()))
+            for entry in self.study.entries[1:]:
+                assessment_of(entry).begin(mines[entry.key], entry.section)
             asked: set[str] = set()
             for entry in self.study.entries:
                 self._assess(entry, mines[entry.key], asked)

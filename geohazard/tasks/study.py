@@ -12,7 +12,7 @@ from geohazard.study.file import parsed, read_study, top_options
 from geohazard.study.outputs import CACHE_FOLDER, StudyResult, write_study
 from geohazard.study.plan import Entry, Study
 from geohazard.study.run import AssessedStudy, assessment_of
-from geohazard.terms.cache import cache_in
+from geohazard.terms.cache import cache_in, warm_up
 from geohazard.terms.questions import asking
 from geohazard.terms.text import current_language, use_language
 
@@ -62,6 +62,8 @@ def _run(
         asking(study.mine.answers),
         cache_in(within(folder, CACHE_FOLDER)) as cache,
     ):
+        if folder and (study.mine.report or study.mine.maps != ("none",)):
+            warm_up("geohazard.report.drawing.picture")
         result = write_study(AssessedStudy(study, job, optional, whole), job, folder)
         for outdated in cache.save(job.stage):
             job.retire(outdated)
