@@ -195,8 +195,12 @@ class _Writer:
     def zoning(self, chapter: HazardChapter) -> None:
         result, leads = self.result, chapter is self.main
         raster, polygons = (self.path(f"{chapter.key}_zones{ending}") for ending in (".tif", ".gpkg"))
+        caption = chapter.caption
+        for lead in self._known_water(chapter.outcome):
+            omits = _("KNOWN WATER IS NOT IN THESE ZONES. For a face's whole verdict, use '{name}'.")
+            caption = replace(caption, omits=omits.format(name=f"{lead}_zones.tif"))
         written = write_zones(
-            ZoningFile(chapter.outcome.zoned, chapter.caption, self.crs), raster, polygons, self.job
+            ZoningFile(chapter.outcome.zoned, caption, self.crs), raster, polygons, self.job
         )
         files = {"zoning": raster, "polygons": polygons} | written.files if raster and polygons else {}
         result.files |= {f"{chapter.key}_{name}": path for name, path in files.items()}
@@ -207,10 +211,22 @@ class _Writer:
         hidden = (replace(each, visible=False) for each in written.layers if each.path != polygons)
         result.layers += written.layers if leads else hidden
 
+    def _known_water(self, outcome: Outcome) -> dict[str, Outcome]:
+        """The known water of the seam that this is one hazard of, by the key of the seam's verdict."""
+        return {
+            lead: each
+            for lead, zoned in self.study.of_seam.items()
+            for each in zoned
+            if each.assessment.kind == "known_water"
+            and outcome in zoned
+            and outcome.key not in (each.key, lead)
+            and outcome.has_levels
+        }
+
     def surfaces(self, chapter: HazardChapter) -> None:
         for key, mapped in chapter.outcome.surfaces.items():
             name, title = key + self.study.suffix(chapter.outcome), chapter.surface_title(key)
-            checks = [chapter.outcome] * mapped.decides
+            checks = [chapter.outcome, *self._known_water(chapter.outcome).values()] * mapped.decides
             record = surface_record(
                 chapter.surface_title(key, with_unit=False), mapped, chapter.mine, chapter.assessment
             )

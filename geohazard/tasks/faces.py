@@ -1,8 +1,10 @@
 """Gives each working face its verdict from a zoning."""
 
+import warnings
 from pathlib import Path
 
 from geohazard.declarations.zoning import Faces
+from geohazard.errors import DataWarning
 from geohazard.hazards.faces import check_records, judge_faces
 from geohazard.report.workings import face_sentences, overlays_of, record_sentences
 from geohazard.results.faces import write_faces
@@ -18,6 +20,9 @@ def run(task: Faces, job: Job) -> Result:
     file = given_zoning(task.input)
     zoning, workings = file.zoning, read_workings(task, file.crs, file.zoning.grid.bounds)
     result = Result(summary=list(file.caption.all_alerts))
+    if file.caption.omits:
+        result.summary.append(file.caption.omits)
+        warnings.warn(file.caption.omits, DataWarning, stacklevel=2)
     if faces := workings.faces:
         verdicts = judge_faces(zoning, faces)
         verdicts = verdicts.assign(synthetic=True) if file.caption.synthetic else verdicts

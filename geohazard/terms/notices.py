@@ -23,6 +23,8 @@ class Caption:
     notes: list[str] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)
     synthetic: bool = False
+    omits: str = ""
+    """What a face's verdict would miss, if it were taken from these zones alone."""
 
     @property
     def all_alerts(self) -> list[str]:

@@ -12,6 +12,7 @@ MORE = {
     "samplemine": {"holes": 40, "seed": 3},
     "inspect": {"crs": "EPSG:4525", "output": "table.gpkg"},
     "identify": {"output": "sources.csv"},
+    "watertypes": {"output": "types.csv"},
     "krige": {"thresholds": "0.1,1", "nugget": 0, "residuals": "left.gpkg"},
     "zone": {"risk": 0.35, "polygons": "zones.gpkg", "areas": "areas.csv"},
     "map": {"map_title": "5 煤, 东翼"},

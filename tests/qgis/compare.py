@@ -11,7 +11,7 @@ _SIDECARS = (".qml", ".xml", ".gpkg-wal", ".gpkg-shm")
 
 def files_in(folder):
     found = (path for path in folder.rglob("*") if path.is_file() and path.suffix not in _SIDECARS)
-    return sorted(path.relative_to(folder) for path in found)
+    return sorted(path.relative_to(folder) for path in found if not path.name.startswith(".geohazard-"))
 
 
 def assert_same_folder(ours, theirs):

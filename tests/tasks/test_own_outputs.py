@@ -117,3 +117,14 @@ def test_a_fault_zone_is_damaged_inside_and_damaged_ground_must_be_on_the_map():
     assert geohazard.floor(holes, faults=zone, **QUICK).zonings["floor"].at(WEST_AND_EAST).tolist() == [4, 3]
     with pytest.raises(InputError, match="None of this ground lies on the map"):
         geohazard.floor(holes, damaged_ground=shapely.box(3000, 0, 3500, 500), **QUICK)
+
+
+def test_known_water_is_not_lost_on_the_way_to_a_face(tmp_path):
+    holes = HOLES.assign(water_pressure=2 + EAST / 1e4, aquiclude_thickness=45)
+    fault = shapely.LineString([(250, 0), (250, 1500)])
+    floor = geohazard.floor(holes, faults=fault, output=tmp_path, **QUICK)
+    for surface in (floor["inrush_coefficient"], floor.surfaces["inrush_coefficient"]):
+        assert geohazard.faces(geohazard.zone(surface), faces=FACE)["faces_at_risk"] == 1
+    for zoning in (floor, tmp_path / "floor_zones.tif"):
+        assert "use 'worst_zones.tif'" in str(geohazard.faces(zoning, faces=FACE))
+    assert "KNOWN WATER IS NOT" not in str(geohazard.faces(tmp_path / "worst_zones.tif", faces=FACE))
