@@ -213,7 +213,7 @@ def main(mines=50, clean=1000):
                 print("safer:", name, "in mine", seed)
     table = pd.DataFrame(counts).T.fillna(0).astype(int)
     print(table, table.sum(), sep="\n")
-    asked, aside = (np.array([doubts(10_000 + seed) for seed in range(clean)]) > 0).sum(axis=0)
+    asked, aside = (np.array([doubts(10_000 + seed) for seed in range(clean)]).reshape(-1, 2) > 0).sum(axis=0)
     print(f"Of {clean} clean mines, {asked} were questioned, and {aside} had a value set aside.")
 
 

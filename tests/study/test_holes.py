@@ -183,6 +183,12 @@ def test_depths_must_agree_with_the_elevations():
     assert values(frame, "seam_floor_elevation", {"seam_depth": "deeper"})[4] == -44
 
 
+def test_no_bed_lies_above_the_ground():
+    assert asked(mine(roof_thickness=900)) == ["roof_above_collar"]
+    with pytest.raises(InputError, match="minus sign"):
+        check(mine(collar_elevation=-45))
+
+
 def test_the_dip_of_a_hole_is_not_the_seams():
     assert np.isnan(values(mine(Dip=85, Azimuth=120), "seam_dip")).all()
     assert np.isnan(values(mine(Dip=-90), "seam_dip")).all()

@@ -10,6 +10,7 @@ from geohazard.terms.text import _
 from geohazard.terms.vocabulary import Term
 
 _ELEVATIONS = ("collar_elevation", "seam_floor_elevation", "water_level")
+_HEIGHTS = (*_ELEVATIONS, "water_depth")
 _SIZES = ("water_pressure", "mining_height", "mining_depth", "face_width", "floor_damage_depth")
 _ERRATIC = ("unit_inflow", "seam_thickness")
 """Dry holes and washouts are real, so these never stop a run by one value."""
@@ -61,8 +62,12 @@ def without_surprises(table: Table, xy: np.ndarray, needed: Collection[str]) -> 
         for row, low, high in _surprises(term, values, xy):
             name, value = table.names()[row], values[row]
             slips = value * np.array([-1, 0.01, 0.1, 10, 100])
-            margin = (high - low) / 2 + 0.05 * abs(high)
-            slipped = key not in _ERRATIC and ((slips > low - margin) & (slips < high + margin)).any()
+            near = (
+                (low - _LEAST_METRES / 2, high + _LEAST_METRES / 2)
+                if key in _HEIGHTS
+                else (low / 2, high * 2)
+            )
+            slipped = key not in _ERRATIC and ((slips > near[0]) & (slips < near[1])).any()
             cause = _("{hole} has {value:g} {unit}, and the holes around it {low:g} to {high:g}.").format(
                 hole=name, value=value, unit=term.unit, low=low, high=high
             )
@@ -88,7 +93,7 @@ def _surprises(term: Term, values: np.ndarray, xy: np.ndarray) -> list[tuple[int
     A value must pass all its neighbours but one, which may share its slip, by a ratio or a height that ground
     seldom gives, and by many times the usual difference between a hole and its neighbours.
     """
-    is_height = term.key in (*_ELEVATIONS, "water_depth")
+    is_height = term.key in _HEIGHTS
     rows = np.flatnonzero(~np.isnan(values + xy[:, 0]) & ((values != 0) if is_height else (values > 0)))
     if len(rows) < _LEAST_HOLES:
         return []

@@ -22,8 +22,7 @@ def settle_meanings(table: Table, needed: Collection[str], logged: Mapping[str, 
     """Read levels, depths and dips so that they make physical sense together, and with what is `logged`."""
     if "mining_depth" in needed:
         table = _settle_seam_depth(table)
-    if "seam_floor_elevation" in needed:
-        _refuse_seams_above_ground(table)
+    _refuse_beds_above_ground(table, needed)
     if "water_level" in needed:
         table = settle_level(table, _with_logged(table, logged))
     return _settle_dip(table) if "seam_dip" in needed else table
@@ -32,7 +31,7 @@ def settle_meanings(table: Table, needed: Collection[str], logged: Mapping[str, 
 def settle_level(table: Table, holes: Table) -> Table:
     """Ask whether water levels are depths, where that would raise the water. `holes` goes row for row.
 
-    The less the header says, the less it takes: a bare 水位 is doubted for 10 m, a 'water level' for 150 m or
+    The less the header says, the less it takes: a bare 水位 is doubted for any gain, a 'water level' for 150 m or
     for water below the seam, and an elevation only for water far below the seam.
     """
     header = table.find("water_level")
@@ -49,7 +48,7 @@ def settle_level(table: Table, holes: Table) -> Table:
     if _ELEVATION.search(header):
         doubtful = rises_over_seam and below > _USUAL_DEPTH_M
     elif heading and heading.loose:
-        doubtful = rises_over_seam or gain > 10
+        doubtful = rises_over_seam or (collar - as_depth - level > 1).any()
     else:
         doubtful = rises_over_seam or (gain > 150 and not header.startswith("water_level"))
     choices = {"depth": _("Depths below the collar"), "level": _("Elevations")}
@@ -138,10 +137,20 @@ def _settle_seam_depth(table: Table) -> Table:
     return table
 
 
-def _refuse_seams_above_ground(table: Table) -> None:
-    if (above := table.values("seam_floor_elevation") > table.values("collar_elevation")).any():
-        message = _("The seam lies above the collar. Check for a missing minus sign.")
-        table.refuse(above, message, table.column("seam_floor_elevation"))
+def _refuse_beds_above_ground(table: Table, needed: Collection[str]) -> None:
+    if "seam_floor_elevation" in needed:
+        above = table.values("seam_floor_elevation") > table.values("collar_elevation")
+        if above.any():
+            message = _("The seam lies above the collar. Check for a missing minus sign.")
+            table.refuse(above, message, table.column("seam_floor_elevation"))
+    heights = ("collar_elevation", "seam_floor_elevation", "mining_depth")
+    if "roof_thickness" in needed and all(len(table.candidates(key)) < 2 for key in heights):
+        collar, seam = _collar_and_seam(table)
+        above = table.values("roof_thickness") > np.fmax(collar - seam, table.values("mining_depth")) + 1
+        choices = {"underground": _("The holes were drilled underground, and the values are right")}
+        if above.any():
+            cause = _("This is more rock than lies between the seam and the collar. Check the value.")
+            table.ask(("roof_above_collar",), cause, choices, above, table.column("roof_thickness"))
 
 
 def _settle_dip(table: Table) -> Table:
