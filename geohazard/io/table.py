@@ -167,6 +167,15 @@ class Table(Columns):
         texts = [cell_text(cell) for cell in distinct.tolist()]
         return np.array([*(None if is_missing(text) else text for text in texts), None], dtype=object)[codes]
 
+    def cells(self, header: str) -> pd.Series:
+        """A column as found, in which every spelling of a missing cell is NA."""
+        column = self.frame[header]
+        return column if pd.api.types.is_numeric_dtype(column) else column.where(self.labels(header).astype(bool))
+
+    def sorted(self) -> "Table":
+        """The rows in an order of their own, so that folds and seeds do not depend on the file's."""
+        return self.take(np.argsort(self.contents(), kind="stable"))
+
     def contents(self) -> np.ndarray:
         """Each row as one text, by which rows can be sorted whatever order they came in."""
         return np.array(["\t".join(map(str, row)) for row in self.frame.to_numpy(object).tolist()], object)

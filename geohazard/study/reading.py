@@ -227,7 +227,7 @@ def _with_gaps_filled(mine: Mine) -> Mine:
             mine = mine.supply(key, values, DERIVED, "faces")
     for key, value in mine.constants.items():
         mine = with_constant(mine, key, value)
-    if mine.has("seam_floor_elevation", least=1):
+    if "seam_floor_elevation" in mine.supplied or mine.file.candidates("seam_floor_elevation"):
         depth = mine.numbers("collar_elevation") - mine.numbers("seam_floor_elevation")
         mine = mine.supply(
             "mining_depth",

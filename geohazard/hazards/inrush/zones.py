@@ -172,8 +172,7 @@ def _either_side(mine: Mine, key: str, std: np.ndarray) -> list[np.ndarray]:
 def _training(mine: Mine, section: InrushSection) -> tuple[Table, Training]:
     cases = mine.table
     if section.cases is not None:
-        cases = read_table(section.cases, vocabulary=mine.vocabulary)
-        cases = cases.take(np.argsort(cases.contents(), kind="stable"))
+        cases = read_table(section.cases, vocabulary=mine.vocabulary).sorted()
     if (target := section.target or cases.find(_KEY)) is None:
         raise cases.source.error(
             _(

@@ -92,7 +92,9 @@ def check_holes(
 
 
 def _at_holes(by_row: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    return pd.Series(by_row).groupby(hole).max().drop(-1, errors="ignore").to_numpy()
+    found = np.full(hole.max() + 1, np.nan)
+    np.fmax.at(found, hole[hole >= 0], by_row[hole >= 0])
+    return found
 
 
 def _with_resembling(table: Table, sought: list[str], named: Collection[str], ledger: Table | None) -> Table:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import cKDTree
 
 from geohazard.geology.logs.strata import name_key
 from geohazard.geology.water_classes import ordered_labels
@@ -38,6 +39,9 @@ def number_holes(points: Points, by_name: bool) -> np.ndarray:
     Rows at one position are one hole, or with `by_name` only those that also share a name.
     """
     table, placed = points.table, ~np.isnan(points.xy[:, 0])
+    distinct = placed.all() and len(np.unique(points.xy, axis=0)) == len(points)
+    if distinct and (cKDTree(points.xy).query(points.xy, [2], p=np.inf)[0] > _SAME_HOLE_M).all():
+        return np.lexsort(points.xy.T[::-1]).argsort()
     labels = table.labels("borehole") if table.find("borehole") else [None] * len(table)
     keys = pd.DataFrame(points.xy, columns=["x", "y"]).assign(name=[name_key(name or "") for name in labels])
     named = placed & (keys["name"] != "").to_numpy()
@@ -68,7 +72,7 @@ def merge_rows(
     ranks = pd.DataFrame({"hole": hole, "date": dates, "text": table.contents()})
     order = ranks.sort_values(["hole", "date", "text"], ascending=[True, False, True]).index.to_numpy()
     merged = points.take(order[np.unique(hole[order], return_index=True)[1]])
-    filled = table.frame.where(pd.DataFrame({name: table.labels(name) for name in table.frame}).notna())
+    filled = pd.DataFrame({header: table.cells(header) for header in table.frame})
     holes = merged.table.having(filled.iloc[order].groupby(hole[order]).first().reset_index(drop=True))
     differ = np.zeros(len(holes), bool)
     for header in table.frame:

@@ -145,7 +145,7 @@ def _may_be_one(first: str, second: str) -> bool:
 
 
 def _filled(table: Table, keys: Collection[str]) -> np.ndarray:
-    cells = [table.labels(header).astype(bool) for key in keys for header in table.candidates(key)]
+    cells = [table.cells(header).notna() for key in keys for header in table.candidates(key)]
     return np.any([np.zeros(len(table), bool), *cells], axis=0)
 
 
@@ -154,5 +154,5 @@ def _differs(table: Table, hole: np.ndarray, keys: Collection[str]) -> np.ndarra
     headers = [header for key in keys for header in table.candidates(key)]
     if not headers or hole.max() + 1 == len(hole):
         return np.zeros(len(table), bool)
-    cells = pd.DataFrame({header: table.labels(header) for header in headers})
+    cells = pd.DataFrame({header: table.cells(header) for header in headers})
     return (cells.groupby(hole).transform("nunique") > 1).any(axis=1).to_numpy()
