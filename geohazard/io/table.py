@@ -170,7 +170,11 @@ class Table(Columns):
     def cells(self, header: str) -> pd.Series:
         """A column as found, in which every spelling of a missing cell is NA."""
         column = self.frame[header]
-        return column if pd.api.types.is_numeric_dtype(column) else column.where(self.labels(header).astype(bool))
+        return (
+            column
+            if pd.api.types.is_numeric_dtype(column)
+            else column.where(self.labels(header).astype(bool))
+        )
 
     def sorted(self) -> "Table":
         """The rows in an order of their own, so that folds and seeds do not depend on the file's."""

@@ -11,7 +11,7 @@ import pandas as pd
 import shapely
 
 from geohazard.declarations.kinds import Kind
-from geohazard.declarations.mine import EVERY_HAZARD, Section
+from geohazard.declarations.mine import Section
 from geohazard.hazards.logs import FACTOR_KEYS, BoreholeLogs, LogFactors, read_borehole_logs, targets_of
 from geohazard.hazards.mine import DERIVED, FACE_FACTORS, Mine
 from geohazard.hazards.workings import Workings
@@ -32,6 +32,8 @@ from geohazard.study.workings import read_workings
 from geohazard.terms.notes import merged_notes
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import fold, term
+
+_kinds = cache(Section.kinds)
 
 
 class MineReader:
@@ -75,31 +77,15 @@ class MineReader:
     @merged_notes()
     def mine(self, entry: Entry) -> Mine:
         """The holes and columns of one section, with gaps filled from the logs, faces and constants."""
-        options, table = self.study.mine, self.points.table.having(self.points.table.frame)
-        needed = dict.fromkeys(entry.section.reads)
-        for other in () if entry.section.needs == EVERY_HAZARD else self.study.needs(entry):
-            needed |= dict.fromkeys(other.section.reads if not other.section.above_seam else ())
-        for key, header in self._columns(entry).items():
-            table.assign(key, header)
-        for key, header in entry.section.column_choices().items():
-            # A flow that is zoned by the user's own breaks is not a unit inflow.
-            heading = table.heading(header) if header else None
-            if header and (
-                heading.term.key == key if heading else not getattr(entry.section, "breaks", None)
-            ):
-                table.assign(key, header)
-            else:
-                table, needed = (
-                    (table if header else table.without(key)),
-                    {k: None for k in needed if k != key},
-                )
+        options, (table, needed) = self.study.mine, self._meanings(entry)
         logs, logged, from_logs = self._from_logs(entry)
         checked = check_holes(
             self.points.having(table),
-            list(needed),
+            needed,
             entry.scope.only,
             self._ledger,
             aquifer=self._aquifer_in_ledger(entry),
+            sought=entry.section.reads,
             named=_named_headers(table, entry.section),
             logged=from_logs,
         )
@@ -136,6 +122,32 @@ class MineReader:
             faces, geometries=faces.geometries[rows], names=faces.names[rows], table=faces.table.take(rows)
         )
         return replace(self.workings, faces=own or None)
+
+    def _meanings(self, entry: Entry) -> tuple[Table, list[str]]:
+        """The borehole file with the section's columns, and the terms to check in it.
+
+        These are its own, and those of the sections that it may need, whose part it plays without them.
+        """
+        section, table = entry.section, self.points.table.having(self.points.table.frame)
+        for key, header in self._columns(entry).items():
+            table.assign(key, header)
+        needed, choices = dict.fromkeys(section.reads), section.column_choices()
+        for kind in (_kinds()[name] for name in section.needs if name in _kinds()):
+            if not kind.above_seam:
+                others = self.study.partners(entry, kind.section)
+                needed |= {
+                    key: None for key in kind.reads if len(others) < 2 or key not in kind.aquifer_terms
+                }
+                choices |= others[0].section.column_choices() if len(others) == 1 else {}
+        for key, header in choices.items():
+            heading = table.heading(header) if header else None
+            # A flow that is zoned by the user's own breaks is not a unit inflow.
+            holds_term = heading.term.key == key if heading else not getattr(section, "breaks", None)
+            if not header or holds_term:
+                table.assign(key, header)
+            if not (header and holds_term):
+                needed.pop(key, None)
+        return table, list(needed)
 
     def _columns(self, entry: Entry) -> dict[str, str]:
         """Those named for its aquifer. A column that is named for another is not recognised for this one."""
@@ -211,7 +223,7 @@ def supplied_columns(mine: Mine) -> dict[str, np.ndarray]:
 
 def _named_headers(table: Table, section: Section) -> list[str]:
     """The columns of the borehole file that a section's settings name."""
-    names = []
+    names: list[str] = []
     for name, option in section.options().items():
         if option.kind in (Kind.FIELD, Kind.FIELDS) and (value := getattr(section, name)):
             names += [value] if option.kind == Kind.FIELD else value

@@ -148,7 +148,7 @@ def _needed(table: Table) -> tuple[list[str], list[str]]:
         ]
         if section.aquifer_terms and aquifers_in_headers(table, section.aquifer_terms):
             by_aquifer += section.aquifer_terms
-        elif present and (present[0] == section.reads[0] or len(present) > 2):
+        elif present and (present[0] == section.reads[0] or len(present) > 3):
             needed += section.reads
     return [key for key in dict.fromkeys(needed) if key not in by_aquifer], by_aquifer
 

@@ -48,19 +48,21 @@ def check_holes(
     ledger: Table | None = None,
     *,
     aquifer: str | None = None,
+    sought: Collection[str] | None = None,
     named: Collection[str] = (),
     logged: Mapping[str, np.ndarray] | None = None,
 ) -> CheckedHoles:
     """Make the rows into holes, and ask about whatever could make a map of the `needed` terms too safe.
 
     `aquifer` is the one to take from the `ledger`. `named` are the headers that settings name, and `logged`
-    what the logs give for each row.
+    what the logs give for each row. Columns are looked for that resemble the terms `sought`, or any needed.
     """
     points, logged = continue_holes(points), logged or {}
     hole_of_row = np.full(len(points), -1)
     rows = np.flatnonzero(rows_where(points.table, only or {}))
     points = points.take(rows)
-    table = _with_resembling(points.table, [key for key in needed if key not in logged], named, ledger)
+    absent = [key for key in needed if key not in logged and key in (needed if sought is None else sought)]
+    table = _with_resembling(points.table, absent, named, ledger)
 
     hole, dated, dates = _find_holes(points.having(table))
     chosen = choose_layers(table, hole, needed, [dated or "", *named])

@@ -31,8 +31,8 @@ def settle_meanings(table: Table, needed: Collection[str], logged: Mapping[str, 
 def settle_level(table: Table, holes: Table) -> Table:
     """Ask whether water levels are depths, where that would raise the water. `holes` goes row for row.
 
-    The less the header says, the less it takes: a bare 水位 is doubted for any gain, a 'water level' for 150 m or
-    for water below the seam, and an elevation only for water far below the seam.
+    The less the header says, the less it takes. A bare 水位 is doubted for any rise, a 'water level' for
+    150 m or for water below the seam, and an elevation only for water far below the seam.
     """
     header = table.find("water_level")
     if not header or table.is_assigned("water_level") or table.find("water_depth"):
