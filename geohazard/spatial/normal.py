@@ -108,7 +108,10 @@ class Normal:
     @property
     def tails(self) -> Tails:
         of_fields = (self.errors.tails.get(name, NORMAL).freedom for name in self.slopes)
-        return Tails(min(of_fields, default=NORMAL.freedom))
+        freedom = min(of_fields, default=NORMAL.freedom)
+        # An error that is no field's, such as a formula's, was measured as normal and must not be narrowed.
+        mixed = any(name not in self.errors.tails and np.any(slope) for name, slope in self.slopes.items())
+        return Tails(freedom, normal_middle=mixed and freedom < NORMAL.freedom)
 
     def quantile(self, probability: float) -> np.ndarray:
         """The value that is not exceeded with this probability."""

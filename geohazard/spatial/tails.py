@@ -28,6 +28,8 @@ class Tails:
     freedom: float = math.inf
     low: float = -math.inf
     high: float = math.inf
+    normal_middle: bool = False
+    """Whether it is normal within the 90 % interval, where Student's t is narrower."""
 
     def __post_init__(self) -> None:
         if not (self.freedom >= 1 and self.low <= self.high):
@@ -49,20 +51,26 @@ class Tails:
         """The normal score that is exceeded as often."""
         if self.freedom == math.inf:
             return score
-        return np.interp(score, _student_scores(self.freedom), _NORMAL_SCORES, -np.inf, np.inf)
+        return np.interp(
+            score, _student_scores(self.freedom, self.normal_middle), _NORMAL_SCORES, -np.inf, np.inf
+        )
 
     def from_normal(self, score: Any) -> np.ndarray:
         """The inverse of ``to_normal``."""
         if self.freedom == math.inf:
             return score
-        return np.interp(score, _NORMAL_SCORES, _student_scores(self.freedom), -np.inf, np.inf)
+        return np.interp(
+            score, _NORMAL_SCORES, _student_scores(self.freedom, self.normal_middle), -np.inf, np.inf
+        )
 
     def clip(self, values: np.ndarray) -> np.ndarray:
         return values if (self.low, self.high) == (-math.inf, math.inf) else values.clip(self.low, self.high)
 
     def to_dict(self) -> dict[str, float]:
         """In types that JSON can hold. ``Tails(**result)`` gives the tails back."""
-        return {name: float(value) for name, value in vars(self).items() if math.isfinite(value)}
+        return {
+            name: value for name, value in vars(self).items() if value is not False and math.isfinite(value)
+        }
 
     @classmethod
     def of_scores(cls, scores: np.ndarray) -> Self:
@@ -81,9 +89,11 @@ NORMAL = Tails()
 
 
 @lru_cache(maxsize=64)
-def _student_scores(freedom: float) -> np.ndarray:
+def _student_scores(freedom: float, normal_middle: bool) -> np.ndarray:
     """A table, since Student's distribution function is twenty times slower than a look-up."""
     from scipy.special import ndtr, stdtrit
 
-    lower = stdtrit(freedom, ndtr(_NORMAL_SCORES[_NORMAL_SCORES < -1e-9]))
-    return np.r_[lower, 0, -lower[::-1]] * Z_90 / stdtrit(freedom, 0.95)
+    normal = _NORMAL_SCORES[_NORMAL_SCORES < -1e-9]
+    lower = stdtrit(freedom, ndtr(normal)) * Z_90 / stdtrit(freedom, 0.95)
+    lower = np.minimum(lower, normal) if normal_middle else lower
+    return np.r_[lower, 0, -lower[::-1]]

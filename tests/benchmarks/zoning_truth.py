@@ -1,7 +1,7 @@
 """Zonings of synthetic mines against their true fields: ``python -m tests.benchmarks.zoning_truth [MINES]``.
 
-Each mine has 80 holes, 36 of them pump-tested, and 60 inrush cases. Figures are means over the mines, as
-shares of the assessed ground, at the default risk of 20 %.
+Each mine is rough and faulted, and has 80 holes, 36 of them pump-tested with error, and 60 inrush cases.
+Figures are means over the mines, as shares of the assessed ground, at the default risk of 20 %.
 """
 
 import sys
@@ -36,9 +36,10 @@ HEADERS = {
 def measure(seed, section, settings, field):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        truth = getattr(write_study(folder, seed, f"[{section}]\n{settings}").ground, field)
+        mine = write_study(folder, seed, f"faults = 'faults.geojson'\n[{section}]\n{settings}", rough=True)
+        truth = getattr(mine.ground, field)
         result = geohazard.run_study(folder / "study.toml", output=folder / "out")
-        figures = beside_truth(result["zoning"], truth)
+        figures = beside_truth(folder / "out" / f"{section}_zones.tif", truth)
         if field in result.files:
             figures["held"] = interval_holds(read_surface(result[field]).surface, truth)
         return figures

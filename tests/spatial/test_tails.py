@@ -84,3 +84,10 @@ def test_wild_holes_leave_the_variogram_and_stay_on_the_map(count, wild):
     (estimate, std), (clean_estimate, _std) = kriging.predict(checks), clean.predict(checks)
     assert np.median(np.abs(estimate - clean_estimate)) < 0.02
     assert np.mean(np.abs(estimate - truth) < 1.645 * std) > 0.8
+
+
+def test_heavy_tails_do_not_narrow_a_formulas_normal_error():
+    errors = Errors({"seam": 0.1, "formula": 10.0}, tails={"seam": Tails(3)})
+    height = Normal(np.array([40.0]), {"seam": 1, "formula": 1}, errors)
+    assert height.quantile(0.8) == pytest.approx(stats.norm.ppf(0.8, 40, 10), abs=0.01)
+    assert height.quantile(0.999) > stats.norm.ppf(0.999, 40, 10)

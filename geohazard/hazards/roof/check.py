@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
 from geohazard.declarations.roof import RoofSection
 from geohazard.geology.roof import STRENGTHS, lift_nodes, outside_range
@@ -16,6 +15,7 @@ from geohazard.hazards.roof.setting import Setting
 from geohazard.hazards.sites import FaceFactor, Sites
 from geohazard.spatial.cellwise import cellwise
 from geohazard.spatial.normal import Normal, class_chances
+from geohazard.spatial.tails import Tails
 from geohazard.spatial.zoning.rule import Zoning, levels_of
 from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE, Scheme
 from geohazard.terms.text import N_
@@ -91,7 +91,7 @@ class Roof(Hazard):
         law, sites.errors.stds[_FORMULA] = self.fractures.law(sites), 1.0
         height = linearised(law, lift)
         height += Normal(0, {_FORMULA: self.fractures.error * height.mean}, sites.errors)
-        chance = self._chance_reached(rock, lift, law)
+        chance = self._chance_reached(rock, lift, law, (rock - height).tails)
         quantities: dict[str, Any] = {
             "rock": rock,
             "lift": lift,
@@ -149,14 +149,14 @@ class Roof(Hazard):
         codes = [own.get(tuple(at), zone) for at, zone in zip(xy, water.zoned.at(xy), strict=True)]
         return np.minimum(levels_of(water.zoned, np.array(codes)), _WETTEST).astype(int)
 
-    def _chance_reached(self, rock: Normal, lift: Normal, law: Law) -> np.ndarray:
-        """The clearance is normal, given the mined thickness. That is integrated over, as H jumps."""
+    def _chance_reached(self, rock: Normal, lift: Normal, law: Law, tails: Tails) -> np.ndarray:
+        """The clearance has these tails, given the mined thickness. That is integrated over, as H jumps."""
         shift = rock.covariance(lift) / np.maximum(lift.std, _ROUNDING_M)
         rest, chance = np.maximum(rock.std**2 - shift**2, _ROUNDING_M**4), np.zeros(len(shift))
         for score, weight in lift_nodes(lift.mean, lift.std):
             height = law(mined := lift.mean + score * lift.std)
             lack = height + self.protective_layer(mined) - rock.mean - score * shift
-            chance += weight * ndtr(
+            chance += weight * tails.cdf(
                 (lack - _ROUNDING_M) / np.sqrt(rest + (self.fractures.error * height) ** 2)
             )
         return chance.clip(0, 1)

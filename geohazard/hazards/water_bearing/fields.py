@@ -138,7 +138,7 @@ def class_field(
         rows = ~np.isnan(chances[:, 0]) & ~withheld & holes.placed
         at_most = chances[rows].cumsum(axis=1)[:, :-1].clip(0, 1)
         error = np.sqrt((at_most * (1 - at_most)).mean(axis=1))
-        kriging = IndicatorKriging(template.variogram, neighbors=template.neighbors)
+        kriging = IndicatorKriging(template.variogram, neighbors=template.neighbors, faults=template.faults)
         return kriging.fit(holes.xy[rows], chances[rows], error, holes.names[rows])
 
     def without(withheld: np.ndarray, rows: np.ndarray) -> np.ndarray:
