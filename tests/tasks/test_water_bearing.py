@@ -16,7 +16,7 @@ from tests.tasks.mines import QUICK, beside_truth
 
 pytestmark = pytest.mark.filterwarnings("ignore::geohazard.errors.GeohazardWarning")
 SAMPLES = Path(__file__).parents[2] / "sample_layers"
-MINE = SyntheticMine(7)
+MINE = SyntheticMine(7, rough=False)
 HOLES = MINE.boreholes()[["borehole", "easting", "northing", "unit_inflow"]].assign(
     telling=np.log(MINE.ground.unit_inflow(MINE.xy)) + np.random.default_rng(0).normal(0, 0.3, 80)
 )
