@@ -44,12 +44,12 @@ def random_faces(rng):
 def beside_truth(zoning, verdicts, corners, true_classes):
     rows = []
     for corner, face in zip(corners, verdicts.itertuples(), strict=True):
-        if face.worst_zone < 4 and np.isfinite(face.confidence):
+        if face.worst_zone < len(zoning.scheme) and np.isfinite(face.confidence):
             truth, (window, cells) = true_classes(corner + IN_FACE), zoning.cells_in(face.geometry)
             area = 400 * (truth >= 3).sum()
             rows.append(
                 {
-                    "least sure cell": 1 - zoning.probabilities[(slice(face.worst_zone, 4), *window)].sum(0)[cells].max(),
+                    "least sure cell": 1 - zoning.probabilities[(slice(face.worst_zone, None), *window)].sum(0)[cells].max(),
                     "confidence": face.confidence,
                     "true": truth.max() <= face.worst_zone,
                     "area's interval holds": face.hazardous_m2_low <= area <= face.hazardous_m2_high,
