@@ -10,8 +10,10 @@ from geohazard.declarations.krige import VariogramOptions
 from geohazard.declarations.mine import FieldOptions
 from geohazard.errors import InputError
 from geohazard.hazards.mine import Mine
+from geohazard.hazards.shallower import Sections, shallower
 from geohazard.spatial import transforms
 from geohazard.spatial.faulting.traces import Faults
+from geohazard.spatial.kriging.cokriging import Cokriging
 from geohazard.spatial.kriging.estimator import Kriging
 from geohazard.spatial.quantities import is_horizon, limits_of
 from geohazard.spatial.reach import Reach
@@ -63,6 +65,7 @@ class Interpolator:
     asked: set[str] = field(default_factory=set)
     """The keys of the fields made so far, against which those of ``fixed`` are checked."""
     faults: Faults | None = None
+    sections: Sections = ()
 
     def template(self, key: str, transform: str | None = None, fixed_scale: bool = False) -> Kriging:
         """The unfitted kriging of a quantity, given its usual transform and whether that may be changed."""
@@ -101,7 +104,9 @@ class Interpolator:
         error = np.zeros(len(values)) if error is None else np.nan_to_num(error)
         measurements = mine.xy[rows], values[rows], error[rows], mine.names[rows]
         template = self.template(key, transform, fixed_scale=transform is not None)
-        kriging, validation = _fitted(template, measurements, validate, progress=self.progress)
+        # What the user fixed describes the field itself, and not what a horizon leaves of it.
+        helped = None if key in self.fixed else shallower(key, mine, mine.xy[rows], self.sections)
+        kriging, validation = _fitted(template, measurements, helped, validate, progress=self.progress)
         return self.field(
             mine, key, kriging, validation, transforms.forward(values, template.transform), error
         )
@@ -127,7 +132,13 @@ def label_of(key: str) -> str:
 
 @remembered
 def _fitted(
-    template: Kriging, measurements: tuple[Any, ...], validate: bool, *, progress: Progress
+    template: Kriging, measurements: tuple[Any, ...], helped: Any, validate: bool, *, progress: Progress
 ) -> tuple[Kriging, SurfaceValidation | None]:
-    kriging = template.fit(*measurements)
+    if helped:
+        further, covariates = helped
+        added = further, *np.full((3, len(further)), np.nan)
+        rows = (np.concatenate(pair) for pair in zip(measurements, added, strict=True))
+        kriging: Kriging = Cokriging(**template.get_params()).fit(*rows, covariates=covariates)
+    else:
+        kriging = template.fit(*measurements)
     return kriging, kriging.validate(progress=progress) if validate else None

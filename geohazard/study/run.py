@@ -49,6 +49,7 @@ class AssessedStudy:
             for entry in self.study.entries:
                 mines[entry.key] = self._mine(entry, mines)
             stop_if_asked()
+            self._sections = [(entry.section.reads, mines[entry.key]) for entry in self.study.entries]
             self.holes = self.reader.holes(list(mines.values()))
             for entry in self.study.entries[1:]:
                 assessment_of(entry).begin(mines[entry.key], entry.section)
@@ -129,7 +130,7 @@ class AssessedStudy:
         least_reach = self.rules.guard_radius + mine.grid.cell_size
         faults = faults_of(mine.workings.faults, mine.boundary) if mine.workings.faults else None
         interpolator = Interpolator(
-            entry.fields, self.rules.reach, least_reach, self._job.progress, asked, faults
+            entry.fields, self.rules.reach, least_reach, self._job.progress, asked, faults, self._sections
         )
         self._conclude(assessment_of(entry)(entry.key, mine, entry.section, interpolator, needs), entry.label)
 

@@ -38,7 +38,9 @@ SECTIONS = "faces = 'faces.geojson'\n[water_bearing]\n[floor]\n[inrush]\ncases =
 
 def random_faces(rng):
     corners = ORIGIN + rng.uniform((200, 300), (3400, 3300), (FACES, 2))
-    return corners, gpd.GeoDataFrame(geometry=shapely.box(*corners.T, *np.add(corners, (1400, 200)).T), crs=4525)
+    return corners, gpd.GeoDataFrame(
+        geometry=shapely.box(*corners.T, *np.add(corners, (1400, 200)).T), crs=4525
+    )
 
 
 def beside_truth(zoning, verdicts, corners, true_classes):
@@ -49,7 +51,8 @@ def beside_truth(zoning, verdicts, corners, true_classes):
             area = 400 * (truth >= 3).sum()
             rows.append(
                 {
-                    "least sure cell": 1 - zoning.probabilities[(slice(face.worst_zone, None), *window)].sum(0)[cells].max(),
+                    "least sure cell": 1
+                    - zoning.probabilities[(slice(face.worst_zone, None), *window)].sum(0)[cells].max(),
                     "confidence": face.confidence,
                     "true": truth.max() <= face.worst_zone,
                     "area's interval holds": face.hazardous_m2_low <= area <= face.hazardous_m2_high,
@@ -84,7 +87,9 @@ def combined(seed, rough):
     def true_classes(at):
         classes = {key: schemes[key].classify(getattr(ground, name)(at)) for key, name in truths.items()}
         through = damage_depth(ground.mining_depth(at), SEAM_DIP, FACE_WIDTH) > ground.aquiclude_thickness(at)
-        return np.max([4 * through, *(np.take(schemes[key].levels, own - 1) for key, own in classes.items())], axis=0)
+        return np.max(
+            [4 * through, *(np.take(schemes[key].levels, own - 1) for key, own in classes.items())], axis=0
+        )
 
     return beside_truth(result.zoning, result.faces, corners, true_classes)
 
@@ -93,9 +98,15 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", geohazard.GeohazardWarning)
     mines = int(sys.argv[1]) if len(sys.argv) > 1 else 60
     cases = {title: (one_field, ground) for title, ground in GROUNDS.items()}
-    cases |= {"three components, smooth mine": (combined, [False]), "the same, rough and faulted": (combined, [True])}
+    cases |= {
+        "three components, smooth mine": (combined, [False]),
+        "the same, rough and faulted": (combined, [True]),
+    }
     for title, (measure, settings) in cases.items():
         if sys.argv[2:] and sys.argv[2] not in title:
             continue
         rows = pd.DataFrame([row for seed in range(mines) for row in measure(100 + seed, *settings)])
-        print(f"| {title} | {len(rows)} | " + " | ".join(f"{each:.2f}" for each in rows.mean()) + " |", flush=True)
+        print(
+            f"| {title} | {len(rows)} | " + " | ".join(f"{each:.2f}" for each in rows.mean()) + " |",
+            flush=True,
+        )

@@ -145,3 +145,15 @@ def test_classes_without_a_scheme_come_back_as_they_were_written(tmp_path, label
     predicted = gpd.read_file(tmp_path / "out.gpkg")
     assert (predicted.predicted_water_class == labels)[labels.notna()].mean() > 0.7
     np.testing.assert_allclose(predicted.geometry.x, HOLES.easting)
+
+
+def test_factors_improve_the_surface_and_no_zone_is_safer_than_its_holes_class(zoned):
+    noisy = HOLES.assign(telling=HOLES.telling + np.random.default_rng(1).normal(0, 0.3, 80))
+    helped, alone = (zoned(noisy, features=["telling"], predicted_holes=use) for use in ("skilful", "never"))
+    errors = []
+    for result in (helped, alone):
+        kriging = result.study.assessments["water_bearing"].kriging
+        errors.append(np.std(kriging.predict_gaussian(MINE.xy)[0] - np.log(MINE.ground.unit_inflow(MINE.xy))))
+    assert errors[0] < 0.8 * errors[1]
+    holes = helped.holes
+    assert (helped.zoning.at(holes.get_coordinates().to_numpy()) >= holes["assessed_water_class"]).all()

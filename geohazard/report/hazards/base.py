@@ -197,6 +197,9 @@ class HazardChapter(Chapter):
                 scores=field.validation or "",
             )
             self.method.append(text.strip())
+            if guide := getattr(field.kriging, "guide_", None):
+                helped = _("It is cokriged with a shallower horizon, which is known at {count} holes.")
+                self.method[-1] += " " + helped.format(count=len(guide.data_.samples))
         pairs = {
             pair: r
             for pair, r in hazard.correlations.items()

@@ -13,6 +13,7 @@ from geohazard.spatial.kriging.global_solver import GlobalSolver
 from geohazard.spatial.kriging.method import GLOBAL_UP_TO, MAX_NEIGHBORS, Fitted, Method
 from geohazard.spatial.kriging.system import Solver
 from geohazard.spatial.samples import Observations, Samples, positions
+from geohazard.spatial.variogram.fit import THOROUGH
 from geohazard.terms.text import _, suggestion
 
 
@@ -22,6 +23,7 @@ class KrigingEstimator:
     data_: Observations
     _method: Method
     _fitted: Fitted
+    _effort = THOROUGH
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments, by name."""
@@ -95,7 +97,7 @@ class KrigingEstimator:
         return replace(system.samples, values=system.values + system.level - jumps)
 
     def _fit(self, data: Observations, method: Method) -> None:
-        fitted = method.fitted(data.samples)
+        fitted = method.fitted(data.samples, self._effort)
         self.solver = fitted.solver(data.samples)
         self.data_, self._method, self._fitted = data, method, fitted
 

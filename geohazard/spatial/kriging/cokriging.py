@@ -1,5 +1,6 @@
 """Kriging of a field that few holes measured, with the help of covariates that more holes have."""
 
+import copy
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -32,6 +33,7 @@ from geohazard.spatial.samples import (
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.tails import Z_90
 from geohazard.spatial.validation import SurfaceValidation
+from geohazard.spatial.variogram.fit import QUICK
 from geohazard.terms.folds import deal_folds, group_rows, out_of_fold
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _, listing
@@ -194,9 +196,12 @@ class Cokriging(Kriging):
         if len(numbered) < _FOLDS:
             return SurfaceValidation.of(replace(guessed, rows=rows, kriged=guessed.kriged * np.nan), None)
 
+        quick = copy.copy(self)
+        quick._effort = QUICK
+
         def fold(_training: np.ndarray, held: np.ndarray) -> np.ndarray:
             withheld = np.isin(together, together[rows[held]])
-            return self._held_out(withheld, rows[held], own[held])
+            return quick._held_out(withheld, rows[held], own[held])
 
         with warnings.catch_warnings(action="ignore", category=GeohazardWarning), one_blas_thread():
             folds = deal_folds(own, holes.values[rows], _FOLDS, 0)
@@ -266,7 +271,9 @@ class Cokriging(Kriging):
         if self.faults is not None and (self.transform or not throws):
             settings["faults"] = Faults.of(self.faults).without_throws()
         with warnings.catch_warnings(action="ignore", category=DataWarning):
-            return Kriging(**settings).fit(xy, values, error)
+            part = Kriging(**settings)
+            part._effort = self._effort
+            return part.fit(xy, values, error)
 
 
 @dataclass(frozen=True, eq=False)
