@@ -49,6 +49,8 @@ class Contours:
     """
 
     def __init__(self, surface: Surface, boundary: Any, holes_xy: np.ndarray, contouring: Contouring) -> None:
+        rows, columns = surface.grid.shape
+        surface = surface.part((slice(0, rows), slice(0, columns)))  # in memory, if it was kept on disk
         self._surface, self._boundary, self._xy, self._contouring = surface, boundary, holes_xy, contouring
         known = surface.estimate[np.isfinite(surface.estimate)]
         self.span = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)

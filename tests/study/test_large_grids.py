@@ -25,6 +25,9 @@ def test_a_study_kept_on_disk_writes_the_same_rasters(tmp_path, monkeypatch):
     monkeypatch.setattr(cellwise, "_CELLS_IN_A_STRIP", 700)
     lazy = geohazard.run_study(tmp_path / "study.toml", output=tmp_path / "lazy")
     assert isinstance(lazy.zoning.probabilities, cellwise.LazyArray)
+    for key in ("floor", "roof"):
+        for name, sheet in lazy.study.chapters[key].maps.items():
+            assert len(sheet.drawing.items) == len(whole.study.chapters[key].maps[name].drawing.items)
     assert lazy.faces["verdict"].equals(whole.faces["verdict"])
     np.testing.assert_allclose(lazy.faces["confidence"], whole.faces["confidence"], atol=0.01)
     for name in (name for name, path in whole.files.items() if path.suffix == ".tif"):

@@ -43,7 +43,7 @@ def contour_drawing(
 ) -> Drawing:
     sheet, (view,), scale = map_sheet(caption, layout, extent_with_holes(surface.grid.bounds, holes.xy))
     drawing, labels = sheet.drawing, Labels(sheet.drawing, view.frame)
-    contours = Contours(_thinned(surface), boundary, holes.xy, contouring)
+    contours = Contours(shown := _thinned(surface), boundary, holes.xy, contouring)
     sheet.ramp, gaps = draw_bands(drawing, view, contours, falling)
     draw_frame(drawing, view, labels)
     under_features = len(drawing.items)
@@ -58,7 +58,7 @@ def contour_drawing(
         sheet.notes.append(_("The value is {value:.6g} everywhere.").format(value=contours.span[0]))
     if contouring.values is not None:
         sheet.notes.append(_("The blue figure at a borehole is its value."))
-    if (spread := surface.std[surface.std > 0]).size:
+    if (spread := shown.std[shown.std > 0]).size:
         note = _("Between the boreholes the standard error is about {error}.")
         sheet.notes.append(note.format(error=_figure(np.median(spread[:: 1 + spread.size // 9999]), 2)))
     sheet.notes += [*crowded, system_note(crs, surface.grid)]
@@ -146,8 +146,6 @@ def _figure(level: float, digits: int = 10) -> str:
 def _thinned(surface: Surface) -> Surface:
     """No finer than paper can show."""
     grid, step = surface.grid, 1 + max(surface.grid.shape) // _MOST_CELLS_ACROSS
-    if step == 1:
-        return surface
     mean, std = surface.gaussian_mean[::step, ::step], surface.gaussian_std[::step, ::step]
     shift = (step - 1) * grid.cell_size / 2
     coarse = replace(
