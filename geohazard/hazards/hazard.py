@@ -82,7 +82,7 @@ class Mapped:
         parts = (
             [zoning.cells_in(shape)]
             if shape
-            else [(w, zoning.assessed[w]) for w in strips(zoning.grid.shape)]
+            else [(w, zoning.zones[w] < NOT_ASSESSED) for w in strips(zoning.grid.shape)]
         )
         found = [self.at_holes[0][holes], *(self.on_grid[(0, *window)][cells] for window, cells in parts)]
         return float(np.fmax.reduce([np.fmax.reduce(each, initial=np.nan) for each in found]))
