@@ -9,6 +9,9 @@ from unicodedata import east_asian_width
 from qgis import core
 from qgis.PyQt.QtCore import Qt
 
+from .bundle import _
+from .styles import styled_language
+
 _SIZES = (8, 7, 6, 5, 4)
 """Of the entries, in points."""
 _MM_FOR_SYMBOL = 10
@@ -48,7 +51,12 @@ def fill_legend(
 
 def _add(model: core.QgsLegendModel, layer: core.QgsMapLayer, letters: float, is_plain: bool) -> None:
     node = model.rootGroup().addLayer(layer)
-    node.setCustomProperty("legend/title-label", wrapped(layer.name(), letters))
+    name = layer.name()
+    if is_plain:
+        is_points = layer.geometryType() == core.QgsWkbTypes.GeometryType.PointGeometry
+        spoken = styled_language(layer)
+        name = _("Boreholes", spoken) if is_points else _("Working faces", spoken)
+    node.setCustomProperty("legend/title-label", wrapped(name, letters))
     entries = [] if is_plain else model.layerLegendNodes(node)
     for number, entry in enumerate(entries):
         if columns(label := entry.data(Qt.ItemDataRole.DisplayRole) or "") > letters:

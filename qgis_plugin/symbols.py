@@ -56,8 +56,9 @@ def _fill(look: Look, colour: str) -> core.QgsSymbol:
         return fill({"color": colour, "outline_color": "#555555", "outline_width": "0.1"})
     if colour == INK:
         return fill({"style": "no", "outline_color": INK, "outline_width": "0.4"})
-    # A dark casing keeps the outline visible on a zone of its own colour.
-    cased = fill({"style": "no", "outline_color": INK, "outline_width": "1"})
+    # A white casing, edged in ink, keeps the outline visible on a zone of its own colour.
+    cased = fill({"style": "no", "outline_color": INK, "outline_width": "1.3"})
+    cased.appendSymbolLayer(core.QgsSimpleLineSymbolLayer(QColor("white"), 1))
     cased.appendSymbolLayer(core.QgsSimpleLineSymbolLayer(QColor(colour), 0.6))
     return cased
 

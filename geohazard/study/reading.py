@@ -1,10 +1,11 @@
 """From a study's files or frames to the mine of each of its sections."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -54,13 +55,27 @@ class MineReader:
         self.boundary = points.boundary or _ground_around_holes(points.table, points.xy)
         self.grid = replace(Grid.around(points.xy, self.boundary, options.cell_size), crs=points.crs)
         check_size(self.grid)
-        self.workings = read_workings(options, points.crs, self.grid.bounds)
+        self._read_workings()
+        self._checked: dict[str, Mine] = {}
+        self._reusable: dict[str, Mine] = {}
+        self._logs = cache(self._read_logs)
+        self._factors = cache(lambda section, targets: self._logs(section).factors(targets))
+
+    def again(self, study: Study) -> Self:
+        """For a study that differs only in its faces or its risk. The holes are not read or checked anew."""
+        reader = copy(self)
+        reader.study, reader._reusable = study, self._checked
+        reader._read_workings()
+        return reader
+
+    @merged_notes()
+    def _read_workings(self) -> None:
+        study = self.study
+        self.workings = read_workings(study.mine, self.points.crs, self.grid.bounds)
         if faces := self.workings.faces:
             wanted = [key for key in FACE_FACTORS if any(key in each.section.reads for each in study.entries)]
             planned = without_zeros(claim_resembling(faces.table, wanted), wanted)
             self.workings = replace(self.workings, faces=replace(faces, table=planned))
-        self._logs = cache(self._read_logs)
-        self._factors = cache(lambda section, targets: self._logs(section).factors(targets))
 
     def holes(self, mines: list[Mine]) -> tuple[Points, np.ndarray]:
         """The file with one row for each hole of these mines, in its own order, and which rows those are."""
@@ -77,6 +92,8 @@ class MineReader:
     @merged_notes()
     def mine(self, entry: Entry) -> Mine:
         """The holes and columns of one section, with gaps filled from the logs, faces and constants."""
+        if (known := self._reusable.get(entry.key)) is not None:
+            return _with_gaps_filled(replace(known, workings=self.workings_of(entry.seam)))
         options, (table, needed) = self.study.mine, self._meanings(entry)
         logs, logged, from_logs = self._from_logs(entry)
         checked = check_holes(
@@ -109,6 +126,7 @@ class MineReader:
         )
         for key, by_row in from_logs.items():
             mine = mine.supply(key, checked.at_holes(by_row), DERIVED, "logs")
+        self._checked[entry.key] = mine
         return _with_gaps_filled(mine)
 
     def workings_of(self, seam: tuple[str, ...]) -> Workings:

@@ -32,9 +32,17 @@ class AssessedStudy:
     ``leads`` are the zonings that give the verdicts, one for each seam, and ``remarks`` the warnings raised.
     A section of the ``optional`` kinds is left out where the data do not allow it. Unless the study is
     ``whole``, the worst of its maps is not called the combined hazard, as other hazards may be missing.
+    ``reader`` is that of an earlier assessment with the same holes and settings, but for faces and risk.
     """
 
-    def __init__(self, study: Study, job: Job, optional: Collection[str] = (), whole: bool = True) -> None:
+    def __init__(
+        self,
+        study: Study,
+        job: Job,
+        optional: Collection[str] = (),
+        whole: bool = True,
+        reader: MineReader | None = None,
+    ) -> None:
         self.outcomes: dict[str, Outcome] = {}
         self.labels: dict[str, str] = {}
         self.of_seam: dict[str, list[Outcome]] = {}
@@ -43,7 +51,7 @@ class AssessedStudy:
         self.rules, self._job = Rules(study.mine.risk, study.mine.guard_radius, study.mine.reach), job
         job.progress(_("Reading the boreholes"), 0, 1)
         with _noting(self.remarks):
-            self.reader = MineReader(study, job.protect)
+            self.reader = reader.again(study) if reader else MineReader(study, job.protect)
             self.study = self.reader.study = self._possible(study, optional)
             mines: dict[str, Mine] = {}
             for entry in self.study.entries:

@@ -131,7 +131,7 @@ class Actions(QObject):
 
 class SectionDialog(QtWidgets.QDialog):
     def __init__(self, parent: QtWidgets.QWidget) -> None:
-        super().__init__(parent, windowTitle=_("Section"))
+        super().__init__(parent, windowTitle=_("Geological section"))
         self.picture = QtWidgets.QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.picture.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Ignored)
         self._drawing, self._write = QPixmap(), widgets.ignore
@@ -160,6 +160,6 @@ class SectionDialog(QtWidgets.QDialog):
 
     def _save(self) -> None:
         kinds = "PDF (*.pdf);;DXF (*.dxf);;PNG (*.png);;SVG (*.svg)"
-        path, kind = QtWidgets.QFileDialog.getSaveFileName(self, _("Section"), "", kinds)
+        path, kind = QtWidgets.QFileDialog.getSaveFileName(self, _("Geological section"), "", kinds)
         if path:
             self._write(Path(core.QgsFileUtils.addExtensionFromFilter(path, kind)))

@@ -36,6 +36,8 @@ class Assessor(QObject):
         self._previews, self._is_asked_for = Previews(draft, self.scratch), False
         draft.project.layerTreeRoot().visibilityChanged.connect(self._bring_up_to_date)
         self._surveyed: Any = None
+        self._holes: Any = None
+        jobs.failed.connect(self._forget_holes)
         draft.changed.connect(self._count_edit)
         draft.replaced.connect(self._forget)
 
@@ -61,7 +63,7 @@ class Assessor(QObject):
         def details() -> dict[str, Any] | None:
             if "boreholes" not in self._draft.top:
                 return None
-            self._surveyed = self._draft.what_is_read()
+            self._surveyed = self._what_is_read()
             return {"study": self._draft.content(self.scratch, every_section=True)}
 
         def done(answer: Answer) -> None:
@@ -90,6 +92,7 @@ class Assessor(QObject):
         def details() -> dict[str, Any] | None:
             if self._held_by is not None and self._held_by == self._jobs.process():
                 return None
+            self._note_holes()
             return {"study": self._draft.content(self.scratch), "output": self._draft.output_folder()}
 
         def done(answer: Answer) -> None:
@@ -109,8 +112,20 @@ class Assessor(QObject):
         self._jobs.add(name, job)
 
     def _survey_if_needed(self) -> None:
-        if self._surveyed != self._draft.what_is_read():
+        if self._surveyed != self._what_is_read():
             self.survey()
+
+    def _what_is_read(self) -> tuple[str, bool]:
+        return self._draft.fingerprint("risk", "fields", "faces"), "faces" in self._draft.top
+
+    def _note_holes(self) -> bool:
+        """Call it with each request for an assessment. Says whether the last one had the same holes."""
+        sections = [name for name in self._draft.sections if self._draft.is_on(name)]
+        earlier, self._holes = self._holes, (self._draft.fingerprint("risk", "faces"), sections)
+        return earlier == self._holes
+
+    def _forget_holes(self, _failure: Failure) -> None:
+        self._holes = None
 
     def _assessment(self, then: Callable[[Answer], None]) -> Job:
         draft, lease, edits = self._draft, Lease([], self._draft.project), 0
@@ -120,6 +135,7 @@ class Assessor(QObject):
             if "boreholes" not in draft.top:
                 raise Failure(_("Choose the boreholes first."))
             edits, study, folder = self._edits, draft.content(self.scratch), draft.output_folder()
+            self._note_holes()
             (lease := Lease([folder], draft.project, self._previews.home)).begin()
             return {"study": study, "output": folder}
 
@@ -154,6 +170,7 @@ class Assessor(QObject):
                 "output": output,
                 "folder": self._previews.new_folder(),
                 "files": [self._previews.name_of(layer) for layer in self.layers() if layer in wanted],
+                "same_holes": self._note_holes(),
                 "hurry": not is_asked_for,
             }
 

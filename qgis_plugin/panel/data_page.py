@@ -50,10 +50,11 @@ class DataPage(QtWidgets.QWidget):
         self.output.fileChanged.connect(self._set_output)
         layout = QtWidgets.QVBoxLayout(self)
         layout.addLayout(self._layers)
-        for widget in (self._more, self._questions, assessments, self._columns):
+        for widget in (self._more, self._questions, assessments):
             layout.addWidget(widget)
         settings = button(_("Settings") + "…", partial(self.edit, None, None), "mActionOptions")
         layout.addLayout(row(QtWidgets.QLabel(_("Output folder")), self.output, settings, stretch=1))
+        layout.addWidget(self._columns)
         layout.addStretch()
         draft.replaced.connect(self.start_anew)
 
@@ -170,6 +171,9 @@ class DataPage(QtWidgets.QWidget):
         for section in study_settings()["sections"]:
             name, line = section["name"], grid.rowCount()
             tick = self.ticks[name] = QtWidgets.QCheckBox(section["title"], checked=draft.is_on(name))
+            if name in self._survey.get("implied", ()):
+                tick.setChecked(True)
+                tick.setEnabled(False)
             tick.setToolTip(section["help"])
             tick.clicked.connect(partial(self._tick, name))
             first, *others = tables = draft.tables(name)

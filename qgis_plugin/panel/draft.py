@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -45,7 +46,8 @@ class Draft(QObject):
         """The sections that the user ticked or unticked. The others follow ``allowed``."""
         self.allowed: set[str] = set()
         self.path = self.output = ""
-        self._edits = 0
+        self._edits: Counter[str] = Counter()
+        """By the id of a layer, or the path of a file."""
         self._followed: list[core.QgsVectorLayer] = []
         self._files = QFileSystemWatcher(self)
         self._files.fileChanged.connect(self._data_changed)
@@ -114,12 +116,11 @@ class Draft(QObject):
                 table[option["name"]] = self._source(value, option, copies / f"{option['name']}_{number}")
         return top | sections
 
-    def what_is_read(self) -> str:
-        """Changes whenever the data might be read otherwise."""
-        top = {key: value for key, value in self.top.items() if key not in ("risk", "fields")}
-        return json.dumps(
-            [top, {name: each for name, each in self.sections.items() if any(each)}, self._edits]
-        )
+    def fingerprint(self, *without: str) -> str:
+        """Changes with every setting and every edit of the data, but for those of these top settings."""
+        top = {key: value for key, value in self.top.items() if key not in without}
+        used = json.dumps([top, {name: each for name, each in self.sections.items() if any(each)}])
+        return used + str({key: edits for key, edits in self._edits.items() if json.dumps(key)[1:-1] in used})
 
     def output_folder(self) -> Path:
         """Unless one was chosen: a new one beside the study file, the project or the boreholes."""
@@ -177,10 +178,11 @@ class Draft(QObject):
                 self._files.addPath(value.partition("|")[0])
 
     def _data_changed(self, *details: Any) -> None:
-        if details and isinstance(details[0], str):
+        is_file = self.sender() is self._files
+        self._edits[details[0] if is_file else self.sender().id()] += 1
+        if is_file:
             # Programs save by replacing the file, which ends the watch on it.
             self._files.addPath(details[0])
-        self._edits += 1
         self.changed.emit()
 
     def _show_edited(self) -> None:

@@ -41,7 +41,7 @@ class ResultsPage(QtWidgets.QWidget):
                 ("why", _("Why here?"), "mActionIdentify", _("Click anywhere on the map.")),
                 (
                     "section",
-                    _("Section"),
+                    _("Draw a section"),
                     "mActionMeasure",
                     _("Click along the line, and right-click to end it."),
                 ),
@@ -53,7 +53,8 @@ class ResultsPage(QtWidgets.QWidget):
         }
         for name in ("why", "section"):
             self.buttons[name].setCheckable(True)
-        self.faces = table_widget([_("Face"), _("Verdict"), _("Confidence")])
+        self.faces = table_widget([_("Face"), _("Verdict"), _("Chance of hazard")])
+        self.faces.horizontalHeaderItem(2).setToolTip(_("Chance of hazardous ground"))
         self.faces.itemSelectionChanged.connect(self._select)
         self.faces.itemDoubleClicked.connect(lambda _item: self.asked.emit("face"))
         self.why = QtWidgets.QTextBrowser(placeholderText=_("Click anywhere on the map."), openLinks=False)
@@ -86,7 +87,7 @@ class ResultsPage(QtWidgets.QWidget):
         selected, self._faces = self.selected_faces(), values["faces"]
         self.faces.blockSignals(True)
         self.faces.clearSelection()
-        rows = [(face["label"], face["verdict"], face["confidence"]) for face in self._faces]
+        rows = [(face["label"], face["verdict"], face["chance"]) for face in self._faces]
         fill_table(self.faces, rows, _FACES_IN_VIEW)
         for line, face in enumerate(self._faces):
             self.faces.item(line, 1).setIcon(_swatch(face["colour"]))

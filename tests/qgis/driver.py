@@ -91,7 +91,7 @@ class Driver:
         return self.panel.results.why.toPlainText()
 
     def verdicts(self):
-        return {face: verdict for face, verdict, _confidence in self.cells(self.panel.results.faces)}
+        return {face: verdict for face, verdict, _chance in self.cells(self.panel.results.faces)}
 
     def ticked(self):
         return sorted(name for name, tick in self.panel.data.ticks.items() if tick.isChecked())

@@ -11,6 +11,7 @@ import numpy as np
 
 from geohazard.declarations.study import RunStudy
 from geohazard.errors import InputError, OutputError
+from geohazard.hazards.hazard import Hazard
 from geohazard.io.raster.zoning import read_zoning
 from geohazard.io.staging import Staging
 from geohazard.results.job import Job
@@ -18,6 +19,7 @@ from geohazard.results.result import Result
 from geohazard.study.editing import Content, content_of, study_text
 from geohazard.study.file import read_study
 from geohazard.study.outputs import CACHE_FOLDER, StudyResult, write_study
+from geohazard.study.reading import MineReader
 from geohazard.study.run import AssessedStudy
 from geohazard.tasks.job import run_task
 from geohazard.tasks.live.survey import survey
@@ -39,6 +41,7 @@ class Session:
         self._lasting = ExitStack()
         self._lasting.enter_context(cache_in(None))
         self._file = Path(self._lasting.enter_context(tempfile.TemporaryDirectory()), "study.toml")
+        self._extras: dict[str, set[str]] = {}
         self._held: tuple[AssessedStudy, Why, Path] | None = None
 
     def close(self) -> None:
@@ -75,17 +78,28 @@ class Session:
         made: Any = run_task(RunStudy(input=self._write(study), output=Path(output)), self.progress)
         return self._hold(made, Path(output))
 
-    def preview(self, study: Content, output: str, folder: str, files: list[str], hurry: bool) -> Result:
-        """Write only these layers, into a temporary folder. In a ``hurry``, no new holes are sited."""
-        if hurry or not any(name.startswith("proposed_holes") for name in files):
-            study = {key: value for key, value in study.items() if key != "site"}
+    def preview(
+        self, study: Content, output: str, folder: str, files: list[str], hurry: bool, same_holes: bool
+    ) -> Result:
+        """Write only these layers, into a temporary folder.
+
+        In a ``hurry``, no new holes are sited. ``same_holes`` says that nothing has changed since the last
+        assessment but the faces or the risk.
+        """
+        files = [name for name in files if not (hurry and name.startswith("proposed_holes"))]
+        earlier = self._held[0] if self._held else None
+        brief = {key: value for key, value in study.items() if key not in self._dispensable(files)}
         # A zoning's hatching is written with its polygons.
         stems = {name.removesuffix("_hatched.gpkg").removesuffix(".tif") for name in files}
         only = {
             *files,
             *(stem + ending for stem in stems if stem.endswith("_zones") for ending in (".tif", ".gpkg")),
         }
-        return self._hold(self._assess_again(study, Path(output), Path(folder), only), Path(output))
+        made = self._assess_again(
+            brief, Path(output), Path(folder), only, earlier.reader if earlier and same_holes else None
+        )
+        self._write(study)
+        return self._hold(made, Path(output))
 
     def recall(self, study: Content, output: str) -> Result:
         """Take the study into memory, and say whether its folder still holds the same zones."""
@@ -119,13 +133,22 @@ class Session:
         return Result({"reports": sorted(folder.rglob("*.docx"))})
 
     def _assess_again(
-        self, study: Content, output: Path, folder: Path | None = None, only: set[str] | None = None
+        self,
+        study: Content,
+        output: Path,
+        folder: Path | None = None,
+        only: set[str] | None = None,
+        reader: MineReader | None = None,
     ) -> StudyResult:
         """From the fits in memory and in ``output``, which is left as it is."""
         planned = read_study(self._write(study))
         spoken = use_language(planned.language or current_language())
         with Job(self.progress) as job, spoken, asking(planned.mine.answers), cache_in(output / CACHE_FOLDER):
-            return write_study(AssessedStudy(planned, job), job, folder, only)
+            return write_study(AssessedStudy(planned, job, reader=reader), job, folder, only)
+
+    def _dispensable(self, files: list[str]) -> set[str]:
+        """The sections that these files can do without, and that add nothing to the verdicts."""
+        return {kind for kind, own in self._extras.items() if not own.intersection(files)}
 
     def _write(self, study: Content) -> Path:
         self._file.write_text(study_text(study, self._file.parent), encoding="utf-8")
@@ -143,6 +166,10 @@ class Session:
 
     def _hold(self, made: StudyResult, folder: Path) -> Result:
         study = made.study
+        kinds = {each.kind for each in study.assessments.values()}
+        self._extras = {kind: files for kind, files in self._extras.items() if kind not in kinds} | _extras(
+            study
+        )
         self._held = study, Why(study), folder
         alerts = {line: None for lead in study.leads for line in study.chapters[lead.key].caption.all_alerts}
         values = {
@@ -152,6 +179,27 @@ class Session:
             "language": study.study.language or current_language(),
         }
         return Result(values, made.files, made.layers)
+
+
+def _extras(study: AssessedStudy) -> dict[str, set[str]]:
+    """The layers of each kind of section that is no hazard, and that no other section rests on."""
+    needed = {
+        need.assessment.kind
+        for each in study.assessments.values()
+        if each.kind != "site"
+        for need in each.needs
+    }
+    extras: dict[str, set[str]] = {}
+    for key, outcome in study.outcomes.items():
+        kind = outcome.assessment.kind
+        if not (
+            kind in (*needed, "logs") or outcome in study.leads or isinstance(outcome.assessment, Hazard)
+        ):
+            names = (f"{name}{study.suffix(outcome)}.gpkg" for name in study.chapters[key].layers)
+            extras.setdefault(kind, set()).update(
+                names, (f"{key}_zones.{ending}" for ending in ("tif", "gpkg"))
+            )
+    return extras
 
 
 def _faces(study: AssessedStudy) -> list[dict[str, str]]:
@@ -168,7 +216,7 @@ def _faces(study: AssessedStudy) -> list[dict[str, str]]:
                     else face.face,
                     "verdict": face.verdict_name,
                     "colour": colour_of(lead.zoned, face.verdict),
-                    "confidence": "" if np.isnan(face.confidence) else percent(face.confidence),
+                    "chance": "" if np.isnan(face.chance_hazardous) else percent(face.chance_hazardous),
                     "wkt": face.shape.wkt,
                 }
             )

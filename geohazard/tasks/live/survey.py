@@ -48,7 +48,7 @@ def describe_study() -> dict[str, Any]:
             "title": _(kind.heading),
             "help": next((_(task.help) for task in own), ""),
             "options": options,
-            "repeatable": kind.needs != EVERY_HAZARD,
+            "repeatable": kind.needs != EVERY_HAZARD and not kind.whole_seam,
         }
 
     return {
@@ -59,8 +59,11 @@ def describe_study() -> dict[str, Any]:
 
 
 def survey(content: Content) -> dict[str, Any]:
-    """``allowed`` are the sections to run unless told otherwise. ``lacking`` says what others need."""
-    found: dict[str, Any] = {"allowed": [], "lacking": {}, "problem": "", "questions": []}
+    """``allowed`` are the sections to run unless told otherwise. ``lacking`` says what others need.
+
+    ``implied`` are those that run in any case.
+    """
+    found: dict[str, Any] = {"allowed": [], "implied": [], "lacking": {}, "problem": "", "questions": []}
     with warnings.catch_warnings(action="ignore", category=GeohazardWarning):
         try:
             study = _with_every_section(content, found["lacking"])
@@ -123,6 +126,13 @@ def _check_sections(study: Study, found: dict[str, Any]) -> None:
                 lacking[entry.kind] = _needs([names.get(key, key) for key in missing])
         except InputError as error:
             lacking[entry.kind] = str(error)
+    kinds = {name: kind for name, kind in Section.kinds().items() if kind.implied_by}
+    given = {key for key, value in vars(study.mine).items() if value is not None}
+    found["implied"] = [name for name, kind in kinds.items() if given.intersection(kind.implied_by)]
+    for name in kinds.keys() - found["implied"]:
+        lacking[name] = _("Needs one of: {names}.").format(
+            names=listing(labels[key] for key in kinds[name].implied_by if key in top_options())
+        )
     # The hazards are assessed as a matter of course, and so is a section that was given its input.
     found["allowed"] = [
         entry.kind

@@ -43,7 +43,7 @@ def try_variogram(
     (_kriging, before), (kriging, after) = _fit_of(used, key), _fit_of(tried, key)
     model, note = kriging.variogram_, kriging.variogram_.describe()
     if settings.keys() & VariogramOptions.options().keys():
-        note += " " + _("A variogram chosen by looking at these scores does a little worse at new holes.")
+        note += "\n" + _("A variogram chosen by looking at these scores does a little worse at new holes.")
     fitted = {name: getattr(model, name, None) for name in VariogramOptions.options()}
     return {
         "plot": b64encode(_plot(kriging, after, width, ratio)).decode(),

@@ -13,6 +13,7 @@ from geohazard.hazards.assessment import Outcome
 from geohazard.hazards.combined import Combined
 from geohazard.hazards.field import label_of
 from geohazard.report.hazards.base import HazardChapter
+from geohazard.report.hazards.pillars import formula_of, label, unstated_of
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import Zoning
@@ -53,7 +54,7 @@ class Why:
             if governing is not lead:
                 blocks.append(self._combined(lead, governing, cell, xy))
             blocks += [self._hazard(each, cell, xy) for each in [governing] if each]
-            blocks += self._holes(governing or lead, xy)
+            blocks += self._holes(governing if governing and len(governing.zoned.holes) else lead, xy)
             blocks += self._structures(lead, xy)
             blocks += self._drivers(study.of_seam[lead.key], xy, within)
             blocks += [self._hazard(each, cell, xy) for each in others]
@@ -90,13 +91,17 @@ class Why:
     def _hazard(self, outcome: Outcome, cell: tuple[int, int], xy: np.ndarray) -> Block:
         chapter, zoning = self._study.chapters[outcome.key], outcome.zoned
         block = _zone_block(chapter, cell)
-        block.lines += [*chapter.caption.alerts, *_features_at(chapter, xy)]
+        block.lines += [*chapter.caption.alerts, *_features_at(chapter, xy), *_barriers_at(outcome, xy)]
         if zoning.zones[cell] >= NOT_ASSESSED:
             block.lines.append(_("No borehole is near enough to tell. It is not safe ground."))
             return block
         window = slice(cell[0], cell[0] + 1), slice(cell[1], cell[1] + 1)
         chances = np.asarray(zoning.probabilities[(slice(None), *window)]).ravel()
-        if not np.isnan(worse := chances[zoning.zones[cell] :].sum()) and zoning.zones[cell] < len(chances):
+        if (
+            len(zoning.holes)
+            and not np.isnan(worse := chances[zoning.zones[cell] :].sum())
+            and zoning.zones[cell] < len(chances)
+        ):
             block.lines.append(_("Chance that it is worse: {chance}.").format(chance=percent(worse)))
         if chances[zoning.zones[cell] - 1 :].sum() <= zoning.rules.risk and (
             guard := _guarding_hole(zoning, cell, xy)
@@ -136,7 +141,7 @@ class Why:
     def _structures(self, lead: Outcome, xy: np.ndarray) -> Iterator[Block]:
         workings, declared, place = lead.assessment.mine.workings, top_options(), shapely.Point(xy)
         rows = []
-        for name in (each.name for each in fields(workings) if each.name in declared):
+        for name in (each.name for each in fields(workings) if each.name in declared and each.name != "plan"):
             layer = getattr(workings, name)
             if layer is None or not len(layer):
                 continue
@@ -185,7 +190,7 @@ def percent(chance: float) -> str:
 
 
 def colour_of(zoning: Zoning, code: int) -> str:
-    colours = {value: colour for value, _label, colour in zoning.scheme.legend()}
+    colours = {value: colour for value, _name, colour in zoning.scheme.legend()}
     return colours[code] if 0 < code < NOT_ASSESSED else "#c4c4c4"
 
 
@@ -228,6 +233,17 @@ def _features_at(chapter: HazardChapter, xy: np.ndarray) -> Iterator[str]:
             yield from (
                 _("{title}: {zone}").format(title=look["title"], zone=each) for each in reasons.unique()
             )
+
+
+def _barriers_at(outcome: Outcome, xy: np.ndarray) -> Iterator[str]:
+    """The structures whose pillar, probe line or warning line takes in the place, for known water."""
+    pillars = outcome.assessment.needed("pillars") if outcome.assessment.kind == "known_water" else None
+    for barrier in vars(pillars)["barriers"] if pillars else ():
+        if shapely.intersects_xy([barrier.pillar, barrier.probed, barrier.watched], *xy).any():
+            line = _("{structure}: its pillar is up to {width:.0f} m wide ({formula}).")
+            yield line.format(structure=label(barrier), width=barrier.width, formula=formula_of(barrier))
+            if barrier.unstated:
+                yield _("Not stated, and so taken at its worst: {what}.").format(what=unstated_of(barrier))
 
 
 def _quantity(name: str, cell: Surface) -> list[tuple[str, ...]]:
