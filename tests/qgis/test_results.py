@@ -87,7 +87,11 @@ def test_a_surface_without_skill_is_hatched(qgis, mine, tmp_path):
     with pytest.warns(NoSkillWarning):
         geohazard.krige(tmp_path / "noise.gpkg", field="noise", cell_size=100, output=tmp_path / "noise.tif")
     outputs = {"OUTPUT": tmp_path / "zones.tif", "POLYGONS": tmp_path / "zones.gpkg"}
-    layers = qgis(load_and_describe, "zone", {"INPUT": tmp_path / "noise.tif", "BREAKS": "0"} | outputs)
+    layers = qgis(
+        load_and_describe,
+        "zone",
+        {"INPUT": tmp_path / "noise.tif", "BREAKS": "0", "DANGER": "high"} | outputs,
+    )
     assert layers[0]["source"].endswith("zones_hatched.gpkg")
     assert layers[0]["shown"]
 
