@@ -37,6 +37,7 @@ class Assessor(QObject):
         draft.project.layerTreeRoot().visibilityChanged.connect(self._bring_up_to_date)
         self._surveyed: Any = None
         self._holes: Any = None
+        self._warnings: list[str] = []
         jobs.failed.connect(self._forget_holes)
         draft.changed.connect(self._count_edit)
         draft.replaced.connect(self._forget)
@@ -157,10 +158,11 @@ class Assessor(QObject):
         return Job("assess", details, done, lambda _failure: lease.end(None))
 
     def _preview(self) -> Job:
-        draft, edits, output = self._draft, 0, ""
+        draft, edits, output, same_holes = self._draft, 0, "", False
 
         def details() -> dict[str, Any]:
-            nonlocal edits, output
+            nonlocal edits, output, same_holes
+            same_holes = self._note_holes()
             edits, output, wanted = self._edits, draft.output, draft.project.layerTreeRoot().checkedLayers()
             for layout in draft.project.layoutManager().printLayouts():
                 wanted += layout.referenceMap().layers() if layout.referenceMap() else []
@@ -170,12 +172,14 @@ class Assessor(QObject):
                 "output": output,
                 "folder": self._previews.new_folder(),
                 "files": [self._previews.name_of(layer) for layer in self.layers() if layer in wanted],
-                "same_holes": self._note_holes(),
+                "same_holes": same_holes,
                 "hurry": not is_asked_for,
             }
 
         def done(answer: Answer) -> None:
             if output == draft.output:
+                # What was said on reading the holes is not said again.
+                answer["warnings"] = list(dict.fromkeys([*self._warnings * same_holes, *answer["warnings"]]))
                 self._previews.show(
                     looks_of(answer, Path(output), answer["values"]["language"]), self.layers()
                 )
@@ -184,7 +188,7 @@ class Assessor(QObject):
         return Job("preview", details, done)
 
     def _show(self, answer: Answer, edits: int) -> None:
-        self._held_by, self._edits_shown = self._jobs.process(), edits
+        self._held_by, self._edits_shown, self._warnings = self._jobs.process(), edits, answer["warnings"]
         self.assessed.emit(answer)
 
     def _bring_up_to_date(self, _node: Any) -> None:
