@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import cholesky
+from scipy.linalg import LinAlgError, cholesky
 from scipy.spatial.distance import cdist
 
 from geohazard.spatial.kriging.estimator import Kriging
@@ -51,7 +51,7 @@ class MapError:
         return cls(((unconditioned(Variogram("exponential", length, 1, 0), near), 1.0),), whole=False)
 
     def on(self, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
-        """The Cholesky factor of its correlation, and the score by which it peaks higher between points."""
+        """A root of its correlation, and the score by which it peaks higher between points."""
         squared = cdist(lattice.xy, lattice.xy, "sqeuclidean")
         covariance, midpoints = np.full_like(squared, self.shared**2), np.zeros(2)
         for kriging, slope in self.parts:
@@ -62,10 +62,10 @@ class MapError:
             midpoints += slope**2 * _midpoint_variance(
                 kriging.variogram_, [SMALLEST_PATCH_M, lattice.spacing]
             )
-        scale = max(covariance.diagonal().max(), 1e-300)
+        scale = max(covariance.diagonal().max(), 1e-30)
         std = np.sqrt(np.maximum(covariance.diagonal(), 0) + _JITTER * scale)
         np.fill_diagonal(covariance, std**2)
-        root = cholesky(covariance, lower=True, check_finite=False) / std[:, None]
+        root = _root(covariance / np.outer(std, std))
         # Subnormal numbers, which single precision would make of these, are very slow.
         root[np.abs(root) < 1e-9] = 0
         rise = _RISE_BETWEEN_POINTS * np.diff(np.sqrt(midpoints)).clip(0) / std
@@ -117,6 +117,16 @@ def correlation_among(errors: Sequence[MapError]) -> np.ndarray:
     correlation = residuals @ residuals.T * len(distinct) / (len(distinct) + _SHRINKING_HOLES)
     np.fill_diagonal(correlation, 1)
     return correlation
+
+
+def _root(correlation: np.ndarray) -> np.ndarray:
+    try:
+        return cholesky(correlation, lower=True, check_finite=False)
+    except LinAlgError:
+        # A field that is all but a plane has errors so small that their covariance is mostly rounding.
+        spectrum, vectors = np.linalg.eigh(correlation.clip(-1, 1))
+        root = vectors * np.sqrt(spectrum.clip(0))
+        return root / np.linalg.norm(root, axis=1, keepdims=True)
 
 
 def _midpoint_variance(variogram: Variogram, lengths: Sequence[float]) -> np.ndarray:

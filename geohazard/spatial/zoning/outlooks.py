@@ -13,7 +13,7 @@ from geohazard.terms.cache import remembered
 from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.threads import one_blas_thread
 
-_SAMPLING_ERRORS = 3
+_SAMPLING_ERRORS = 4
 """A bound allows for this many standard errors of the realisations."""
 
 
