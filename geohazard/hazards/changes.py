@@ -70,7 +70,7 @@ def _add_holes(taken: Snapshot, mine: Mine, label: str) -> None:
                 taken["holes"][str(mine.names[row])]["values"][f"{key}|{label}"] = float(
                     f"{quantity.values[row]:.9g}"
                 )
-    if (ledger := mine.ledger) is not None:
+    if len(ledger := mine.ledger):
         latest = ledger.dropna(subset=["date", "value"]).sort_values(["date", "value"])
         for row in latest.drop_duplicates(["borehole", "quantity"], keep="last").itertuples():
             taken["readings"].setdefault(str(row.borehole), {})[f"{row.quantity}|{label}"] = [

@@ -137,7 +137,7 @@ class ChangeReport:
         for chapter in (
             each for seam in self._seams for each in seam.chapters if each.assessment.kind == "floor"
         ):
-            if (ledger := chapter.mine.ledger) is not None and not any(map(ledger.equals, drawn)):
+            if len(ledger := chapter.mine.ledger) and not any(map(ledger.equals, drawn)):
                 drawn.append(ledger)
                 plots = list(hydrographs(ledger).values())
                 rest = [_("Only the boreholes whose water rose most are drawn.")] * (len(plots) > _MOST_PLOTS)

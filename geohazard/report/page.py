@@ -12,6 +12,8 @@ from geohazard.report.chapter import Listing, Plot
 from geohazard.report.headers import readable_cell, readable_name
 from geohazard.terms.text import _, current_language
 
+UNEDITED = b"Written by GeoHazard"
+"""The comment that ends a Word file's archive. A word processor drops it on saving."""
 _MOST_ROWS = 15
 _SHARES = ("share", "weight")
 _OF_FACTORS = ("factor", "first", "second")

@@ -20,7 +20,7 @@ from docx.shared import Mm, Pt, RGBColor
 from geohazard.report.chapter import Listing, Plot
 from geohazard.report.drawing.layout import TEXT_WIDTH, ScaledPlot
 from geohazard.report.drawing.model import one_line
-from geohazard.report.page import Block, Page, printed, signatories
+from geohazard.report.page import UNEDITED, Block, Page, printed, signatories
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.text import _, current_language
 
@@ -105,6 +105,7 @@ class _Writer:
         saved, packed = BytesIO(), BytesIO()
         self._document.save(saved)
         with ZipFile(saved) as source, ZipFile(packed, "w") as target:
+            target.comment = UNEDITED
             for name in source.namelist():
                 packing = ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED
                 target.writestr(ZipInfo(name), source.read(name), packing, 1)

@@ -17,6 +17,7 @@ from geohazard.report.page import Block, Page, PageSection, render_html
 from geohazard.results.contours import contour_layer
 from geohazard.results.job import Job
 from geohazard.results.result import Result
+from geohazard.results.word_files import write_word
 from geohazard.study.deliverables import Deliverables
 from geohazard.study.run import AssessedStudy
 from geohazard.study.sheets import sheet_layout
@@ -73,7 +74,7 @@ class Handing:
             count = len(self._some("faces", [name for seam in made.seams for name in seam.face_names]))
             for done, (stem, page) in enumerate(made.face_pages()):
                 self._job.progress(_("Writing the face reports"), done, count)
-                self._write(word_file(page), f"faces/{stem}.docx", page.title)
+                self.word(page, f"faces/{stem}")
 
     def changes(self) -> ChangeReport:
         """Against the last run that differed from this one, so that running twice loses nothing."""
@@ -92,10 +93,12 @@ class Handing:
 
     def pages(self, page: Page, stem: str) -> None:
         self._write(render_html(page), f"{stem}.html", page.title)
-        self._write(word_file(page), f"{stem}.docx", page.title)
+        self.word(page, stem)
 
-    def word(self, page: Page) -> None:
-        self._write(word_file(page), "report.docx", page.title)
+    def word(self, page: Page, stem: str = "report") -> None:
+        path = self._folder / f"{stem}.docx"
+        write_word(page, path, re.sub(r"\W", "_", f"{stem}.docx"), self._job, self._result)
+        self.titles[path] = page.title
 
     def start_page(self, title: str, alerts: Sequence[str], conclusions: Iterable[Block]) -> None:
         sections = [PageSection(_("Conclusions"), list(conclusions))]
@@ -132,12 +135,6 @@ class Handing:
     def _write(self, content: Any, file: str, shown: str, /, **layer: Any) -> None:
         self._job.write(self._result, content, self._folder / file, re.sub(r"\W", "_", file), **layer)
         self.titles[self._folder / file] = shown
-
-
-def word_file(page: Page) -> bytes:
-    from geohazard.report.word import render_word
-
-    return render_word(page)
 
 
 def earlier_runs(path: Path) -> list[dict[str, Any]]:

@@ -27,6 +27,7 @@ from geohazard.results.faces import write_faces
 from geohazard.results.job import Job, within
 from geohazard.results.rasters import recorded
 from geohazard.results.result import Result
+from geohazard.results.word_files import is_edited
 from geohazard.results.zones import write_zones
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import Zoning
@@ -304,7 +305,8 @@ class _Writer:
     def manifest(self, folder: Path) -> None:
         """The scores for programs, and the files, of which the next run retires those it does not write."""
         for earlier in set(written_earlier(folder)) - set(self.result.files.values()):
-            self.job.retire(earlier)
+            if not is_edited(earlier):
+                self.job.retire(earlier)
         files = sorted({file.relative_to(folder).as_posix() for file in self.result.files.values()})
         values = {key: outcome.values for key, outcome in self.study.outcomes.items()}
         content = plain({"files": files, "warnings": self.study.remarks, **values})

@@ -24,9 +24,10 @@ from geohazard.report.page import Page, render_html
 from geohazard.report.sections.cuts import section_along
 from geohazard.results.job import Job, within
 from geohazard.results.result import Result
+from geohazard.results.word_files import write_word
 from geohazard.study.deliverables import Deliverables
 from geohazard.study.file import read_study
-from geohazard.study.handing_in import earlier_runs, word_file
+from geohazard.study.handing_in import earlier_runs
 from geohazard.study.outputs import CACHE_FOLDER, study_report
 from geohazard.study.run import AssessedStudy
 from geohazard.study.sheets import add_title_blocks
@@ -85,7 +86,7 @@ def face_report(task: FaceReport, job: Job) -> Result:
             job.progress(_("Writing the face reports"), done, len(task.face) if task.face else count)
             result.summary.append(page.sections[0].blocks[0].verdict)
             if task.output:
-                job.write(result, word_file(page), task.output / f"{stem}.docx", stem)
+                write_word(page, task.output / f"{stem}.docx", stem, job, result)
                 result.files.setdefault("report", result.files[stem])
     return result
 
@@ -145,4 +146,4 @@ def _on_paper(sheet: ScaledPlot, task: Any) -> ScaledPlot:
 
 
 def _write_page(page: Page, path: Path, job: Job, result: Result) -> None:
-    job.write(result, word_file(page) if path.suffix.lower() == ".docx" else render_html(page), path)
+    job.write(result(page) if path.suffix.lower() == ".docx" else render_html(page), path)

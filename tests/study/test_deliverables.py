@@ -171,6 +171,34 @@ def test_a_faces_report_gives_the_true_ranges_in_real_styles(study, tmp_path):
     assert again["report"].read_bytes() == result["report"].read_bytes()
 
 
+def test_a_report_that_was_edited_is_never_lost(study, tmp_path):
+    path = geohazard.face_report(study, face="West", output=tmp_path)["report"]
+    document = docx.Document(path)
+    document.add_paragraph("Our own remark")
+    document.save(path)
+    with pytest.warns(DataWarning, match="kept as face_West_edited_1.docx"):
+        geohazard.face_report(study, face="West", output=tmp_path)
+    geohazard.face_report(study, face=[HOSTILE], output=tmp_path)
+    assert "Our own remark" in text_of(tmp_path / "face_West_edited_1.docx")
+    assert "Our own remark" not in text_of(path)
+
+
+def test_the_ledger_gives_hydrographs_and_the_new_readings(tmp_path):
+    study, out = (
+        write_mine(tmp_path, 'deliver = ["changes"]\nreport = false\nledger = "ledger.csv"'),
+        tmp_path / "out",
+    )
+    for months in (3, 4):
+        rows = [("H6", f"2025-0{month}-15", 400 + 5 * month) for month in range(1, months + 1)]
+        pd.DataFrame(rows, columns=["孔号", "观测日期", "水位标高/m"]).to_csv(
+            tmp_path / "ledger.csv", index=False
+        )
+        geohazard.run_study(study, output=out)
+    text = text_of(out / "changes.docx")
+    assert "2025-04-15\n415.0\n420.0\n+5" in text
+    assert "Hydrographs: Water level (m)" in text
+
+
 def test_a_study_makes_only_what_it_is_asked_for_and_retires_the_rest(tmp_path):
     top = 'deliver = ["contours", "cad"]\nreport = false\nplan = "boundary.geojson"'
     top += "\ncontour_intervals = {water_level = 20}"
