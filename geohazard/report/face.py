@@ -73,7 +73,7 @@ class FaceReports:
             ),
             PageSection(
                 _("Measures"),
-                [self._listed("measures", name, *[_("No measure follows from these results.")] * 2)],
+                [self._measures(name)],
             ),
             PageSection(
                 _("How far the result can be trusted"), [Block(lines=self._limits(face))], signed=True
@@ -106,32 +106,36 @@ class FaceReports:
             lines.append(
                 _("{unknown} of the face is not assessed, which is not safe ground.").format(unknown=unknown)
             )
-        shown = ("verdict_name", "worst_share", "at_risk")
-        rows = [
-            (
-                each.title,
-                *verdicts[list(shown)].iloc[face].tolist()[:2],
-                bool(verdicts["at_risk"].iloc[face]) if each.outcome.has_levels else None,
-            )
-            for each, verdicts in self._seam.components
-        ]
-        labels = dict(
-            zip(
-                ("map", *shown),
-                (_("Assessment"), _("Verdict"), _("Share in the worst zone"), _("At risk")),
-                strict=True,
-            )
-        )
-        table = Listing(
-            _("Verdict of each assessment"), pd.DataFrame(rows, columns=list(labels)), labels, whole=True
-        )
         return Block(
             lines=lines,
-            listings=[table, *self._rows("three_zones", row["face"])],
+            listings=[self._components(face), *self._rows("three_zones", row["face"])],
             verdict=verdict.format(
                 face=bare(row["face"]), map=self._seam.lead.title, zone=zone, unknown=unknown
             ),
         )
+
+    def _components(self, face: int) -> Listing:
+        """A map without hazard levels, such as an index, puts no face at risk."""
+        rows = [
+            {**verdicts.iloc[face], "map": each.title}
+            | ({} if each.outcome.has_levels else {"at_risk": None})
+            for each, verdicts in self._seam.components
+        ]
+        labels = {
+            "map": _("Assessment"),
+            "verdict_name": _("Verdict"),
+            "at_risk": _("At risk"),
+            "worst_zone_name": _("Worst zone"),
+            "worst_share": _("Share in it"),
+        }
+        return Listing(_("Verdict of each assessment"), pd.DataFrame(rows), labels, whole=True)
+
+    def _measures(self, name: str) -> Block:
+        """Those of all the assessments, in one table."""
+        if not (tables := self._rows("measures", name)):
+            return Block(lines=[_("No measure follows from these results.")])
+        rows = pd.concat([each.shown() for each in tables]).drop_duplicates()
+        return Block(listings=[replace(tables[0], frame=rows)])
 
     def _position(self, face: int) -> Iterator[Block]:
         seam, row = self._seam, self._verdicts[face]

@@ -101,7 +101,7 @@ def printed(listing: Listing) -> Cells:
 
 
 def _cell(value: Any, column: str) -> str:
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return _("yes") if value else _("no")
     if pd.isna(value):
         return "–"

@@ -192,7 +192,10 @@ def _column_widths(headers: list[str], rows: list) -> np.ndarray:
     """Millimetres. Each column holds its longest word, and the rest of the page goes to the longest cells."""
 
     def width(text: str) -> float:
-        return 2.6 + sum(3.0 if east_asian_width(letter) in "WF" else 1.55 for letter in text)
+        return 2.6 + sum(
+            3.1 if east_asian_width(letter) in "WF" else 2.4 if letter.isupper() or letter in "mw%" else 1.6
+            for letter in text
+        )
 
     least, wanted = [], []
     for header, *cells in zip(headers, *rows, strict=True):

@@ -146,4 +146,7 @@ def _on_paper(sheet: ScaledPlot, task: Any) -> ScaledPlot:
 
 
 def _write_page(page: Page, path: Path, job: Job, result: Result) -> None:
-    job.write(result(page) if path.suffix.lower() == ".docx" else render_html(page), path)
+    if path.suffix.lower() == ".docx":
+        write_word(page, path, "", job, result)
+    else:
+        job.write(result, render_html(page), path)

@@ -171,6 +171,18 @@ def test_a_faces_report_gives_the_true_ranges_in_real_styles(study, tmp_path):
     assert again["report"].read_bytes() == result["report"].read_bytes()
 
 
+@pytest.mark.parametrize("ending", ["docx", "html"])
+def test_the_mines_report_opens_with_its_conclusions_and_measures(study, tmp_path, ending):
+    path = geohazard.mine_report(study, output=tmp_path / f"report.{ending}")["output"]
+    if ending == "docx":
+        headings = [each.text for each in docx.Document(path).paragraphs if each.style.name == "Heading 1"]
+    else:
+        headings = re.findall("<h2>(.*)</h2>", page := path.read_text(encoding="utf-8"))
+        assert "<w:b/>" not in page
+    assert headings[:3] == ["Conclusions", "Measures", "Combined hazard"]
+    assert headings[-1] == "Appendix: Record"
+
+
 def test_a_report_that_was_edited_is_never_lost(study, tmp_path):
     path = geohazard.face_report(study, face="West", output=tmp_path)["report"]
     document = docx.Document(path)
