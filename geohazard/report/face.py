@@ -49,35 +49,20 @@ class FaceReports:
 
     def page(self, face: int) -> Page:
         seam, name = self._seam, self._seam.face_names[face]
-        unknown = _("No faults or other structures were given, so none was checked.")
-        figures = [Block(listings=[*self._ranges(face), *self._rows("extremes", name)])]
+        none_near = _("No structure that was given is near this face.")
+        unchecked = _("No faults or other structures were given, so none was checked.")
+        structures = self._listed("structures", name, none_near if seam.listings("structures") else unchecked)
+        figures = Block(listings=[*self._ranges(face), *self._rows("extremes", name)])
+        inflow = self._listed("inflow", name, _("The study makes no forecast of this face's inflow."))
+        limits = Block(lines=self._limits(face))
         sections = [
             PageSection(_("Conclusion"), [self._conclusion(face)]),
             PageSection(_("Position"), list(self._position(face))),
-            PageSection(
-                _("Structures"),
-                [
-                    self._listed(
-                        "structures", name, _("No structure that was given is near this face."), unknown
-                    )
-                ],
-            ),
-            PageSection(_("Water, rock and fractures"), figures),
-            PageSection(
-                _("Inflow"),
-                [
-                    self._listed(
-                        "inflow", name, *[_("The study makes no forecast of this face's inflow.")] * 2
-                    )
-                ],
-            ),
-            PageSection(
-                _("Measures"),
-                [self._measures(name)],
-            ),
-            PageSection(
-                _("How far the result can be trusted"), [Block(lines=self._limits(face))], signed=True
-            ),
+            PageSection(_("Structures"), [structures]),
+            PageSection(_("Water, rock and fractures"), [figures]),
+            PageSection(_("Inflow"), [inflow]),
+            PageSection(_("Measures"), [self._measures(name)]),
+            PageSection(_("How far the result can be trusted"), [limits], signed=True),
         ]
         title = _("Water hazard report: working face {name}").format(name=bare(name))
         return Page(title, seam.lead.caption.all_alerts, sections, self._subtitle)
@@ -218,9 +203,9 @@ class FaceReports:
                 found.append(Listing(title, rows, labels, whole=True))
         return found
 
-    def _listed(self, key: str, name: str, none: str, unasked: str) -> Block:
+    def _listed(self, key: str, name: str, otherwise: str) -> Block:
         tables = self._rows(key, name)
-        return Block(listings=tables, lines=[] if tables else [none if self._seam.listings(key) else unasked])
+        return Block(listings=tables, lines=[] if tables else [otherwise])
 
     def _limits(self, face: int) -> list[str]:
         row, lines = self._verdicts[face], []

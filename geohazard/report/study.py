@@ -20,7 +20,19 @@ from geohazard.terms.text import _, listing
 
 _MOST_PLACES = 8
 _FACES_IN_BRIEF = 10
-_MEASURES_IN_BRIEF = 10
+_MEASURES_IN_BRIEF = 18
+_BACKGROUND = ("logs", "index", "site", "pumping_tests")
+"""The sections whose findings are not among the conclusions."""
+_FACE_COLUMNS = (
+    "face",
+    "verdict_name",
+    "worst_zone_name",
+    "worst_share",
+    "not_assessed_share",
+    "chance_hazardous",
+    "hazardous_length_m",
+    "structures_met",
+)
 _RESULTS = ("extremes", "structures", "inflow", "three_zones", "type")
 """The tables that stand in the body. The others are in the appendix."""
 _CHECKS = ("scores", "records")
@@ -64,7 +76,7 @@ class StudyReport:
         ]
         appendix = [
             PageSection(_("Data"), data, new_page=True),
-            *(_evidence(each, each in self.leads) for each in order),
+            *(_evidence(each) for each in order),
             PageSection(_("Record"), [Block(listings=self.record[1:])]),
         ]
         sections = [
@@ -116,7 +128,7 @@ class StudyReport:
         if found := [
             f"{each.title}: {each.findings[0]}"
             for each in self.chapters
-            if each.findings and each.section and each.assessment.kind != "logs"
+            if each.findings and each.section and each.assessment.kind not in _BACKGROUND
         ]:
             yield Block(_("Main findings"), found)
         yield Block(_("Since the last run"), self.changes[:4])
@@ -134,9 +146,11 @@ class StudyReport:
         ]
         labels = {"measure": _("Measure"), "article": _("Article"), "faces": _("Working faces")}
         frame = pd.DataFrame(rows[:_MEASURES_IN_BRIEF], columns=list(labels))
-        more = [_("The appendix has all {count} measures, face by face.").format(count=len(measures))] * (
-            len(rows) > len(frame)
-        )
+        more = [
+            _("The workbook has all {count} measures, and the report on a face its own.").format(
+                count=len(measures)
+            )
+        ] * (len(rows) > len(frame))
         yield Block(
             lines=more,
             listings=[Listing(_("Measures that follow from the results"), frame, labels, whole=True)],
@@ -148,8 +162,13 @@ def _results(part: HazardChapter, leads: bool) -> PageSection:
         list(part.maps.values()),
         [part.listings[name] for name in ("areas", *_RESULTS) if name in part.listings],
     )
-    if leads and "faces" in part.listings:
-        tables.append(part.listings["faces"])
+    tables = [
+        replace(each, frame=each.frame[each.frame["met"]]) if "met" in each.frame else each for each in tables
+    ]
+    if leads and (faces := part.listings.get("faces")):
+        tables.append(
+            replace(faces, labels={key: faces.labels[key] for key in _FACE_COLUMNS if key in faces.labels})
+        )
     if (places := part.listings.get("disagreement")) and len(places.frame):
         tables.append(
             replace(
@@ -161,7 +180,7 @@ def _results(part: HazardChapter, leads: bool) -> PageSection:
     return PageSection(part.title, [Block(lines=part.findings, listings=tables, plots=maps[:1])])
 
 
-def _evidence(part: HazardChapter, leads: bool) -> PageSection:
+def _evidence(part: HazardChapter) -> PageSection:
     details = part.details()
     for more in details:
         part.listings |= more.listings
@@ -169,7 +188,6 @@ def _evidence(part: HazardChapter, leads: bool) -> PageSection:
     elsewhere = {
         "areas",
         *_RESULTS,
-        *["faces"] * leads,
         *(key for each in explained for key in each.listings),
     }
     listings = {key: each for key, each in part.listings.items() if key not in elsewhere}
@@ -232,10 +250,10 @@ def _trust_listing(chapters: list[HazardChapter]) -> Listing:
             against_guessing(part.outcome.values, "model", "model_skilful"),
             against_guessing(part.outcome.values, "surface", "skilful"),
             zoning.vague.sum() / (zoning.zones != OUTSIDE).sum(),
-            part.outcome.values["not_assessed_share"],
+            zoning.areas[NOT_ASSESSED] / sum(zoning.areas.values()),
         )
         for part in chapters
-        if (zoning := part.outcome.zoning) and part.section
+        if (zoning := part.outcome.zoning) and part.section and len(zoning.holes)
     ]
     labels = {
         "map": _("Map"),

@@ -6,7 +6,6 @@ from functools import cache
 from html import escape
 from io import BytesIO
 from typing import Any
-from unicodedata import east_asian_width
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import docx
@@ -19,14 +18,17 @@ from docx.shared import Mm, Pt, RGBColor
 
 from geohazard.report.chapter import Listing, Plot
 from geohazard.report.drawing.layout import TEXT_WIDTH, ScaledPlot
+from geohazard.report.drawing.lettering import width_of
 from geohazard.report.drawing.model import one_line
-from geohazard.report.page import UNEDITED, Block, Page, printed, signatories
+from geohazard.report.page import UNEDITED, Block, Cells, Page, printed, signatories
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.text import _, current_language
 
 _W = nsdecls("w")
 _TWIPS_PER_MM = 1440 / 25.4
 _TALLEST_FIGURE = 215
+_TIMES, _ARIAL_BOLD = 2.5, 3.05
+"""The sizes in mm at which the drawings' font is as wide as those of a table."""
 _NAVY = "24478F"
 # name: size in points, bold, colour, space before and after
 _STYLES = {
@@ -133,20 +135,27 @@ class _Writer:
         if not cells.rows:
             return
         self._caption("Table", _("Table {number}"), listing.title, "<w:keepNext/>")
-        self._table(cells.headers, cells.rows, cells.numeric, _column_widths(cells.headers, cells.rows))
+        self._table(cells.headers, cells.rows, cells.numeric, *_column_widths(cells))
         self.paragraph(cells.remark, "TableNote", "" if cells.remark else '<w:spacing w:line="120"/>')
 
     def _table(
-        self, headers: list[str], rows: list, numeric: list[bool], widths: np.ndarray, height: float = 0
+        self,
+        headers: list[str],
+        rows: list,
+        numeric: list[bool],
+        widths: np.ndarray,
+        size: float = 0,
+        height: float = 0,
     ) -> None:
         twips = (widths * _TWIPS_PER_MM).astype(int).tolist()
+        smaller = f'<w:rPr><w:sz w:val="{int(2 * size)}"/></w:rPr>' * (0 < size < _STYLES["Table Text"][0])
 
         def row(texts: list[str], heading: bool, with_next: bool) -> str:
             shade = '<w:shd w:val="clear" w:color="auto" w:fill="EEF2F7"/>' * heading
             cells = "".join(
                 f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{shade}<w:vAlign w:val="center"/></w:tcPr>'
                 + _paragraph(
-                    _run(text),
+                    _run(text, smaller),
                     "TableHeading" if heading else "TableText",
                     "<w:keepNext/>" * with_next + '<w:jc w:val="right"/>' * right,
                 )
@@ -175,9 +184,9 @@ class _Writer:
 _SPACE = '<w:r><w:t xml:space="preserve"> </w:t></w:r>'
 
 
-def _run(text: object) -> str:
+def _run(text: object, properties: str = "") -> str:
     """The only way in for text, which is escaped."""
-    return f"<w:r><w:t>{escape(one_line(text))}</w:t></w:r>"
+    return f"<w:r>{properties}<w:t>{escape(one_line(text))}</w:t></w:r>"
 
 
 def _field(instruction: str, shown: str) -> str:
@@ -188,28 +197,37 @@ def _paragraph(runs: str, style: str, properties: str = "") -> str:
     return f'<w:p {_W}><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{runs}</w:p>'
 
 
-def _column_widths(headers: list[str], rows: list) -> np.ndarray:
-    """Millimetres. Each column holds its longest word, and the rest of the page goes to the longest cells."""
+def _column_widths(cells: Cells) -> tuple[np.ndarray, float]:
+    """Millimetres, and the size of type at which each column holds its longest word.
 
-    def width(text: str) -> float:
-        return 2.6 + sum(
-            3.1 if east_asian_width(letter) in "WF" else 2.4 if letter.isupper() or letter in "mw%" else 1.6
-            for letter in text
-        )
+    The rest of the page goes to the longest cells.
+    """
+
+    def width(text: str, size: float) -> float:
+        return 2.4 + sum(width_of(letter, size if letter.isascii() else 3.05) for letter in text)
+
+    def longest_word(text: str, size: float) -> float:
+        return max((width(word if word.isascii() else word[:4], size) for word in text.split()), default=6)
 
     least, wanted = [], []
-    for header, *cells in zip(headers, *rows, strict=True):
-        words = [
-            word if word.isascii() else word[:4] for text in (header, *cells) for word in str(text).split()
-        ]
-        least.append(min(max(map(width, words), default=8), 32))
-        wanted.append(max(least[-1], 0.6 * width(str(header)), *(width(cell) for cell in cells)))
+    for header, numeric, *texts in zip(cells.headers, cells.numeric, *cells.rows, strict=True):
+        distinct = {one_line(text) for text in texts}
+        widest = [width(text, _TIMES) if numeric else longest_word(text, _TIMES) for text in distinct]
+        least.append(min(max(longest_word(one_line(header), _ARIAL_BOLD), *widest), 32))
+        wanted.append(
+            max(
+                least[-1],
+                0.6 * width(one_line(header), _ARIAL_BOLD),
+                *(width(text, _TIMES) for text in distinct),
+            )
+        )
     low, extra = np.array(least), np.array(wanted) - least
     # Short cells are satisfied first: only long ones should wrap.
     caps = np.linspace(0, extra.max() + 1, 200)
     fitting = caps[low.sum() + np.minimum(extra, caps[:, None]).sum(axis=1) <= TEXT_WIDTH]
     widths = low + np.minimum(extra, fitting.max(initial=0))
-    return widths * TEXT_WIDTH / widths.sum()
+    size = _STYLES["Table Text"][0] * min(TEXT_WIDTH / low.sum(), 1) ** 1.2
+    return widths * TEXT_WIDTH / widths.sum(), max(float(size), 6)
 
 
 @cache

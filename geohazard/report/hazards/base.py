@@ -243,7 +243,11 @@ def chapters_of(
         for other in chapters.values():
             chapter.overlays = other.overlaid(chapter)
         zoning = {"": chapter.outcome.zoned}
-        chapter.maps["zones"] = zonings_sheet(zoning, chapter.caption, chapter.mine.crs, chapter.overlays)
+        # Scores stay in the report and the raster's record. A sheet's warnings say where they are poor.
+        brief = replace(
+            chapter.caption, notes=[note for note in chapter.caption.notes if note not in chapter.trust]
+        )
+        chapter.maps["zones"] = zonings_sheet(zoning, brief, chapter.mine.crs, chapter.overlays)
         chapter.draw()
     return chapters
 

@@ -20,9 +20,9 @@ class Chapter(HazardChapter):
     def write(self) -> None:
         parts, layers = [self.others[each.key] for each in self.assessment.needs], self.outcome.layers
         shared = list(self.caption.alerts)
-        self.caption.alerts += [
-            f"{each.title}: {line}" for each in parts for line in each.caption.alerts if line not in shared
-        ]
+        for part in parts:
+            own = [line for line in part.caption.alerts if line not in [*shared, *self.caption.alerts]]
+            self.caption.alerts += [f"{part.title}: {line}" for line in own]
         self.say(Say.NOTE, _("Components: {names}."), names=listing((each.title for each in parts), most=20))
         rows = [
             (part.title, part.outcome.zoned.scheme.label(code), HAZARD.name(level))

@@ -1,7 +1,6 @@
 """Map sheets of zonings."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -18,7 +17,7 @@ from geohazard.report.wording import area_unit, rule_notes, system_note
 from geohazard.spatial.zoning.rule import Zoning
 from geohazard.spatial.zoning.shapes import marked_ground
 from geohazard.terms.notices import Caption
-from geohazard.terms.schemes import HAZARD, NOT_ASSESSED
+from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.text import _
 
 UNKNOWN_GROUND = Fill("#ffffff", (Ruling(0, 1.5, 0.3, 2.7, 1.5),), Pen("#909090", 0.3))
@@ -51,9 +50,9 @@ def zonings_drawing(
         )
         crowded = name_holes(view, labels, each.holes)
         sheet.key = list({entry.look: entry for entry in [*zones, *sheet.key, *features]}.values())
-    if len({each.rules.reach for each in zonings.values()}) > 1:
-        zoning = replace(zoning, rules=replace(zoning.rules, reach=None))
     sheet.notes += [*(_notes(zoning) if with_rules else ()), *crowded, system_note(crs, zoning.grid)]
+    if layout.figure_height:  # a report says the rest in its text
+        sheet.notes = []
     return sheet.finish(scale_text(scale))
 
 
@@ -80,6 +79,4 @@ def _vague_ground(zoning: Zoning) -> Any:
 
 def _notes(zoning: Zoning) -> list[str]:
     """The rule, and what "not assessed" means. The report has the rest."""
-    notes = rule_notes(zoning)
-    unknown = _("Ground that is not assessed is not safe ground.")
-    return [notes[0], unknown] if zoning.scheme == HAZARD else notes
+    return [rule_notes(zoning)[0], _("Ground that is not assessed is not safe ground.")]
