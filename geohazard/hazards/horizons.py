@@ -1,7 +1,7 @@
 """The ground around a seam as elevations with their errors, along any line or at a borehole."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -40,10 +40,14 @@ class Horizon(NamedTuple):
 class Horizons:
     """Everything but the water and the surface hangs from the seam's floor, and its interval is about that.
 
-    ``datum`` is sea where elevations are known, or else surface, or else seam.
+    ``datum`` is sea where elevations are known, or else surface, or else seam. ``aquifers`` has
+    the name that marks each outcome, if any.
     """
 
-    def __init__(self, mine: Mine, interpolator: Interpolator, outcomes: Sequence[Outcome]) -> None:
+    def __init__(
+        self, mine: Mine, interpolator: Interpolator, outcomes: Sequence[Outcome], aquifers: Mapping[str, str]
+    ) -> None:
+        self._aquifers = aquifers
         self.mine, self.interpolator = mine, interpolator
         self._checks = [each.assessment for each in outcomes if each.assessment.kind in ("floor", "roof")]
         self._depth = mine.numbers("mining_depth")
@@ -88,7 +92,13 @@ class Horizons:
             found.append(_horizon(group, name, height, height.mean - _at(sites, thick).mean.clip(0)))
         for check in self._checks:
             own = Sites(xy, check.correlations)
-            found += _checked(check, check.estimate(own).quantities, _at(own, self.seam), thickness)
+            found += _checked(
+                check,
+                self._aquifers[check.key],
+                check.estimate(own).quantities,
+                _at(own, self.seam),
+                thickness,
+            )
         found += [_horizon("seam", "", floor, floor.mean + thickness), _horizon("ground", "", surface)]
         return [each for each in found if np.isfinite(each.middle).any()]
 
@@ -98,7 +108,9 @@ class Horizons:
         thickness = np.nan_to_num(self.mine.numbers("seam_thickness")[hole])
         for check, sites, quantities in self._at_holes:
             for row in np.flatnonzero(check.mine.names == self.mine.names[hole])[:1]:
-                for each in _checked(check, quantities, sites.exact(floor), thickness):
+                for each in _checked(
+                    check, self._aquifers[check.key], quantities, sites.exact(floor), thickness
+                ):
                     edges: Any = [edge if edge is None else edge[row : row + 1] for edge in each[2:]]
                     found.append(Horizon(each.kind, each.name, *edges))
         return [each for each in found if np.isfinite(each.middle).all()]
@@ -168,8 +180,9 @@ def _horizon(kind: str, name: str, level: Normal, base: np.ndarray | None = None
     return Horizon(kind, name, level.mean, level.quantile(0.05), level.quantile(0.95), base)
 
 
-def _checked(check: Any, quantities: dict, floor: Normal, thickness: np.ndarray) -> Iterator[Horizon]:
-    name = getattr(check.section, "name", None) or ""
+def _checked(
+    check: Any, name: str, quantities: dict, floor: Normal, thickness: np.ndarray
+) -> Iterator[Horizon]:
     if check.kind == "floor":
         top = quantities["aquiclude"] * -1 + floor.mean
         yield _horizon("aquifer", name, top, top.mean - AQUIFER_SHOWN)

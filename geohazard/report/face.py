@@ -36,6 +36,11 @@ _QUANTITIES = {
     },
     "water_bearing": {"unit_inflow": N_("Unit inflow q (L/(s·m))")},
 }
+_TITLES = {
+    "extremes": N_("{map}: the greatest values in the face"),
+    "structures": N_("Structures at and near the face"),
+    "three_zones": N_("The face in the draft of the three zones"),
+}
 _SAID_ELSEWHERE = ("face", "inrush_coefficient")
 _GROUND_AROUND = 250
 
@@ -190,11 +195,7 @@ class FaceReports:
         found = []
         for chapter, table in self._seam.listings(key):
             if "face" in table.frame and len(rows := table.frame[table.frame["face"] == name]):
-                title = (
-                    _("{map}: the greatest values in the face").format(map=chapter.title)
-                    if key == "extremes"
-                    else table.title
-                )
+                title = _(_TITLES[key]).format(map=chapter.title) if key in _TITLES else table.title
                 labels = {
                     column: label for column, label in table.labels.items() if column not in _SAID_ELSEWHERE
                 }

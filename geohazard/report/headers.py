@@ -1,5 +1,6 @@
 """Words for a Chinese reader in place of the names that programs read. English keeps the names."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -9,14 +10,17 @@ from geohazard.terms.vocabulary import load_vocabulary
 
 # The pieces of which our columns' names are made, besides the terms of the vocabulary.
 NAME_PIECES = """
-after aquiclude_m area_m2 assessed assumed at_risk basis chance_over_limit chance_reached class class_name
-coefficient_limit combined damage_depth_m damage_through damage_through_aquiclude derived drawdown_needed_m
-factor factors_missing factors_outside_range floor fracture_height_m governed_by hatched_share
-hazardous_length_m hazardous_m2 hazardous_stretches high index inrush ks_statistic length_m low lower m m2
-measured mined_thickness_m model_has_skill name nearest_measured_hole not_assessed outside_training_range
-over_limit predicted pressure_mpa probability protective_layer_m range roof roof_clearance_m scheme strength
-synthetic synthetic_model too_safe under_pressure unknown upper used verdict water water_bearing water_class
-worst zone
+after aquiclude_m area_m2 assessed assumed at_risk basis caved_height_m chance_over_limit chance_reached
+class class_name coefficient_limit combined conversion converted damage_depth_m damage_through
+damage_through_aquiclude derived drawdown_needed_m extrapolated factor factors_missing factors_outside_range
+floor flow_m3_h fracture_height_at_risk_m fracture_height_m general governed_by hatched_share
+hazardous_length_m hazardous_m2 hazardous_stretches high index inrush known_water ks_statistic length_m low
+lower m m2 measured mined_thickness_m model_has_skill name nearest_measured_hole not_assessed
+outside_training_range over_limit predicted pressure_mpa probability protective_layer_m range
+rate_at_10_m_l_s roadway_safe_pressure_mpa roadway_safe_thickness_m roadway_shortfall_m roof
+roof_clearance_m scheme strength structure_distances synthetic synthetic_model three_zones to_intact_limit
+to_strict_limit too_safe unconverted under_pressure unknown upper used verdict water water_bearing
+water_class worst zone
 """.split()  # noqa: SIM905
 
 
@@ -53,8 +57,9 @@ def readable_cell(value: Any) -> Any:
     """A cell that holds one of our names, or a list of them."""
     if current_language() == "en" or not (isinstance(value, str) and value.isascii() and value.islower()):
         return value
-    labels = [_label(word) or word_label("choice", word) for word in value.split(", ")]
-    return value if labels == value.split(", ") else _(", ").join(labels)
+    words = re.split("[,;] ?", value)
+    labels = [_label(word) or word_label("choice", word) for word in words]
+    return value if labels == words else _(", ").join(labels)
 
 
 def _label(name: str) -> str:

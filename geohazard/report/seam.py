@@ -40,7 +40,12 @@ class Seam:
     def horizons(self) -> Horizons:
         """From the holes of the first prescribed check, or else of the first section."""
         first = min(self.chapters, key=lambda each: each.assessment.kind not in ("floor", "roof"))
-        return Horizons(first.mine, first.assessment.interpolator, [each.outcome for each in self.chapters])
+        return Horizons(
+            first.mine,
+            first.assessment.interpolator,
+            [each.outcome for each in self.chapters],
+            {each.key: each.label for each in self.chapters},
+        )
 
     @cached_property
     def components(self) -> list[tuple[HazardChapter, pd.DataFrame]]:

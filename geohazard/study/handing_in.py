@@ -63,13 +63,14 @@ class Handing:
             self._sheets("sections", self._some("sections", made.face_sections() | lines), "section_")
         if "columns" in asked:
             self._sheets("columns", self._some("columns", made.columns(near_faces=True)), "column_")
-        for chapter in self._study.chapters.values() if "cad" in asked else ():
-            if isinstance(sheet := chapter.maps.get("zones"), ScaledPlot):
-                self._write(
-                    sheet.on(sheet_layout(self._study, chapter.outcome)),
-                    f"cad/{chapter.key}_zones.dxf",
-                    sheet.title,
-                )
+        if "cad" in asked:
+            self._draw(
+                {
+                    f"cad/{chapter.key}_zones.dxf": sheet.on(sheet_layout(self._study, chapter.outcome))
+                    for chapter in self._study.chapters.values()
+                    if isinstance(sheet := chapter.maps.get("zones"), ScaledPlot)
+                }
+            )
         if "faces" in asked:
             count = len(self._some("faces", [name for seam in made.seams for name in seam.face_names]))
             for done, (stem, page) in enumerate(made.face_pages()):
@@ -97,6 +98,8 @@ class Handing:
 
     def word(self, page: Page, stem: str = "report") -> None:
         path = self._folder / f"{stem}.docx"
+        for plot in page.plots[:0:-1]:
+            (plot.as_figure() if isinstance(plot, ScaledPlot) else plot).begin()
         write_word(page, path, re.sub(r"\W", "_", f"{stem}.docx"), self._job, self._result)
         self.titles[path] = page.title
 
@@ -113,12 +116,17 @@ class Handing:
 
     def _sheets(self, folder: str, sheets: Mapping[str, ScaledPlot], prefix: str) -> None:
         formats = [each for each in dict.fromkeys(self._options.maps) if each != "none"] or ["png"]
-        for done, (stem, sheet) in enumerate(sheets.items()):
-            self._job.progress(_("Drawing the maps"), done, len(sheets))
-            for format in formats:
-                self._write(sheet.render(format), f"{folder}/{stem}.{format}", sheet.title)
-            if "cad" in self._asked:
-                self._write(sheet.render("dxf"), f"cad/{prefix}{stem}.dxf", sheet.title)
+        files = {f"{folder}/{stem}.{format}": sheets[stem] for stem in sheets for format in formats}
+        cad = {f"cad/{prefix}{stem}.dxf": sheets[stem] for stem in sheets if "cad" in self._asked}
+        self._draw(files | cad)
+
+    def _draw(self, files: Mapping[str, ScaledPlot]) -> None:
+        """The second process works from the last, and this one from the first."""
+        for file, sheet in reversed(list(files.items())):
+            sheet.begin(file.rpartition(".")[2])
+        for done, (file, sheet) in enumerate(files.items()):
+            self._job.progress(_("Drawing the maps"), done, len(files))
+            self._write(sheet.render(file.rpartition(".")[2]), file, sheet.title)
 
     def _some(self, kind: str, made: Any) -> Any:
         if not made:

@@ -14,6 +14,7 @@ from geohazard.terms.notices import Caption
 from geohazard.terms.text import _
 
 _MARGIN, _SCALE_BAR, _BETWEEN = 4.0, 6.0, 9.0
+_BACKING = Fill("#ffffff", opacity=0.8)
 _FARTHEST_HOLE_SHOWN = 0.3
 
 
@@ -72,19 +73,23 @@ def _scale_bar(drawing: Drawing, view: View) -> Box:
     length = round_step(20 * metres)
     edges, bottom = view.frame[0] + 4 + np.linspace(0, length / metres, 5), view.frame[1] + 2
     quarters = shapely.box(edges[:-1], bottom, edges[1:], bottom + 1.3)
+    room = edges[0] - 2, bottom - 1, edges[-1] + 9, bottom + 5
+    drawing.areas(layer, shapely.box(*room), _BACKING)
     drawing.areas(layer, quarters[::2], Fill("#000000"))
     drawing.areas(layer, quarters[1::2], Fill("#ffffff"))
     drawing.lines(layer, quarters, Pen())
     for x, number, unit in zip(edges[::2], (0, length / 2, length), ("", "", " m"), strict=True):
         start = x - width_of(f"{number:.12g}", 2.4) / 2
         drawing.text(layer, start, bottom + 2.2, f"{number:.12g}{unit}", 2.4, halo=True)
-    return edges[0] - 2, bottom - 1, edges[-1] + 9, bottom + 5
+    return room
 
 
 def _north_arrow(drawing: Drawing, x: float, y: float) -> Box:
+    room = x - 2.5, y - 8.5, x + 2.5, y + 4.5
+    drawing.areas(_("Sheet frame"), shapely.box(*room), _BACKING)
     for side, colour in ((-1.8, "#000000"), (1.8, "#ffffff")):
         half = shapely.Polygon([(x, y), (x + side, y - 8), (x, y - 6.3)])
         drawing.areas(_("Sheet frame"), half, Fill(colour))
         drawing.lines(_("Sheet frame"), half, Pen())
     drawing.text(_("Sheet frame"), x, y + 1, "N", 3.4, align=0.5, halo=True)
-    return x - 2.5, y - 8.5, x + 2.5, y + 4.5
+    return room

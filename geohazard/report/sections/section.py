@@ -118,11 +118,12 @@ def _draw_horizons(drawing: Drawing, view: View, section: Section) -> list[KeyEn
     alike: dict = {}
     for entry in key:
         alike.setdefault(entry.look, []).append(entry.label)
-    return [KeyEntry(look, _(", ").join(names)) for look, names in alike.items()]
+    return [KeyEntry(look, _(", ").join(dict.fromkeys(names))) for look, names in alike.items()]
 
 
 def _name_beds(view: View, labels: Labels, section: Section) -> None:
-    for bed in (each for each in section.horizons if each.kind in ROCKS and each.name):
+    """Beds, aquifers and water levels that have a name of their own."""
+    for bed in (each for each in section.horizons if each.name):
         points = view.points(np.column_stack([section.chainage, bed.middle + 1.3 * view.metres_per_mm[1]]))
         points = points[np.isfinite(bed.middle)]
         for start, end in zip(points[12::8], points[18::8], strict=False):
