@@ -1,17 +1,18 @@
 """Places labels so that they keep clear of each other, of symbols and of the frame."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
 
 from geohazard.report.drawing.lettering import CAPITAL_HEIGHT, shortened, width_of
-from geohazard.report.drawing.model import Box, Drawing, Text
+from geohazard.report.drawing.model import Box, Drawing, Pen, Text
 
 _CELLS_PER_MM = 4
 _LONGEST = 40
 _LEADING = 1.1
+_FARTHER = (2.5, 4, 6)
 _SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1.3, 0), (-1.3, 0), (0, 1.3), (0, -1.3))
 
 
@@ -52,25 +53,38 @@ class Labels:
         margin: float = 0.2,
         centred: bool = False,
         widest: float = math.inf,
+        leader: bool = False,
     ) -> bool:
-        """Stack (layer, text, colour) lines on the first free side of a point. Says whether one was free."""
+        """Stack (layer, text, colour) lines on the first free side of a point. Says whether one was free.
+
+        With ``leader``, they may also stand farther off, at the end of a thin line.
+        """
         shown = [(layer, shortened(text, size, _LONGEST), colour) for layer, text, colour in lines]
         if not (shown := [line for line in shown if line[1]]):
             return True
         width = max(width_of(text, size) for _layer, text, _colour in shown)
         height = size * (_LEADING * (len(shown) - 1) + 1)
-        boxes = (
-            (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-            for across, up in (((0, 0), *_SIDES) if centred else _SIDES)
-            for x in [point[0] + np.sign(across) * width / 2 + across * gap]
-            for y in [point[1] + np.sign(up) * height / 2 + up * gap]
-        )
+
+        def boxes(away: float, sides: Sequence[tuple[float, float]]) -> Iterator[Box]:
+            for across, up in sides:
+                x = point[0] + ((across > 0) - (across < 0)) * width / 2 + across * away
+                y = point[1] + ((up > 0) - (up < 0)) * height / 2 + up * away
+                yield x - width / 2, y - height / 2, x + width / 2, y + height / 2
+
         free = None
-        for box in filter(self.is_free, boxes if width <= widest else ()):
+        for box in filter(
+            self.is_free, boxes(gap, ((0, 0), *_SIDES) if centred else _SIDES) if width <= widest else ()
+        ):
             if not self._lined[self._cells(box)].any():
                 free = box
                 break
             free = free or box
+        if leader and not free:
+            farther = (gap * times for times in _FARTHER)
+            free = next((box for each in farther for box in boxes(each, _SIDES) if self.is_free(box)), None)
+            if free:
+                end = np.clip(point, free[:2], free[2:])
+                self._drawing.lines(shown[0][0], shapely.LineString([point, end]), Pen(width=0.1))
         left, top = (free[0], free[3]) if free else (point[0] + gap, point[1] + gap + height)
         (self._drawing.texts if free else self._drawing.crowded_out).extend(
             Text(layer, left, top - size * (0.86 + _LEADING * row), text, size, colour, halo=True)

@@ -112,12 +112,13 @@ def name_holes(view: View, labels: Labels, holes: Holes, values: np.ndarray | No
     shown = np.flatnonzero(view.shows(holes.xy))
     # Among many holes, labels set farther apart leave the map in sight.
     margin = float(np.clip(3 * (_crowding(view, len(shown)) / _CROWD - 1), 0.2, 3))
+    roomy = _crowding(view, len(shown)) <= _CROWD
     points, placed = view.points(holes.xy).tolist(), 0
     for hole in shown[np.argsort(~holes.measured[shown], kind="stable")]:
         lines = [(_("Borehole names"), holes.names[hole], "#000000")]
         if values is not None and np.isfinite(values[hole]):
             lines.append((_("Borehole values"), posted(values[hole]), _POSTED))
-        placed += labels.beside(points[hole], lines, 2.05, gap=1.0, margin=margin)
+        placed += labels.beside(points[hole], lines, 2.05, gap=1.0, margin=margin, leader=roomy)
     note = _("{placed} of {count} boreholes have room for a label. A larger sheet shows more.")
     return [note.format(placed=placed, count=len(shown))] if placed < len(shown) else []
 
