@@ -55,9 +55,8 @@ class Siting(Assessment):
         wrong, too_safe = (area * shares.mean(axis=0) for shares in (plan.wrong, plan.too_safe))
         outcome.values |= {"planned_m2": area, "wrong_m2": float(wrong[0]), "positions": xy.tolist()}
         outcome.values["gain_m2"] = float(wrong[0] - wrong[-1])
-        outcome.tables["wrong_m2"] = pd.DataFrame(
-            area * plan.wrong.T, columns=[each.key for each in self.served]
-        )
+        for name, shares in {"wrong_m2": plan.wrong, "too_safe_m2": plan.too_safe}.items():
+            outcome.tables[name] = pd.DataFrame(area * shares.T, columns=[each.key for each in self.served])
         outcome.layers["proposed_holes"] = _proposed(self.mine, xy).assign(
             gain_m2=-np.diff(wrong).round(),
             wrong_after_m2=wrong[1:].round(),

@@ -20,6 +20,7 @@ from geohazard import Variogram
 from geohazard.geology.floor import damage_depth
 from geohazard.geology.synthetic.ground import FACE_WIDTH, SEAM_DIP
 from geohazard.spatial.simulation.waves import Waves
+from geohazard.spatial.zoning.rule import combine
 from tests.tasks.mines import write_study
 
 FACES = 10
@@ -33,7 +34,7 @@ GROUNDS = {
     "smooth, measured with error": (Variogram("matern", 3300, 1, 0), 0.15),
     "finer than the holes (exponential, 1.2 km)": (Variogram("exponential", 1200, 1, 0), 0),
 }
-SECTIONS = "faces = 'faces.geojson'\n[water_bearing]\n[floor]\n[inrush]\ncases = 'inrush_cases.csv'"
+SECTIONS = "[water_bearing]\n[floor]\n[inrush]\ncases = 'inrush_cases.csv'"
 
 
 def random_faces(rng):
@@ -76,22 +77,27 @@ def one_field(seed, variogram, error):
 
 
 def combined(seed, rough):
-    corners, faces = random_faces(np.random.default_rng(seed))
     with tempfile.TemporaryDirectory() as name:
-        ground = write_study(Path(name), seed, SECTIONS, rough).ground
-        faces.to_file(Path(name, "faces.geojson"))
-        result = geohazard.run_study(Path(name, "study.toml"))
-    schemes = {key: outcome.zoning.scheme for key, outcome in result.study.outcomes.items() if outcome.zoning}
+        ground = write_study(Path(name), seed, "faults = 'faults.geojson'\n" * rough + SECTIONS, rough).ground
+        outcomes = geohazard.run_study(Path(name, "study.toml")).study.outcomes
     truths = {"water_bearing": "unit_inflow", "floor": "inrush_coefficient", "inrush": "inrush_probability"}
 
-    def true_classes(at):
-        classes = {key: schemes[key].classify(getattr(ground, name)(at)) for key, name in truths.items()}
-        through = damage_depth(ground.mining_depth(at), SEAM_DIP, FACE_WIDTH) > ground.aquiclude_thickness(at)
-        return np.max(
-            [4 * through, *(np.take(schemes[key].levels, own - 1) for key, own in classes.items())], axis=0
-        )
+    zonings = {key: outcomes[key].zoning for key in truths}
 
-    return beside_truth(result.zoning, result.faces, corners, true_classes)
+    def true_classes(at):
+        classes = {
+            key: zonings[key].scheme.classify(getattr(ground, name)(at)) for key, name in truths.items()
+        }
+        through = damage_depth(ground.mining_depth(at), SEAM_DIP, FACE_WIDTH) > ground.aquiclude_thickness(at)
+        levels = (np.take(zonings[key].scheme.levels, own - 1) for key, own in classes.items())
+        return np.max([4 * through, *levels], axis=0)
+
+    zoning, found = combine([*zonings.values()]), []
+    for draw in range(3):
+        corners, faces = random_faces(np.random.default_rng([seed, draw]))
+        verdicts = geohazard.faces(zoning, faces=faces).faces
+        found += beside_truth(zoning, verdicts, corners, true_classes)
+    return found
 
 
 if __name__ == "__main__":

@@ -92,3 +92,15 @@ def test_the_task_writes_a_band_for_each_realisation(tmp_path):
         bands = file.read()
     assert len(bands) == 30
     assert result["areas"][0]["area_m2"] == pytest.approx((bands > 0).sum() * 100**2 / 30)
+
+
+def test_realisations_jump_at_a_fault_by_as_much_as_is_in_doubt():
+    xy, values = holes(2, 14)
+    fault = shapely.LineString([(1000, -500), (1000, 2500)])
+    kriging = Kriging(Variogram("matern", 1500, 1, 0), faults=[fault]).fit(xy, values + 6 * (xy[:, 0] > 1000))
+    beside = Grid(990, 1010, 10, (1, 2))
+    drawn, cells = kriging.simulate(beside, 600, random_state=0)[:, 0], np.array([(995, 1005), (1005, 1005)])
+    np.testing.assert_allclose(drawn.mean(axis=0), kriging.predict(cells)[0], atol=0.1)
+    doubt = np.sqrt([1, -1] @ kriging.error_covariance(cells) @ [1, -1])
+    assert doubt > 0.3
+    assert np.diff(drawn).std() == pytest.approx(doubt, rel=0.1)

@@ -157,3 +157,15 @@ def test_factors_improve_the_surface_and_no_zone_is_safer_than_its_holes_class(z
     assert errors[0] < 0.8 * errors[1]
     holes = helped.holes
     assert (helped.zoning.at(holes.get_coordinates().to_numpy()) >= holes["assessed_water_class"]).all()
+
+
+def test_close_underground_holes_do_not_erase_the_map():
+    tested = HOLES.dropna()[::2].drop(columns="telling")
+    steps = np.arange(18)
+    roadway = pd.DataFrame({"borehole": steps.astype(str), "unit_inflow": 0.1 + 0.01 * steps})
+    roadway[["easting", "northing"]] = MINE.xy.mean(axis=0) + np.outer(steps, (60, 45))
+    before, after = (
+        geohazard.water_bearing_zoning(table, boundary=MINE.boundary, cell_size=100)["not_assessed_share"]
+        for table in (tested, pd.concat([tested, roadway], ignore_index=True))
+    )
+    assert after < before + 0.03

@@ -42,11 +42,17 @@ class LearnedChapter(HazardChapter):
         """The model's score and factors, and how its predictions enter the kriging."""
         hazard, saved = self.assessment, self.assessment.answers.saved
         verdict = saved.validation or _("The model was not validated, so it has no demonstrated skill.")
-        self.say(Say.TRUST | Say.NOTE if hazard.guided else Say.TRUST, str(verdict))
+        by_factors = getattr(hazard, "by_factors", False)
+        if by_factors:
+            verdict = _(
+                "The classes at the untested holes are those of KDE-Bayes. {verdict} The map does not rest "
+                "on them: it takes the inflow straight from the factors, and has its own score."
+            ).format(verdict=verdict)
+        self.say(Say.TRUST | Say.NOTE if hazard.guided and not by_factors else Say.TRUST, str(verdict))
         self.say(
             Say.METHOD, _("Factors: {names}."), names=listing((each.label for each in saved.factors), most=30)
         )
-        if getattr(hazard, "by_factors", False):
+        if by_factors:
             guide = _(
                 "The inflow is regressed on the factors. The regression is kriged from all holes, and its "
                 "residuals from the tested ones: the second variogram and the first. Around an untested "

@@ -32,11 +32,16 @@ class Chapter(HazardChapter):
             "{map}: of {area:,.1f} ha in the faces, {before:,.1f} ha are expected to be wrongly zoned or "
             "are not assessed. The {count} new holes should bring that to {after:,.1f} ha."
         )
-        for title, wrong in hectares.items():
-            area = self.outcome.values["planned_m2"] / _HECTARE
-            self.say(
-                Say.FINDING, gain, map=title, area=area, before=wrong[0], after=wrong[-1], count=len(holes)
-            )
+        no_fall = _(
+            "It need not fall, since the zoning shows any new doubt as danger. The part that is zoned too "
+            "safe should go from {before:,.1f} to {after:,.1f} ha."
+        )
+        area, too_safe = self.outcome.values["planned_m2"] / _HECTARE, self.outcome.tables["too_safe_m2"]
+        for (title, wrong), unsafe in zip(hectares.items(), too_safe.to_numpy().T / _HECTARE, strict=True):
+            text = gain.format(map=title, area=area, before=wrong[0], after=wrong[-1], count=len(holes))
+            if wrong[-1] > wrong[0]:
+                text += " " + no_fall.format(before=unsafe[0], after=unsafe[-1])
+            self.findings.append(text)
         self.caveats.append(
             _(
                 "The gain is an average over what the holes could find. One campaign can gain much more, or "
