@@ -1,4 +1,4 @@
-"""What an .xlsx sheet holds beside its values: errors, formulas without a result, and hidden rows."""
+"""What an Excel sheet holds beside its values: errors, formulas without a result, and hidden rows."""
 
 import io
 import re
@@ -18,6 +18,8 @@ def column_number(letters: bytes) -> int:
 
 def excel_marks(data: bytes, sheet: str) -> tuple[dict[tuple[int, int], str], list[int]]:
     """The text of each cell without a result, by (row, column) from 0, and the hidden rows from 1."""
+    if data.startswith(b"\xd0\xcf"):
+        return _marks_of_xls(data, sheet)
     xml = _sheet_xml(data, sheet)
     broken: dict[tuple[int, int], str] = {}
     zeros, calculated = dict(broken), False
@@ -41,6 +43,26 @@ def excel_marks(data: bytes, sheet: str) -> tuple[dict[tuple[int, int], str], li
     ):
         broken |= zeros
     return broken, [int(row) for row in _HIDDEN_ROW.findall(xml)] if b"hidden=" in xml else []
+
+
+def _marks_of_xls(data: bytes, sheet: str) -> tuple[dict[tuple[int, int], str], list[int]]:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=data,
+        formatting_info=True,
+        on_demand=True,
+        logfile=io.StringIO(),
+        ignore_workbook_corruption=True,
+    )
+    page = book.sheet_by_name(sheet)
+    broken = {
+        (row, column): xlrd.error_text_from_code.get(page.cell_value(row, column), "#VALUE!")
+        for row in range(page.nrows)
+        for column, kind in enumerate(page.row_types(row))
+        if kind == xlrd.XL_CELL_ERROR
+    }
+    return broken, [row + 1 for row, about in page.rowinfo_map.items() if about.hidden]
 
 
 def _sheet_xml(data: bytes, sheet: str) -> bytes:

@@ -13,6 +13,7 @@ import shapely
 
 from geohazard.declarations.kinds import Kind
 from geohazard.declarations.mine import Section
+from geohazard.geology.logs.strata import name_key
 from geohazard.hazards.logs import FACTOR_KEYS, BoreholeLogs, LogFactors, read_borehole_logs, targets_of
 from geohazard.hazards.mine import DERIVED, FACE_FACTORS, Mine
 from geohazard.hazards.workings import Workings
@@ -79,14 +80,17 @@ class MineReader:
 
     def holes(self, mines: list[Mine]) -> tuple[Points, np.ndarray]:
         """The file with one row for each hole of these mines, in its own order, and which rows those are."""
-        holes = np.column_stack([mine.hole_of_row for mine in mines])
-        repeats = pd.DataFrame(holes).duplicated().to_numpy() & (holes >= 0).any(axis=1)
+        holes, table = np.column_stack([mine.hole_of_row for mine in mines]), self.points.table
+        # Twins keep a row each, under their own names.
+        names = [name_key(name or "") for name in table.labels("borehole")] if table.find("borehole") else ""
+        repeats = pd.DataFrame(holes).assign(name=names).duplicated().to_numpy() & (holes >= 0).any(axis=1)
         points, rows = self.points.take(np.flatnonzero(~repeats)), np.flatnonzero(~repeats)
         frame = points.table.frame.astype(object) if repeats.any() else points.table.frame
         for mine in mines if repeats.any() else ():
             own = mine.hole_of_row[rows]
             merged = np.isin(own, mine.hole_of_row[repeats]) & (own >= 0)
-            frame.loc[merged] = mine.file.frame[frame.columns].to_numpy(object)[own[merged]]
+            headers = frame.columns.drop(table.candidates("borehole"))
+            frame.loc[merged, headers] = mine.file.frame[headers].to_numpy(object)[own[merged]]
         return points.having(points.table.having(frame.infer_objects())), rows
 
     @merged_notes()

@@ -91,10 +91,10 @@ def placeholder(column, *cells):
     return slip
 
 
-def mistyped(column, factor):
+def mistyped(column, factor, share=0):
     def slip(rng, holes):
         return holes.assign(
-            **{column: holes[column].mask(some(rng, holes, 0), holes[column] * factor)}
+            **{column: holes[column].mask(some(rng, holes, share), holes[column] * factor)}
         ), holes
 
     return slip
@@ -145,7 +145,7 @@ def shuffled(rng, holes):
     return holes.sample(frac=1, random_state=rng), holes
 
 
-CODES = (0, -999, -9999, "ND", 1.70141e38, "#REF!")
+CODES = (0, -99, -999, -9999, "ND", 1.70141e38, "#REF!")
 ROUTES = {
     "level": (geohazard.floor, [COLLAR, SEAM, AQUICLUDE, LEVEL]),
     "pressure": (geohazard.floor, [AQUICLUDE, PRESSURE]),
@@ -170,6 +170,7 @@ SLIPS = {
     "test without coordinates": ("inflow", second_test_without_coordinates),
     "rate for inflow": ("inflow", rate_for_inflow),
     "odd header": ("roof", odd_header),
+    "a quarter of the aquicludes times 10": ("pressure", mistyped(AQUICLUDE, 10, 0.25)),
     "shuffled rows": ("level", shuffled),
 }
 

@@ -4,6 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 import xlsxwriter
+import xlwt
 
 from geohazard.errors import InputError, OpenQuestions
 from geohazard.geology.water_classes import classes_from_labels, with_levels
@@ -57,6 +58,20 @@ def test_hidden_rows_are_asked_about(save_book):
         ["A", "B", "C"],
         ["A", "C"],
     ]
+
+
+def test_an_old_workbook_shows_its_errors_and_hidden_rows(tmp_path):
+    sheet = (book := xlwt.Workbook()).add_sheet("钻孔")
+    for row, cells in enumerate([("hole", "q"), ("A", 1), ("B", 2), ("C",)]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    sheet.row(2).hidden = True
+    sheet.row(3).set_cell_error(1, "#REF!")
+    book.save(tmp_path / "old.xls")
+    table = read_table(tmp_path / "old.xls", answers={"hidden_rows": "skip"})
+    assert table.names().tolist() == ["A", "C"]
+    with pytest.raises(InputError, match=r"row 4.*#REF!"):
+        table.numbers("q")
 
 
 def test_a_table_without_a_header_loses_no_row(save):

@@ -115,8 +115,8 @@ def test_a_ledger_may_be_another_table_long_or_wide():
         )
     np.testing.assert_array_equal(values(mine().join(wide.iloc[:, 1:]), "water_level"), LEVEL)
     bare = pd.DataFrame({"孔号": [*names[:-1], "K99"], "1月": 35.0, "2月": 31.0})
-    assert asked(mine(), ledger=bare) == ["unknown_holes:DataFrame", "dated_columns:DataFrame"]
-    answers = {"unknown_holes": "skip", "dated_columns": "water_depth"}
+    assert asked(mine(), ledger=bare) == ["unknown_holes:DataFrame", "ledger_holds:DataFrame"]
+    answers = {"unknown_holes": "skip", "ledger_holds": "water_depth"}
     np.testing.assert_array_equal(values(mine(), "water_depth", answers, ledger=bare), [31] * 11 + [np.nan])
 
 
@@ -144,6 +144,41 @@ def test_a_test_without_coordinates_counts_at_its_hole():
     nameless = pd.concat([mine(unit_inflow=0.08), again.assign(borehole=None)])
     assert asked(nameless) == ["nameless_rows:DataFrame"]
     assert values(nameless, "unit_inflow", {"nameless_rows": "above"})[-1] == 13.5
+
+
+def test_a_name_that_is_nearly_a_holes_is_asked_about():
+    frame = pd.concat([mine(unit_inflow=0.08), pd.DataFrame({"borehole": ["K-03"], "unit_inflow": [13.5]})])
+    assert asked(frame) == ["similar_names:DataFrame"]
+    assert values(frame, "unit_inflow", {"similar_names": "same"})[3] == 13.5
+    assert len(check(frame, {"similar_names": "other"}).points) == 13
+
+
+def test_a_ledger_may_have_a_column_for_each_hole():
+    ledger = pd.DataFrame([LEVEL + 9, LEVEL, LEVEL - 5], columns=mine()["borehole"].tolist())
+    ledger["日期"] = ["2015-08-01", "2024-08-01", "2025-01-01"]
+    found = values(mine(), "water_level", {"ledger_holds": "water_level"}, ledger=ledger)
+    np.testing.assert_array_equal(found, LEVEL)
+
+
+def test_a_column_that_claims_the_extreme_is_not_passed_over():
+    frame = mine(水位标高=LEVEL - 20, 最高水位标高=np.where(STEP < 6, LEVEL, np.nan), 太灰水位标高=LEVEL + 9)
+    assert asked(frame) == ["resembles:water_level:DataFrame"]
+    np.testing.assert_array_equal(
+        values(frame, "water_level", {"resembles": "worst"}), LEVEL - 20 * (STEP >= 6)
+    )
+
+
+def test_slips_that_many_holes_share_are_found():
+    third = STEP % 3 == 0
+    np.testing.assert_array_equal(
+        np.isnan(values(mine(水位标高=np.where(third, -99, STEP + 5)), "water_level")), third
+    )
+    assert asked(mine(水位标高=np.where(third, 410 + STEP - LEVEL, LEVEL))) == [
+        "surprising:water_level:group"
+    ]
+    assert asked(mine(aquiclude_thickness=THICKNESS * np.where(third, 10, 1))) == [
+        "surprising:aquiclude_thickness:group"
+    ]
 
 
 def test_an_aquifer_is_picked_in_all_its_spellings():
@@ -230,7 +265,7 @@ def test_a_surprise_counts_in_full_only_on_the_dangerous_side():
     [
         ("mining_hei", "mining_height"),
         ("平均采高/m", "mining_height"),
-        ("底板破坏深度(实测)", "floor_damage_depth"),
+        ("底板破坏深度(注水法)", "floor_damage_depth"),
         ("底板破", "floor_damage_depth"),
         ("Water presure", "water_pressure"),
     ],

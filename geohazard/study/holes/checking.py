@@ -20,7 +20,7 @@ from geohazard.study.holes.ledger import (
 from geohazard.study.holes.meanings import settle_meanings, settle_pressure, with_unit_inflow
 from geohazard.study.holes.merging import continue_holes, merge_rows, number_holes
 from geohazard.study.holes.resembling import claim_resembling
-from geohazard.study.holes.selection import choose_layers, layer_kind, layer_names, mixed_aquifers, rows_where
+from geohazard.study.holes.selection import choose_layers, layer_kind, mixed_aquifers, rows_where
 from geohazard.terms.notes import merged_notes
 
 
@@ -64,7 +64,8 @@ def check_holes(
     absent = [key for key in needed if key not in logged and key in (needed if sought is None else sought)]
     table = _with_resembling(points.table, absent, named, ledger)
 
-    hole, dated, dates = _find_holes(points.having(table))
+    hole = number_holes(points)
+    dated, dates = date_column(table, hole)
     chosen = choose_layers(table, hole, needed, [dated or "", *named])
     kept = np.flatnonzero(rows_where(table, chosen))
     points, rows, dates = points.having(table).take(kept), rows[kept], dates[kept]
@@ -103,16 +104,5 @@ def _with_resembling(table: Table, sought: list[str], named: Collection[str], le
     dated = [header for columns in dated_columns(table).values() for header in columns]
     # Water that is given in any one way is not absent.
     if dated or ledger is not None or any(map(table.candidates, LEDGER_KEYS)):
-        sought = [key for key in sought if key not in LEDGER_KEYS]
+        sought = [key for key in sought if key not in LEDGER_KEYS or table.candidates(key)]
     return claim_resembling(table, sought, [*dated, *named])
-
-
-def _find_holes(points: Points) -> tuple[np.ndarray, str | None, np.ndarray]:
-    """Each row's hole, the column of dates, and each row's date."""
-    table, hole = points.table, number_holes(points, by_name=False)
-    header, dates = date_column(table, hole)
-    # Where most positions have several rows, their names are those of tests, and not of twin holes.
-    repeated = (np.bincount(hole) > 1).mean()
-    if 0 < repeated <= 0.5 and not (header or layer_names(table, "aquifer") or layer_names(table, "seam")):
-        hole = number_holes(points, by_name=True)
-    return hole, header, dates

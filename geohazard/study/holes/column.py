@@ -29,7 +29,7 @@ def governing_rows(points: Points, name: str) -> Points:
 
 
 def _one_for_each_hole(points: Points, header: str, key: str, danger: str) -> Points:
-    table, hole = points.table, number_holes(points, by_name=False)
+    table, hole = points.table, number_holes(points)
     layers = [*layer_names(table, "seam"), *layer_names(table, "aquifer")]
     layers = [name for name in layers if pd.Series(table.labels(name)).groupby(hole).nunique().max() > 1]
     chosen = {name: label for layer in layers for name, label in ask_layer(table, layer).items()}

@@ -15,6 +15,7 @@ _SIZES = ("water_pressure", "mining_height", "mining_depth", "face_width", "floo
 _ERRATIC = ("unit_inflow", "seam_thickness")
 """Dry holes and washouts are real, so these never stop a run by one value."""
 _JUDGED = (*_ELEVATIONS, *_SIZES[:3], *_ERRATIC, "aquiclude_thickness", "roof_thickness", "water_depth")
+_CODES = (-1, -9, -99, -99.9, 99, 99.9, 999, 999.9)
 _NEIGHBOURS = 6
 _LEAST_HOLES = 5
 _SPREADS = 6
@@ -24,10 +25,13 @@ _MOST_DRY_SHARE = 0.2
 
 
 def without_zeros(table: Table, needed: Collection[str]) -> Table:
-    """Take as missing the zeros that stand for 'not measured', until the user says that they are measured."""
+    """Take as missing the zeros and codes that stand for 'not measured', until the user says otherwise."""
     choices = {"missing": _("Not measured"), "measured": _("Measured, and zero")}
-    for key in (*_ELEVATIONS, *_SIZES, *_ERRATIC):
+    for key in dict.fromkeys([*_JUDGED, *_SIZES]):
         if key not in needed or not (header := table.find(key)):
+            continue
+        table = _without_codes(table, key, header)
+        if table.vocabulary.term(key).danger == "low" and key not in _ELEVATIONS:
             continue
         values = table.numbers(key)
         zero, others = values == 0, values[~np.isnan(values) & (values != 0)]
@@ -58,7 +62,9 @@ def without_surprises(table: Table, xy: np.ndarray, needed: Collection[str]) -> 
     for key in _JUDGED:
         if key not in needed or not (header := table.find(key)):
             continue
-        term, values = table.vocabulary.term(key), table.numbers(key)
+        term = table.vocabulary.term(key)
+        table = _without_group_apart(table, term, header)
+        values = table.numbers(key)
         for row, low, high in _surprises(term, values, xy):
             name, value = table.names()[row], values[row]
             slips = value * np.array([-1, 0.01, 0.1, 10, 100])
@@ -76,6 +82,51 @@ def without_surprises(table: Table, xy: np.ndarray, needed: Collection[str]) -> 
             if table.ask(topic, cause, choices, rows, header, optional=not slipped) == "aside":
                 table = table.with_numbers(key, np.where(rows, np.nan, table.numbers(key)))
     return table
+
+
+def _without_codes(table: Table, key: str, header: str) -> Table:
+    """A number such as -99 or 999 that recurs well beyond all the others stands for none."""
+    written = table.as_written(key)
+    others = written[~np.isin(written, _CODES) & ~np.isnan(written)]
+    for code in _CODES if len(others) >= _LEAST_HOLES else ():
+        beyond = code - others.max() if table.vocabulary.term(key).danger == "low" else others.min() - code
+        if (rows := written == code).sum() > 1 and beyond > np.ptp(others) / 4:
+            choices = {"missing": _("Not measured"), "measured": _("Measured")}
+            cause = _("{code:g} is taken as a code for 'not measured'.").format(code=code)
+            if table.ask(("code", header, code), cause, choices, rows, header, optional=True) == "missing":
+                table = table.with_numbers(key, np.where(rows, np.nan, table.numbers(key)))
+    return table
+
+
+def _without_group_apart(table: Table, term: Term, header: str) -> Table:
+    """Holes that share a slip do not surprise each other, but a wide gap parts them from the rest."""
+    values, side = table.numbers(term.key), 1 if term.danger == "low" else -1
+    is_height = term.key in _HEIGHTS
+    scaled = side * (values if is_height else np.log(np.where(values > 0, values, np.nan)))
+    ordered = np.sort(scaled[~np.isnan(scaled)])
+    if term.key in _ERRATIC or len(ordered) < 2 * _LEAST_HOLES:
+        return table
+    last = _LEAST_HOLES - 1 + int(np.argmax(np.diff(ordered[_LEAST_HOLES - 1 :])))
+    gap, apart = ordered[last + 1] - ordered[last], scaled > ordered[last]
+    least = 2.5 * _LEAST_METRES if is_height else np.log(_LEAST_RATIO)
+    if apart.sum() < 3 or gap < max(least, np.subtract(*np.quantile(ordered[: last + 1], [0.9, 0.1])) * 1.5):
+        return table
+    rest = values[scaled <= ordered[last]]
+    cause = _(
+        "{count} holes have {low:g} to {high:g} {unit}, far from all the others, which have {least:g} to "
+        "{most:g}. Are they in another unit, or of something else?"
+    ).format(
+        count=apart.sum(),
+        low=values[apart].min(),
+        high=values[apart].max(),
+        unit=term.unit,
+        least=rest.min(),
+        most=rest.max(),
+    )
+    choices = {"aside": _("Leave them out"), "right": _("They are right")}
+    if table.ask(("surprising", term.key, "group"), cause, choices, apart, header) == "right":
+        return table
+    return table.with_numbers(term.key, np.where(apart, np.nan, values))
 
 
 def _is_ordinary_elevation(zeros: int, others: np.ndarray) -> bool:

@@ -8,6 +8,7 @@ from geohazard.io.table import Table
 from geohazard.study.holes.dates import date_column, split_date
 from geohazard.study.holes.doubts import without_zeros
 from geohazard.study.holes.meanings import settle_level
+from geohazard.study.holes.merging import nearly_named
 from geohazard.study.holes.selection import ask_layer, layer_kind, layer_names, rows_where, same_layer
 from geohazard.terms.text import _, listing
 
@@ -24,7 +25,7 @@ def readings(table: Table, hole: np.ndarray, dates: np.ndarray, holes: Table) ->
     columns: list[tuple[str, np.ndarray, object]]
     columns = [(key, table.numbers(key), dates) for key in LEDGER_KEYS if table.find(key)]
     for name, dated in dated_columns(table).items():
-        long = _stacked(table, name, list(dated))
+        long = _stacked(table, name, list(dated), _("What do the columns headed by dates hold: {headers}?"))
         long = without_zeros(settle_level(long, holes.take(np.tile(hole, len(dated)))), LEDGER_KEYS)
         for key in filter(long.find, LEDGER_KEYS):
             values = long.numbers(key).reshape(len(dated), -1)
@@ -51,6 +52,9 @@ def dated_columns(table: Table) -> dict[str, dict[str, np.datetime64]]:
 
 def separate_readings(ledger: Table, holes: Table, aquifer: str | None) -> pd.DataFrame:
     """The readings of a table of their own, matched to `holes` by name."""
+    known = {name_key(name): position for position, name in enumerate(holes.names())}
+    if not ledger.find("borehole") and (across := [name for name in ledger.frame if name_key(name) in known]):
+        ledger = _by_hole(ledger, across)
     if not (ledger.find("borehole") and holes.find("borehole")):
         raise ledger.source.error(_("The ledger and the boreholes each need a column of hole names."))
     names = pd.Series(ledger.labels("borehole")).ffill().fillna("").to_numpy()
@@ -58,8 +62,8 @@ def separate_readings(ledger: Table, holes: Table, aquifer: str | None) -> pd.Da
     if not len(ledger := ledger.take(np.flatnonzero(_of_aquifer(ledger, aquifer)))):
         return pd.DataFrame(columns=_COLUMNS)
     names = ledger.labels("borehole")
-    known = {name_key(name): position for position, name in enumerate(holes.names())}
     hole = np.array([known.get(name_key(name or ""), -1) for name in names])
+    hole = np.maximum(hole, nearly_named(ledger, hole < 0, names, holes.names()))
     if (hole < 0).any():
         cause = _("These holes are not among the boreholes: {holes}. Add them there, or correct their names.")
         cause = cause.format(holes=listing(dict.fromkeys(names[hole < 0])))
@@ -138,11 +142,22 @@ def _of_aquifer(ledger: Table, aquifer: str | None) -> np.ndarray:
     )
 
 
-def _stacked(table: Table, name: str, headers: list[str]) -> Table:
-    """The dated columns one below another, as a table with the one column `name`."""
+def _by_hole(ledger: Table, holes: list[str]) -> Table:
+    """A ledger with a column for each hole, as one with a row for each reading."""
+    long = _stacked(ledger, "", holes, _("What do the columns headed by holes hold: {headers}?"))
+    others = [header for header in ledger.frame if header not in holes and ledger.readings(header)]
+    beside = {header: np.tile(ledger.frame[header], len(holes)) for header in others}
+    return long.only(long.frame.assign(borehole=np.repeat(holes, len(ledger)), **beside))
+
+
+def _stacked(table: Table, name: str, headers: list[str], question: str) -> Table:
+    """These columns one below another, under one `name`. Without one, ask what they hold."""
     values = np.concatenate([table.as_written(header) for header in headers])
     if not name:
-        choices = {key: _(table.vocabulary.term(key).label) for key in LEDGER_KEYS}
-        cause = _("What do the columns headed by dates hold: {headers}?").format(headers=listing(headers, 3))
-        name = table.ask(("dated_columns", table.source), cause, choices | {"ignore": _("Something else")})
+        choices = {key: _(table.vocabulary.term(key).label) for key in LEDGER_KEYS} | {
+            "ignore": _("Something else")
+        }
+        name = table.ask(
+            ("ledger_holds", table.source), question.format(headers=listing(headers, 3)), choices
+        )
     return table.take(np.tile(np.arange(len(table)), len(headers))).only(pd.DataFrame({name: values}))

@@ -1,5 +1,6 @@
 """Find the rows of each hole, and make them one by the least favourable value. Nothing is averaged."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -18,26 +19,53 @@ _SAME_HOLE_M = 10.0
 
 
 def continue_holes(points: Points) -> Points:
-    """Ask whether rows with neither a name nor a position belong to the hole above them."""
+    """Ask whether rows without a position belong to the hole above them, or to one of nearly their name."""
     table, unplaced = points.table, np.isnan(points.xy[:, 0])
     if not unplaced.any() or not table.find("borehole"):
         return points
-    names = table.labels("borehole")
-    above = np.maximum.accumulate(np.where(unplaced & ~names.astype(bool), 0, np.arange(len(table))))
-    if not (orphans := (above != np.arange(len(table))) & ~unplaced[above]).any():
-        return points
+    names, own = table.labels("borehole"), np.arange(len(table))
+    alike = nearly_named(table, unplaced, names, np.where(unplaced, None, names))
+    own = np.where(alike >= 0, alike, own)
+    above = own[np.maximum.accumulate(np.where(unplaced & ~names.astype(bool), 0, np.arange(len(table))))]
     choices = {"above": _("They belong to the hole above"), "apart": _("Leave them off the map")}
     cause = _("These rows have no name and no coordinates.")
-    if table.ask(("nameless_rows", table.source), cause, choices, orphans) == "apart":
-        return points
-    return points.having(table.with_labels("borehole", names[above]), points.xy[above])
+    orphans = (above != own) & ~unplaced[above]
+    if orphans.any() and table.ask(("nameless_rows", table.source), cause, choices, orphans) == "above":
+        own = np.where(orphans, above, own)
+    return points.having(table.with_labels("borehole", names[own]), points.xy[own])
 
 
-def number_holes(points: Points, by_name: bool) -> np.ndarray:
-    """Each row's hole, numbered by position and name, and so the same in any order of the rows.
+def nearly_named(table: Table, rows: np.ndarray, names: np.ndarray, holes: np.ndarray) -> np.ndarray:
+    """For the `rows` in a mask, the hole whose name differs only as ZK-01 does from ZK1, if the user agrees.
 
-    Rows at one position are one hole, or with `by_name` only those that also share a name.
+    Gives positions in `holes`, and -1 for no hole.
     """
+
+    def bare(name: str | None) -> str:
+        return re.sub(r"[-_#.号孔]|(?<!\d)0+(?=\d)", "", name_key(name or ""))
+
+    known = {bare(name): position for position, name in enumerate(holes) if name}
+    found = np.array(
+        [known.get(bare(name), -1) if row else -1 for name, row in zip(names, rows, strict=True)]
+    )
+    if not (matched := found >= 0).any():
+        return found
+    pairs = listing(
+        dict.fromkeys(
+            f"{name} → {hole}" for name, hole in zip(names[matched], holes[found[matched]], strict=True)
+        )
+    )
+    choices = {"same": _("They are the same holes"), "other": _("They are other holes")}
+    cause = _("These names are nearly those of boreholes: {names}.").format(names=pairs)
+    return (
+        found
+        if table.ask(("similar_names", table.source), cause, choices, matched) == "same"
+        else np.full(len(names), -1)
+    )
+
+
+def number_holes(points: Points) -> np.ndarray:
+    """Each row's hole, numbered by position, and so the same in any order of the rows."""
     table, placed = points.table, ~np.isnan(points.xy[:, 0])
     distinct = placed.all() and len(np.unique(points.xy, axis=0)) == len(points)
     if distinct and (cKDTree(points.xy).query(points.xy, [2], p=np.inf)[0] > _SAME_HOLE_M).all():
@@ -47,13 +75,11 @@ def number_holes(points: Points, by_name: bool) -> np.ndarray:
     named = placed & (keys["name"] != "").to_numpy()
     # A collar that was surveyed again, or rounded, is still that hole's.
     spots = keys[named].groupby("name")[["x", "y"]]
-    near = ((spots.transform("max") - spots.transform("min")).max(axis=1) <= _SAME_HOLE_M).pipe(
-        lambda s: s.index[s]
-    )
+    near = keys.index[named][(spots.transform("max") - spots.transform("min")).max(axis=1) <= _SAME_HOLE_M]
     keys.loc[near, ["x", "y"]] = spots.transform("min").loc[near]
     spots = keys[placed].groupby(clusters(keys.loc[placed, ["x", "y"]].to_numpy(), COINCIDENT))[["x", "y"]]
     keys.loc[placed, ["x", "y"]] = spots.transform("min")
-    keys.loc[placed & (not by_name), "name"] = ""
+    keys.loc[placed, "name"] = ""
     if (lone := ~placed & ~pd.Series(labels).notna().to_numpy()).any():
         keys.loc[lone, "name"] = table.contents()[lone] + "\0" + table.rows[lone].astype(str).astype(object)
     return keys.groupby(["x", "y", "name"], dropna=False).ngroup().to_numpy()
