@@ -24,10 +24,9 @@ from geohazard.spatial.reach import Reach
 from geohazard.spatial.zoning.rule import check_size
 from geohazard.study.holes.checking import check_holes
 from geohazard.study.holes.constants import read_constant, with_constant
-from geohazard.study.holes.doubts import without_zeros
 from geohazard.study.holes.ledger import LEDGER_KEYS
 from geohazard.study.holes.merging import continue_holes
-from geohazard.study.holes.resembling import claim_resembling
+from geohazard.study.holes.mined_height import check_faces
 from geohazard.study.holes.selection import layer_kind, layer_names, rows_where
 from geohazard.study.plan import Entry, Study
 from geohazard.study.workings import read_workings
@@ -75,7 +74,7 @@ class MineReader:
         self.workings = read_workings(study.mine, self.points.crs, self.grid.bounds)
         if faces := self.workings.faces:
             wanted = [key for key in FACE_FACTORS if any(key in each.section.reads for each in study.entries)]
-            planned = without_zeros(claim_resembling(faces.table, wanted), wanted)
+            planned = check_faces(faces.table, wanted)
             self.workings = replace(self.workings, faces=replace(faces, table=planned))
 
     def holes(self, mines: list[Mine]) -> tuple[Points, np.ndarray]:

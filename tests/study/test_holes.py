@@ -162,10 +162,25 @@ def test_a_ledger_may_have_a_column_for_each_hole():
 
 def test_a_column_that_claims_the_extreme_is_not_passed_over():
     frame = mine(水位标高=LEVEL - 20, 最高水位标高=np.where(STEP < 6, LEVEL, np.nan), 太灰水位标高=LEVEL + 9)
-    assert asked(frame) == ["resembles:water_level:DataFrame"]
+    assert (
+        asked(frame)
+        == asked(mine(water_pressure=2, 最高水位=LEVEL))[:1]
+        == ["resembles:water_level:DataFrame"]
+    )
     np.testing.assert_array_equal(
         values(frame, "water_level", {"resembles": "worst"}), LEVEL - 20 * (STEP >= 6)
     )
+
+
+def test_caved_top_coal_counts_as_mined():
+    assert set(values(mine(采高=2.5, 放煤高度=3), "mining_height")) == {5.5}
+    assert set(values(mine(采高=2.5, 放煤高度=3), "mining_height", {"top_coal": "total"})) == {2.5}
+    assert set(values(mine(采高=2.5, 煤厚=7, 采煤方法=["综放", "综采"] * 6), "mining_height")) == {7, 2.5}
+    assert asked(mine(采高=2.5, 采煤方法="综放")) == ["top_coal:采高"]
+
+
+def test_swapped_levels_and_seams_are_asked_about():
+    assert asked(mine(seam_floor_elevation=LEVEL, 水位标高=-40.0 - STEP)) == ["water_far_below:水位标高"]
 
 
 def test_slips_that_many_holes_share_are_found():

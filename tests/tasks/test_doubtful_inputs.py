@@ -122,6 +122,7 @@ def test_the_mining_height_of_a_face_is_never_dropped(tmp_path):
     assert at_risk(layer(设计采高=6.0)) and at_risk(
         corners.assign(face="5101", mining_height=[None, 6, 2, None])
     )
+    assert at_risk(layer(采高=2.8, 放煤高度=3.2)) and at_risk(layer(煤厚=6), answers={"resembles": "煤厚"})
     layer(mining_hei=6.0).to_file(tmp_path / "faces.shp")
     (question,) = questions(geohazard.roof, table, faces=tmp_path / "faces.shp", **settings)
     assert at_risk(tmp_path / "faces.shp", **question.choices[0].setting)

@@ -19,6 +19,7 @@ from geohazard.study.holes.ledger import (
 )
 from geohazard.study.holes.meanings import settle_meanings, settle_pressure, with_unit_inflow
 from geohazard.study.holes.merging import continue_holes, merge_rows, number_holes
+from geohazard.study.holes.mined_height import with_top_coal
 from geohazard.study.holes.resembling import claim_resembling
 from geohazard.study.holes.selection import choose_layers, layer_kind, mixed_aquifers, rows_where
 from geohazard.terms.notes import merged_notes
@@ -74,6 +75,7 @@ def check_holes(
     table = with_unit_inflow(points.table) if "unit_inflow" in needed else points.table
     by_row = {key: values[rows] for key, values in logged.items()}
     table = settle_meanings(without_zeros(table, needed), needed, by_row)
+    table = with_top_coal(table) if "mining_height" in needed else table
     water = [key for key in LEDGER_KEYS if key in needed]
     points = merge_rows(points.having(table), hole, dates, water, named)
     by_hole = {key: _at_holes(values, hole) for key, values in by_row.items()}
@@ -103,6 +105,5 @@ def _at_holes(by_row: np.ndarray, hole: np.ndarray) -> np.ndarray:
 def _with_resembling(table: Table, sought: list[str], named: Collection[str], ledger: Table | None) -> Table:
     dated = [header for columns in dated_columns(table).values() for header in columns]
     # Water that is given in any one way is not absent.
-    if dated or ledger is not None or any(map(table.candidates, LEDGER_KEYS)):
-        sought = [key for key in sought if key not in LEDGER_KEYS or table.candidates(key)]
-    return claim_resembling(table, sought, [*dated, *named])
+    has_water = dated or ledger is not None or any(map(table.candidates, LEDGER_KEYS))
+    return claim_resembling(table, sought, [*dated, *named], LEDGER_KEYS if has_water else ())

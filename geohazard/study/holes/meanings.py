@@ -14,6 +14,7 @@ from geohazard.terms.text import _
 _ELEVATION = re.compile(r"标高|高程|elev|head|masl|amsl|aod|ahd|rl\b", re.IGNORECASE)
 _BEARING = re.compile("方位|azim|bearing", re.IGNORECASE)
 _USUAL_DEPTH_M = 300.0
+_FAR_BELOW_M = 100.0
 _LITRE_A_SECOND = 3.6
 """In m³/h."""
 
@@ -32,7 +33,7 @@ def settle_level(table: Table, holes: Table) -> Table:
     """Ask whether water levels are depths, where that would raise the water. `holes` goes row for row.
 
     The less the header says, the less it takes. A bare 水位 is doubted for any rise, a 'water level' for
-    150 m or for water below the seam, and an elevation only for water far below the seam.
+    150 m or for water below the seam, and an elevation only for water far below the aquiclude.
     """
     header = table.find("water_level")
     if not header or table.is_assigned("water_level") or table.find("water_depth"):
@@ -44,13 +45,19 @@ def settle_level(table: Table, holes: Table) -> Table:
     rises_over_seam = (
         below > 0 and _median(as_depth - np.where(np.isnan(collar), _USUAL_DEPTH_M, collar - seam)) < 0
     )
+    far_below = _median(seam - np.nan_to_num(holes.values("aquiclude_thickness")) - level) > _FAR_BELOW_M
     heading = table.heading("water_level")
     if _ELEVATION.search(header):
-        doubtful = rises_over_seam and below > _USUAL_DEPTH_M
+        doubtful = rises_over_seam and far_below
     elif heading and heading.loose:
         doubtful = rises_over_seam or (collar - as_depth - level > 1).any()
     else:
         doubtful = rises_over_seam or (gain > 150 and not header.startswith("water_level"))
+    if far_below and not doubtful:
+        cause = _(
+            "At most holes the water lies far below the seam and the aquiclude. Are two columns swapped?"
+        )
+        table.ask(("water_far_below", header), cause, {"right": _("They are right")}, column=header)
     choices = {"depth": _("Depths below the collar"), "level": _("Elevations")}
     cause = _("These could be elevations of the water or depths to it, and as depths they put it higher.")
     cause += " " + _(

@@ -24,7 +24,7 @@ def continue_holes(points: Points) -> Points:
     if not unplaced.any() or not table.find("borehole"):
         return points
     names, own = table.labels("borehole"), np.arange(len(table))
-    alike = nearly_named(table, unplaced, names, np.where(unplaced, None, names))
+    alike = nearly_named(table, unplaced, names, np.where(unplaced, "", names))
     own = np.where(alike >= 0, alike, own)
     above = own[np.maximum.accumulate(np.where(unplaced & ~names.astype(bool), 0, np.arange(len(table))))]
     choices = {"above": _("They belong to the hole above"), "apart": _("Leave them off the map")}

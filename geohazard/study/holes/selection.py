@@ -42,8 +42,9 @@ def rows_where(table: Table, wanted: Mapping[str, str]) -> np.ndarray:
             rows = rows | blank & (table.ask(("unlabelled", value), cause, choices, blank, header) == "yes")
         if not (kept := kept & rows).any():
             raise table.source.error(_("No row has all the labels in 'only'."))
-        used = _("Only the {count} of {total} rows with {name}={value} are used.")
-        table.note(used.format(count=kept.sum(), total=len(table), name=name, value=value))
+        if not kept.all():
+            used = _("Only the {count} of {total} rows with {name}={value} are used.")
+            table.note(used.format(count=kept.sum(), total=len(table), name=name, value=value))
     return kept
 
 
@@ -85,7 +86,7 @@ def ask_layer(table: Table, header: str) -> dict[str, str]:
         "The rows are of several seams or aquifers: {names}. Which is meant? The setting 'only' says it too, "
         "as in {header}={first}."
     ).format(names=listing(names), header=header, first=names[0])
-    choices = {name: name for name in names} | {WORST: _("All: the least favourable value at each hole")}
+    choices = {WORST: _("All: the least favourable value at each hole")} | {name: name for name in names}
     answer = table.ask(("which_layer", header), cause, choices, column=header)
     return {} if answer == WORST else {header: answer}
 
