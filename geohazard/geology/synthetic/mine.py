@@ -23,7 +23,8 @@ _USUAL_HOLES = 80
 _PUMPED_SHARE = 0.45
 _GAUGED_SHARE = 0.8
 _DEEP_SHARE = 0.6
-_FACE_LENGTH = 1400.0
+# The south-west corner, the number of faces, their length and their mining height.
+_PANELS = (((22, 4), 4, 1400, None), ((29, 20), 4, 1400, None), ((14, 6), 2, 600, 3.0))
 _PILLAR = 30.0
 # Name, trace, throw, rise of the water level, and whether it runs through the mine.
 _FAULTS: tuple[tuple[str, list[tuple[int, int]], float, float, bool], ...] = (
@@ -66,6 +67,7 @@ class SyntheticMine:
             "unknown_samples": records.unknown_samples(self._rng("unknown")),
             "pumping_tests": records.step_tests(self.boreholes(), self._rng("steps")),
             "water_levels": records.level_ledger(self.boreholes(), self._rng("ledger")),
+            "fracture_heights": records.fracture_heights(self._rng("heights")),
             "inflow_records": records.inflow_records(self._rng("inflows")),
         }
         return {name: table.assign(synthetic=True) for name, table in tables.items()}
@@ -105,15 +107,18 @@ class SyntheticMine:
         )
 
     def faces(self) -> gpd.GeoDataFrame:
-        """Two panels of four longwall faces."""
-        names, shapes = [], []
-        for panel, corner in enumerate(self._place(np.array([(22, 4), (29, 20)])), start=1):
-            for number in range(4):
+        """Two panels of four longwall faces and, in rough ground, two short ones mined at a limited height."""
+        names, shapes, heights = [], [], []
+        for panel, (place, count, length, height) in enumerate(_PANELS[: 2 + self._rough], start=1):
+            corner = self._place(np.array(place))
+            for number in range(count):
                 west, south = corner + np.array([0, number * (FACE_WIDTH + _PILLAR)])
-                face = shapely.box(west, south, west + _FACE_LENGTH, south + FACE_WIDTH)
+                face = shapely.box(west, south, west + length, south + FACE_WIDTH)
                 shapes.append(shapely.set_precision(affinity.rotate(face, 8, origin=tuple(corner)), 1))
                 names.append(f"5{panel}0{number + 1}")
-        return gpd.GeoDataFrame({"face": names, "face_width_m": FACE_WIDTH}, geometry=shapes, crs=CRS)
+                heights.append(height)
+        attributes = {"face": names, "face_width_m": FACE_WIDTH, "mining_height_m": heights}
+        return gpd.GeoDataFrame(attributes, geometry=shapes, crs=CRS).dropna(axis=1, how="all")
 
     def _faults(self) -> gpd.GeoDataFrame:
         attributes = {
@@ -139,7 +144,7 @@ class SyntheticMine:
 
     def _drainage_holes(self, count: int = 30) -> pd.DataFrame:
         rng = self._rng("drainage")
-        xy = self._spread(self.faces().union_all(), count, rng)
+        xy = self._spread(self.faces()[:8].union_all(), count, rng)
         flow = 30 * self.ground.unit_inflow(xy) ** 0.8 * rng.lognormal(0, 0.35, count)
         holes = _positions("borehole", [f"D{number + 1:02}" for number in range(count)], xy)
         return holes.assign(**{"drainage flow (m3/h)": flow.round(1)})

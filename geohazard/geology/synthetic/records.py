@@ -62,9 +62,17 @@ def level_ledger(holes: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     return pd.concat(ledgers, ignore_index=True)
 
 
+def fracture_heights(rng: np.random.Generator, count: int = 5) -> pd.DataFrame:
+    """Over the faces of ``inflow_records``. They rise less high than the formula for medium rock says."""
+    lift = rng.uniform(3.4, 4.3, count).round(1)
+    heights = (17 * lift * rng.lognormal(0, 0.1, count)).round(1)
+    faces = [f"500{number + 1}" for number in range(count)]
+    return pd.DataFrame({"face": faces, "mining_height_m": lift, "measured_fracture_height_m": heights})
+
+
 def inflow_records(rng: np.random.Generator, count: int = 5) -> pd.DataFrame:
     area, drawdown = rng.uniform(12e4, 26e4, count).round(-3), rng.uniform(65, 90, count).round()
-    normal = 0.0045 * np.sqrt(area) * drawdown * rng.lognormal(0, 0.25, count)
+    normal = 0.009 * np.sqrt(area) * drawdown * rng.lognormal(0, 0.25, count)
     return pd.DataFrame(
         {
             "face": [f"500{number + 1}" for number in range(count)],

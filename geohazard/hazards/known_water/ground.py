@@ -35,7 +35,6 @@ class Ground:
     seam_floor: np.ndarray
     fractured: np.ndarray
     protective: np.ndarray
-    clearance: np.ndarray
     roof_wetness: np.ndarray
     """1 weak, 2 moderate, 3 strong or untested; 0 without a roof check."""
 
@@ -79,14 +78,14 @@ def ground_along(paths: list[np.ndarray], mine: Mine, checks: Sequence[Outcome],
         at = check.assessment.at(sides).quantities
         height = high(at["height"], check.columns["fracture_height_m"])
         protective = check.assessment.protective_layer(lift)
-        roofs.append((height, protective, high(at["clearance"] * -1), check.assessment.wetness_at(xy)))
+        roofs.append((height, protective, check.assessment.wetness_at(xy)))
     by_formula = STRENGTHS["hard"].height(lift) * (1 + score * HEIGHT_ERROR)
-    roofs = roofs or [(by_formula, PROTECTIVE_RATIO * lift, np.nan * lift, 0 * lift)]
-    fractured, protective, lack, wetness = np.fmax.reduce(np.array(roofs, float))
+    roofs = roofs or [(by_formula, PROTECTIVE_RATIO * lift, 0 * lift)]
+    fractured, protective, wetness = np.fmax.reduce(np.array(roofs, float))
     pressure, aquiclude, under_pressure = (np.array(each) for each in zip(*floors, strict=True))
     seam_floor = sites.nearest(mine.xy, mine.numbers("seam_floor_elevation"))
     return Ground(
-        pressure, aquiclude, under_pressure, lift, depth, seam_floor, fractured, protective, -lack, wetness
+        pressure, aquiclude, under_pressure, lift, depth, seam_floor, fractured, protective, wetness
     )
 
 

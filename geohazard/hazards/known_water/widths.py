@@ -103,10 +103,6 @@ def _at_fault(structure: Structure, ground: Ground, section: PillarSection) -> S
     pressure = np.where(pressed, np.fmax(ground.pressure, own), 0)
     rock, left = pillars.safe_rock(pressure, limit), ground.aquiclude - throw
     coefficient = floor.inrush_coefficient(pressure, left)
-    roof_pressure = first_known(own, MPA_PER_METRE * ground.depth) * (ground.roof_wetness >= _MODERATE)
-    against_roof = pillars.beside_high_aquifer(
-        pillars.safe_rock(roof_pressure, limit), ground.fractured, dip, angle
-    )
     # A throw greater than the aquiclude sets the aquifer against the seam.
     opposite = {
         "6-5": pillars.beside_low_aquifer(rock, np.clip(-left, 0, ground.fractured), dip, angle)
@@ -116,20 +112,22 @@ def _at_fault(structure: Structure, ground: Ground, section: PillarSection) -> S
     }
     widths = {name: np.nan_to_num(each).max(axis=0) for name, each in opposite.items()}
     if structure.wet or (structure.wet is None and not small):
+        roof_pressure = first_known(own, MPA_PER_METRE * ground.depth) * (ground.roof_wetness >= _MODERATE)
+        against_roof = pillars.beside_high_aquifer(
+            pillars.safe_rock(roof_pressure, limit), ground.fractured, dip, angle
+        )
         greatest = np.maximum(pressure.max(axis=0), roof_pressure)
         widths["6-3"] = pillars.coal_width(
             greatest, ground.lift, section.safety_factor, section.coal_strength
         )
         widths["6-7"] = (pillars.above_conducting_fault(rock, dip) * pressed).max(axis=0)
-        of_roof = ground.roof_wetness >= _STRONG
+        widths["6-4"] = np.maximum(widths["6-4"], against_roof * (ground.roof_wetness >= _STRONG))
         needed = threatens = pressed.any(axis=0) | (roof_pressure > 0)
     else:
         widths["6-6"] = (pillars.above_tight_fault(rock, left, dip) * pressed).max(axis=0)
-        of_roof = (roof_pressure > 0) & (ground.clearance >= 0) & (ground.clearance < throw) & (not small)
-        threatens = (coefficient > limit * (1 + 1e-9)).any(axis=0) | of_roof
+        threatens = (coefficient > limit * (1 + 1e-9)).any(axis=0)
         needed = threatens | (pressed.any(axis=0) & (not small))
         greatest = pressure.max(axis=0)
-    widths["6-4"] = np.maximum(widths["6-4"], against_roof * of_roof)
     found = _widest(widths, needed, threatens, greatest)
     if not is_fault:
         return replace(found, formula=found.formula and CONVENTION)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from geohazard.report import chapter
 from geohazard.report.hazards.base import Say
 from geohazard.report.hazards.learned import MODEL_WORDS, LearnedChapter
@@ -12,8 +14,7 @@ from geohazard.terms.text import N_, _
 
 _ROUTES = {
     "inflow": N_(
-        "The natural logarithm of the inflow is kriged, and gives each cell a probability for every class. "
-        "The inflow is taken as given: it is not standardised to a hole diameter or a drawdown."
+        "The natural logarithm of the inflow is kriged, and gives each cell a probability for every class."
     ),
     "classes": N_("The cumulative class probabilities are kriged, with one variogram for all classes."),
     "codes": N_(
@@ -45,6 +46,11 @@ class Chapter(LearnedChapter):
             Say.NOTE, _("Classes of {quantity}: {scheme}."), quantity=quantity, scheme=_(tests.scheme.title)
         )
         self.method.append(_(_ROUTES[self.assessment.route]))
+        pumped = self.assessment.needed("pumping_tests")
+        converted = self.mine.quantity("unit_inflow").origin == pumped.key if pumped else np.False_
+        if tests.scheme.unit == "L/(s·m)" and (count := (np.isfinite(tests.inflow) & ~converted).sum()):
+            given = _("q is unconverted at {count} holes: it is taken as given, and not as that of a 91 mm hole at 10 m of drawdown.")
+            self.say(Say.METHOD | Say.NOTE, given, count=count)
         if self.assessment.answers:
             self.add_model()
         self.add_skill()
