@@ -89,7 +89,7 @@ def calibrated(ratios: np.ndarray, error: float = HEIGHT_ERROR) -> tuple[float, 
     if not (count := len(ratios)):
         return 1.0, error
     mean, usual = float(ratios.mean()), min(_FACE_ERROR, error)
-    scatter = (_PRIOR_HEIGHTS * usual**2 + count * (ratios / mean).var()) / (_PRIOR_HEIGHTS + count - 1)
+    scatter = (_PRIOR_HEIGHTS * usual**2 + count * (ratios / mean).var()) / (_PRIOR_HEIGHTS + count - 2)
     between_mines = error**2 - usual**2
     trust = between_mines / max(between_mines + scatter / count, _ROUNDING)
     return max(mean, 1 + trust * (mean - 1)), float(np.sqrt(scatter + between_mines * (1 - trust)))
