@@ -3,9 +3,14 @@
 import warnings
 from pathlib import Path
 
+import pandas as pd
+
 from geohazard.declarations.zoning import Faces
 from geohazard.errors import DataWarning
 from geohazard.hazards.faces import check_records, judge_faces
+from geohazard.hazards.known_water.structures import structures_of
+from geohazard.hazards.workings import Workings
+from geohazard.io.shapes import Shapes
 from geohazard.report.workings import face_sentences, overlays_of, record_sentences
 from geohazard.results.faces import write_faces
 from geohazard.results.job import Job
@@ -13,7 +18,7 @@ from geohazard.results.rasters import captioned, given_zoning
 from geohazard.results.result import Result
 from geohazard.spatial.zoning.outlooks import is_bound
 from geohazard.study.workings import read_workings
-from geohazard.terms.text import _
+from geohazard.terms.text import _, listing
 
 
 def run(task: Faces, job: Job) -> Result:
@@ -25,6 +30,8 @@ def run(task: Faces, job: Job) -> Result:
         warnings.warn(file.caption.omits, DataWarning, stacklevel=2)
     if faces := workings.faces:
         verdicts = judge_faces(zoning, faces)
+        if workings.inrush_points:
+            result.summary += _add_inrushes(verdicts, faces, workings)
         verdicts = verdicts.assign(synthetic=True) if file.caption.synthetic else verdicts
         raster = task.input if isinstance(task.input, Path) else None
         write_faces(faces, verdicts, zoning, task.output, job, result, raster)
@@ -43,3 +50,13 @@ def run(task: Faces, job: Job) -> Result:
     result.zoning, result.overlays, result.table = captioned(file), overlays_of(workings), records
     job.write(result, records, task.checks, title=_("Inrush points and flows by zone"))
     return result
+
+
+def _add_inrushes(verdicts: pd.DataFrame, faces: Shapes, workings: Workings) -> list[str]:
+    """No zoning clears a face that holds an untreated inrush."""
+    untreated = [each for each in structures_of(workings) if each.wet is not False]
+    held = [[each.name for each in untreated if face.intersects(each.shape)] for face in faces.geometries]
+    verdicts["structures_met"] = list(map(listing, held))
+    verdicts["at_risk"] |= (struck := verdicts["structures_met"] != "")
+    text = _("These faces hold an untreated inrush, and are at risk whatever their zones: {faces}.")
+    return [text.format(faces=listing(verdicts["face"][struck]))] * int(struck.any())

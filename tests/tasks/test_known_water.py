@@ -158,6 +158,18 @@ def test_the_worst_of_two_aquifers_sizes_the_pillar():
     assert pillar(result)["width_m"] == pytest.approx(4 / 0.06 + 10, abs=0.05)
 
 
+def test_faces_judged_on_any_zoning_are_at_risk_at_an_inrush():
+    verdicts = geohazard.faces(assess(), faces=FACES, inrush_points=layer(Point(500, 480), name=["T1"]))["faces"]
+    assert [(each["at_risk"], each["structures_met"]) for each in verdicts] == [(True, "T1"), (False, "")]
+
+
+@pytest.mark.parametrize(("level", "head"), [(800, 100), (40, 300)])
+def test_a_level_below_flooded_workings_does_not_narrow_their_pillar(level, head):
+    workings = layer(box(300, 650, 700, 900), water_level=[level])
+    result = assess(holes=FLOOR | {"seam_floor_elevation": 700}, old_workings=workings)
+    assert pillar(result)["pressure_mpa"] == pytest.approx(0.00981 * head)
+
+
 def test_known_water_needs_a_structure():
     with pytest.raises(InputError, match="at least one of these layers"):
         assess(geohazard.known_water)

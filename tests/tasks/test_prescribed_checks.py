@@ -102,6 +102,11 @@ def test_measured_heights_calibrate_the_formula():
         assert result["faces_at_risk"] == 2
 
 
+def test_a_measured_height_that_reaches_the_aquifer_outranks_the_others():
+    heights = np.where((X == 500) & (Y == 500), 140, 45)
+    assert zones(roof(ROOF | {"measured_fracture_height": heights}), (500, 500), (120, 870)) == [4, 1]
+
+
 @pytest.mark.parametrize(
     "beyond",
     [

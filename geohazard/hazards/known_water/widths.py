@@ -136,7 +136,9 @@ def _at_fault(structure: Structure, ground: Ground, section: PillarSection) -> S
 
 def _own_pressure(structure: Structure, ground: Ground) -> np.ndarray:
     base = ground.seam_floor + np.nan_to_num(structure.height)
-    return np.fmax(structure.pressure, np.maximum(MPA_PER_METRE * (structure.level - base), 0))
+    # A level that lies below all of the structure may be a depth, and counts as not stated.
+    head = structure.level - base
+    return np.fmax(structure.pressure, MPA_PER_METRE * np.where((head > 0).any(), head.clip(0), np.nan))
 
 
 def _widest(widths: dict[str, Any], needed: np.ndarray, threatens: np.ndarray, pressure: Any) -> Sizing:

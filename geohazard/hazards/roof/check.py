@@ -10,7 +10,7 @@ from geohazard.geology.roof import STRENGTHS, lift_nodes, outside_range
 from geohazard.hazards.assessment import Outcome
 from geohazard.hazards.hazard import Estimate, Hazard, Mapped, class_column, known_exactly, with_given_levels
 from geohazard.hazards.mine import Mine, basis
-from geohazard.hazards.roof.fractures import Fractures, Law, MinedThickness, linearised
+from geohazard.hazards.roof.fractures import MEASURED_HEIGHT, Fractures, Law, MinedThickness, linearised
 from geohazard.hazards.roof.setting import Setting
 from geohazard.hazards.sites import FaceFactor, Sites
 from geohazard.spatial.cellwise import cellwise
@@ -69,6 +69,7 @@ class Roof(Hazard):
         self.score_formula(clearance, held_out, measured, at["rock"])
 
         known, reached = np.isfinite(clearance.mean), clearance.mean < -_ROUNDING_M
+        reached |= mine.numbers(MEASURED_HEIGHT) + self.protective_layer(lift) > at["rock"].mean
         self.codes = np.where(known & (reached | (at["beyond_range"] == 0)), 1 + reached, 0)
         self.holes = mine.holes(self.recorded, False, self.codes)
         self.findings.add_holes("reached", mine.names[reached & self.recorded], total=self.recorded.sum())
