@@ -1,5 +1,7 @@
 """Declares the forecast of each face's inflow."""
 
+from typing import ClassVar
+
 from geohazard.declarations.kinds import Kind, Polygons, Table
 from geohazard.declarations.mine import MineTask, Section
 from geohazard.declarations.options import Group, Output, advanced, changed, option
@@ -11,8 +13,13 @@ class FaceInflowSection(Section):
     section = "face_inflow"
     heading = N_("Inflow per face")
     assessment = "face_inflow:FaceInflow"
-    needs = ("roof", "pumping_tests")
-    reads = ("hydraulic_conductivity", "unit_inflow", "aquifer_thickness", "roof_water_level")
+    needs: ClassVar[tuple[str, ...]] = ("roof", "pumping_tests")
+    reads: ClassVar[tuple[str, ...]] = (
+        "hydraulic_conductivity",
+        "unit_inflow",
+        "aquifer_thickness",
+        "roof_water_level",
+    )
     above_seam = True
 
     inflow_records: Table | None = option(

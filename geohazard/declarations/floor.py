@@ -24,7 +24,7 @@ class FloorSection(Section):
         *("aquiclude_thickness", "water_pressure", "water_level"),
         *("seam_floor_elevation", "mining_depth", "floor_damage_depth"),
     )
-    reads = (
+    reads: ClassVar[tuple[str, ...]] = (
         *aquifer_terms,
         *("collar_elevation", "seam_floor_elevation", "mining_depth"),
         *("floor_damage_depth", "seam_dip", "face_width"),

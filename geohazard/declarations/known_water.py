@@ -1,6 +1,6 @@
 """Declares barrier pillars, known water as a hazard, and the three zones."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from geohazard.declarations.floor import FloorSection
 from geohazard.declarations.kinds import Kind
@@ -28,8 +28,9 @@ class PillarSection(Section):
     section = "pillars"
     heading = N_("Barrier pillars")
     assessment = "known_water.pillars:Pillars"
-    needs, whole_seam = ("floor", "roof"), True
-    implied_by = (*STRUCTURE_LAYERS, "known_water", "three_zones")
+    needs: ClassVar[tuple[str, ...]] = ("floor", "roof")
+    whole_seam = True
+    implied_by: ClassVar[tuple[str, ...]] = (*STRUCTURE_LAYERS, "known_water", "three_zones")
 
     coal_strength: float = option(
         "Tensile strength of the coal (MPa)",
@@ -84,15 +85,17 @@ class KnownWaterSection(Section):
     section = "known_water"
     heading = N_("Known water")
     assessment = "known_water.zones:KnownWater"
-    needs, whole_seam = ("pillars",), True
-    implied_by = STRUCTURE_LAYERS
+    needs: ClassVar[tuple[str, ...]] = ("pillars",)
+    whole_seam = True
+    implied_by: ClassVar[tuple[str, ...]] = STRUCTURE_LAYERS
 
 
 class ThreeZoneSection(Section):
     section = "three_zones"
     heading = N_("The three zones")
     assessment = "three_zones:ThreeZones"
-    needs, whole_seam = ("floor", "roof", "pillars"), True
+    needs: ClassVar[tuple[str, ...]] = ("floor", "roof", "pillars")
+    whole_seam = True
 
     minable_coefficient: float = option(
         "Minable up to this inrush coefficient (MPa/m)", default=0.06, minimum=0.011, maximum=1

@@ -15,11 +15,17 @@ class RoofSection(Section):
     section = "roof"
     heading = N_("Roof check")
     assessment = "roof.check:Roof"
-    needs = ("water_bearing",)
+    needs: ClassVar[tuple[str, ...]] = ("water_bearing",)
     aquifer_terms: ClassVar[tuple[str, ...]] = ("roof_thickness",)
     above_seam = True
     terms: ClassVar[tuple[str, ...]] = ("roof_thickness", "mining_height", "seam_thickness", "rock_strength")
-    reads = ("roof_thickness", "mining_height", "seam_thickness", "seam_dip", "measured_fracture_height")
+    reads: ClassVar[tuple[str, ...]] = (
+        "roof_thickness",
+        "mining_height",
+        "seam_thickness",
+        "seam_dip",
+        "measured_fracture_height",
+    )
 
     roof_thickness: Column | None = option("Column of the rock between seam and roof aquifer", FROM_HEADER)
     mining_height: Column | None = option("Mining height column", FROM_HEADER)

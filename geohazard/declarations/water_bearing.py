@@ -1,6 +1,6 @@
 """Declares ``train water-class`` and the water-bearing zoning."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from geohazard.declarations.kinds import Column, Model
 from geohazard.declarations.mine import LEVELS_HELP, SKILL_OUTPUTS, ZONING_OUTPUTS, MineTask, Section
@@ -44,9 +44,9 @@ class WaterBearingSection(Section, FeatureOptions, WaterClassOptions):
     section = "water_bearing"
     heading = N_("Water-bearing zones")
     assessment = "water_bearing.zones:WaterBearing"
-    needs = ("pumping_tests",)
+    needs: ClassVar[tuple[str, ...]] = ("pumping_tests",)
     above_seam = True
-    reads = ("unit_inflow", "water_class")
+    reads: ClassVar[tuple[str, ...]] = ("unit_inflow", "water_class")
 
     def column_choices(self) -> dict[str, str]:
         chosen = {"unit_inflow": self.inflow, "water_class": self.classes}

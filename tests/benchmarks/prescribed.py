@@ -17,11 +17,15 @@ from geohazard.terms.defaults import HEIGHT_ERROR, RISK
 
 
 def heights(folder):
-    named = pd.read_csv(folder / "fractured_zone_heights_named.csv").rename(columns={"height_max_m": "height_m"})
+    named = pd.read_csv(folder / "fractured_zone_heights_named.csv").rename(
+        columns={"height_max_m": "height_m"}
+    )
     rows = pd.concat([pd.read_csv(folder / "fractured_zone_heights_31.csv"), named])
     ratios = (rows["height_m"] / STRENGTHS["medium"].height(rows["mined_thickness_m"].to_numpy())).to_numpy()
     others, score = [np.delete(ratios, row) for row in range(len(ratios))], ndtri(1 - RISK)
-    print(f"{len(ratios)} heights, root mean square error {np.sqrt(np.mean((ratios - 1) ** 2)):.3f}. Exceeded:")
+    print(
+        f"{len(ratios)} heights, root mean square error {np.sqrt(np.mean((ratios - 1) ** 2)):.3f}. Exceeded:"
+    )
     bounds = {
         "the formula alone": 1,
         "at the accepted risk": 1 + score * HEIGHT_ERROR,

@@ -49,7 +49,9 @@ def test_the_pillars_keep_the_distances_of_the_figures(rock, height, dip, caving
         return shapely.LineString([(width, 0), (width - top / across, top)])
 
     over, under = (shapely.LineString([(0, 0), (1e4 / up, side * 1e4)]) for side in (1, -1))
-    assert fractures(pillars.beside_high_aquifer(rock, 60, dip, caving), 60).distance(over) == pytest.approx(rock)
+    assert fractures(pillars.beside_high_aquifer(rock, 60, dip, caving), 60).distance(over) == pytest.approx(
+        rock
+    )
     width = pillars.beside_low_aquifer(rock, height, dip, caving)
     assert fractures(width, 500).distance(shapely.Point(height / up, height)) == pytest.approx(rock)
     assert shapely.Point(pillars.above_conducting_fault(rock, dip), 0).distance(under) == pytest.approx(rock)

@@ -159,7 +159,9 @@ def test_the_worst_of_two_aquifers_sizes_the_pillar():
 
 
 def test_faces_judged_on_any_zoning_are_at_risk_at_an_inrush():
-    verdicts = geohazard.faces(assess(), faces=FACES, inrush_points=layer(Point(500, 480), name=["T1"]))["faces"]
+    verdicts = geohazard.faces(assess(), faces=FACES, inrush_points=layer(Point(500, 480), name=["T1"]))[
+        "faces"
+    ]
     assert [(each["at_risk"], each["structures_met"]) for each in verdicts] == [(True, "T1"), (False, "")]
 
 
@@ -181,11 +183,21 @@ RISING = FLOOR | {"water_pressure": 45 * (0.04 + 0.08 * X / 1000)}
 def test_the_three_zones_follow_the_thresholds_and_carry_their_reasons():
     workings = layer(box(40, 800, 120, 900), box(40, 300, 120, 400), flooded=["yes", None])
     result = assess(geohazard.three_zones, RISING, old_workings=workings)
-    assert zones(result, (150, 620), (400, 620), (900, 620), (80, 850), (80, 350), (5, 620)) == [1, 2, 3, 3, 2, 3]
+    assert zones(result, (150, 620), (400, 620), (900, 620), (80, 850), (80, 350), (5, 620)) == [
+        1,
+        2,
+        3,
+        3,
+        2,
+        3,
+    ]
     pieces = result.kept["zone_reasons"]
     assert pieces.area.sum() == pytest.approx(1e6) and pieces["reason"].all()
     assert pieces["remedy"].astype(bool).tolist() == (pieces["zone"] > 1).tolist()
-    assert pieces[pieces.contains(Point(ORIGIN + np.array([900, 620])))]["reason"].item() == "T is over 0.1 MPa/m"
+    assert (
+        pieces[pieces.contains(Point(ORIGIN + np.array([900, 620])))]["reason"].item()
+        == "T is over 0.1 MPa/m"
+    )
     assert "DRAFT for the chief engineer" in str(result) and "ROOF NOT CHECKED" in str(result)
     stricter = assess(geohazard.three_zones, RISING, minable_coefficient=0.045, forbidden_coefficient=0.07)
     assert zones(stricter, (150, 620), (420, 620)) == [2, 3]
@@ -198,6 +210,10 @@ def test_a_thick_floor_is_minable_unless_it_is_damaged():
 
 
 def test_the_roof_zones_by_its_aquifer():
-    holes = {"roof_thickness": 20 + Y / 10 + np.sin(X), "seam_thickness": 2, "unit_inflow": 10 ** (X / 330 - 2)}
+    holes = {
+        "roof_thickness": 20 + Y / 10 + np.sin(X),
+        "seam_thickness": 2,
+        "unit_inflow": 10 ** (X / 330 - 2),
+    }
     result = assess(geohazard.three_zones, holes, strength="medium")
     assert zones(result, (100, 130), (500, 130), (900, 130), (900, 870)) == [1, 2, 3, 1]

@@ -44,11 +44,15 @@ def test_pumping_tests_are_converted_and_a_given_q_is_marked(tmp_path):
 
 def test_the_last_reading_of_each_step_counts():
     readings = {"step": [1, 1, 2, 2], "Q_m3_d": [432, 432, 864, 864], "drawdown_m": [2, 5, 7, 10]}
-    assert geohazard.pumping_tests(pd.DataFrame(readings), diameter=91).table["unit_inflow"][0] == pytest.approx(1)
+    assert geohazard.pumping_tests(pd.DataFrame(readings), diameter=91).table["unit_inflow"][
+        0
+    ] == pytest.approx(1)
 
 
 def test_a_converted_q_takes_the_place_of_the_given_one_in_a_study():
-    tests = pd.DataFrame({"borehole": ["h12"], "pumping rate (L/s)": [60], "drawdown": [10], "diameter": [91]})
+    tests = pd.DataFrame(
+        {"borehole": ["h12"], "pumping rate (L/s)": [60], "drawdown": [10], "diameter": [91]}
+    )
     result = study({"unit_inflow": 0.01 + X / 1e5}, pumping_tests={"tests": tests}, water_bearing={})
     assert zones(result, (500, 500), (0, 0)) == [4, 1]
     assert result.holes["conversion"].value_counts().to_dict() == {"unconverted": 24, "converted": 1}
@@ -66,7 +70,11 @@ def test_the_drawdown_is_given_for_each_limit_and_the_floor_of_a_roadway():
 
 def test_the_drawdown_to_a_limit_is_the_one_needed_where_that_limit_holds():
     rng = np.random.default_rng(0)
-    holes = {"water_level": rng.normal(990, 25, 25), "seam_floor_elevation": 640, "aquiclude_thickness": rng.normal(34, 4, 25)}
+    holes = {
+        "water_level": rng.normal(990, 25, 25),
+        "seam_floor_elevation": 640,
+        "aquiclude_thickness": rng.normal(34, 4, 25),
+    }
     faces = assess(holes=holes, cell_size=50).study.outcomes["floor"].tables["extremes"]
     assert faces["drawdown_needed_m"].min() > 5
     assert faces["drawdown_to_intact_limit_m"].tolist() == pytest.approx(faces["drawdown_needed_m"], abs=0.02)
@@ -118,7 +126,9 @@ def test_a_measured_height_that_reaches_the_aquifer_outranks_the_others():
 )
 def test_no_fracture_formula_clears_ground_outside_its_range(beyond):
     result = roof(ROOF | beyond)
-    assert set(result.zoning.zones[5:-5, 5:-5].ravel()) == {NOT_ASSESSED} and "BEYOND THE FORMULA" in str(result)
+    assert set(result.zoning.zones[5:-5, 5:-5].ravel()) == {NOT_ASSESSED} and "BEYOND THE FORMULA" in str(
+        result
+    )
     assert zones(roof(ROOF | beyond | {"roof_thickness": 30}), (620, 620)) == [4]
     assert zones(roof(ROOF | beyond, height_ratio=12), (620, 620)) == [1]
 
@@ -156,7 +166,12 @@ def test_the_range_of_inflow_follows_the_kriged_error_and_needs_no_roof_check():
 
 
 def test_the_floors_water_level_is_not_taken_for_the_roofs():
-    holes = AQUIFER | {"roof_water_level": None, "water_level": 1000, "aquiclude_thickness": 40, "mining_depth": 300}
+    holes = AQUIFER | {
+        "roof_water_level": None,
+        "water_level": 1000,
+        "aquiclude_thickness": 40,
+        "mining_depth": 300,
+    }
     assert "taken to stand at the surface" in str(assess(geohazard.face_inflow, holes, cell_size=50))
 
 

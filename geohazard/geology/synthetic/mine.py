@@ -48,7 +48,8 @@ class SyntheticMine:
         self._seed, self._rough = seed, rough
         self._scale = _OUTLINE_UNIT * np.sqrt(holes / _USUAL_HOLES)
         self.faults = [
-            Fault(name, self._place(np.array(trace)).round(), *rest) for name, trace, *rest in _FAULTS
+            Fault(name, self._place(np.array(trace)).round(), throw, head, through)
+            for name, trace, throw, head, through in _FAULTS
         ]
         self.ground = Ground(self._rng("ground"), rough, self.faults if rough else ())
         self.boundary = shapely.Polygon(self._place(_OUTLINE).round())

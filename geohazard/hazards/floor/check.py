@@ -185,7 +185,7 @@ class Floor(Hazard):
 
     def _by_limit(self, outcome: Outcome, mapped: dict[str, Mapped]) -> dict[str, Mapped]:
         """The drawdown that brings T down to each limit, whichever of them holds."""
-        found, figures, parts = {}, {}, [mapped[name] for name in _OF_EXCESS]
+        found, figures, parts = dict[str, Mapped](), dict[str, float](), [mapped[name] for name in _OF_EXCESS]
         for name, limit in zip(("strict", "intact"), self.section.limits, strict=True):
             column, formula = (
                 f"drawdown_to_{name}_limit_m",

@@ -102,7 +102,7 @@ def recorded_pressure(mine: Mine) -> float:
     return float(np.fmax.reduce([*mine.numbers("water_pressure"), *by_level]))
 
 
-def _floor_of_holes(mine: Mine, depth: np.ndarray) -> tuple[np.ndarray, ...]:
+def _floor_of_holes(mine: Mine, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Without a record of it, the water is taken to stand at the surface."""
     pressure = first_known(recorded_pressure(mine) + 0 * depth, MPA_PER_METRE * depth)
     return pressure, np.fmin.reduce(mine.numbers("aquiclude_thickness")) + 0 * depth, pressure > 0

@@ -117,7 +117,7 @@ class Pillars(Assessment):
         near = shapely.box(*self.mine.grid.bounds).buffer(_BEYOND_MAP)
         shape = structure.shape
         shape = shape.intersection(near) if shape.intersects(near) else shape.representative_point()
-        faces = geometries(self.mine.workings.faces) if structure.kind in (WORKINGS, SURFACE_WATER) else []
+        faces = geometries(self.mine.workings.faces if structure.kind in (WORKINGS, SURFACE_WATER) else None)
         within = shapely.get_coordinates(shapely.point_on_surface(shapely.intersection(faces, shape)))
         return [*ground.places_along(shape), *within[:, None]]
 

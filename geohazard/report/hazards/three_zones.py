@@ -79,11 +79,15 @@ class Chapter(HazardChapter):
         self.layers["zone_reasons"] = pieces, look
         areas = pieces.groupby(["name", "reason", "remedy"], sort=False, as_index=False)["area_m2"].sum()
         labels = {"reason": _("Reason"), "remedy": _("What would improve it")}
-        self.add_table("reasons", title, areas.round(), name=_("Zone"), area_m2=_("Area (m²)"), **labels)
+        self.add_table(
+            "reasons", title, areas.round(), False, name=_("Zone"), area_m2=_("Area (m²)"), **labels
+        )
         if (faces := self.outcome.tables.get("by_face")) is not None:
             faces = self._worded(faces).drop(columns="zone").rename(columns={"name": "zone"})
             named = {"face": _("Working face"), "zone": _("Zone"), "share": _("Share")}
-            self.add_table("three_zones", _("The three zones in each working face"), faces, **named | labels)
+            self.add_table(
+                "three_zones", _("The three zones in each working face"), faces, False, **named | labels
+            )
 
     def _worded(self, frame: pd.DataFrame) -> pd.DataFrame:
         def text(reasons: tuple[str, ...], part: int) -> str:
