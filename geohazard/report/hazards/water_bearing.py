@@ -50,7 +50,8 @@ class Chapter(LearnedChapter):
         converted = self.mine.quantity("unit_inflow").origin == pumped.key if pumped else np.False_
         if tests.scheme.unit == "L/(s·m)" and (count := (np.isfinite(tests.inflow) & ~converted).sum()):
             given = _(
-                "q is unconverted at {count} holes: it is taken as given, and not as that of a 91 mm hole at 10 m of drawdown."
+                "q is unconverted at {count} holes: it is taken as given, and not as that of a 91 mm hole "
+                "at 10 m of drawdown."
             )
             self.say(Say.METHOD | Say.NOTE, given, count=count)
         if self.assessment.answers:
