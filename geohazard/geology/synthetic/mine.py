@@ -22,6 +22,7 @@ _OUTLINE_UNIT = 100.0
 _USUAL_HOLES = 80
 _PUMPED_SHARE = 0.45
 _GAUGED_SHARE = 0.8
+_STEP_TESTS = 20
 _DEEP_SHARE = 0.6
 # The south-west corner, the number of faces, their length and their mining height.
 _PANELS = (((22, 4), 4, 1400, None), ((29, 20), 4, 1400, None), ((14, 6), 2, 600, 3.0))
@@ -66,7 +67,7 @@ class SyntheticMine:
             "drainage_holes": self._drainage_holes(),
             "water_samples": records.water_samples(self._rng("water")),
             "unknown_samples": records.unknown_samples(self._rng("unknown")),
-            "pumping_tests": records.step_tests(self.boreholes(), self._rng("steps")),
+            "pumping_tests": records.step_tests(self._step_tested(), self._rng("steps")),
             "water_levels": records.level_ledger(self.boreholes(), self._rng("ledger")),
             "fracture_heights": records.fracture_heights(self._rng("heights")),
             "inflow_records": records.inflow_records(self._rng("inflows")),
@@ -108,7 +109,7 @@ class SyntheticMine:
         )
 
     def faces(self) -> gpd.GeoDataFrame:
-        """Two panels of four longwall faces and, in rough ground, two short ones mined at a limited height."""
+        """Two panels of four longwall faces and, in rough ground, two short ones of limited height."""
         names, shapes, heights = [], [], []
         for panel, (place, count, length, height) in enumerate(_PANELS[: 2 + self._rough], start=1):
             corner = self._place(np.array(place))
@@ -120,6 +121,13 @@ class SyntheticMine:
                 heights.append(height)
         attributes = {"face": names, "face_width_m": FACE_WIDTH, "mining_height_m": heights}
         return gpd.GeoDataFrame(attributes, geometry=shapes, crs=CRS).dropna(axis=1, how="all")
+
+    def _step_tested(self) -> pd.DataFrame:
+        """The holes around the last panel, which has been explored, with their true unit inflow."""
+        nearest = np.sort(
+            np.argsort(np.hypot(*(self.xy - self._place(np.array(_PANELS[-1][0]))).T))[:_STEP_TESTS]
+        )
+        return self.boreholes().assign(unit_inflow=self.ground.unit_inflow(self.xy)).iloc[nearest]
 
     def _faults(self) -> gpd.GeoDataFrame:
         attributes = {

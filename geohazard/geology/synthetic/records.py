@@ -40,9 +40,9 @@ def inrush_cases(rng: np.random.Generator, count: int = 60) -> pd.DataFrame:
 
 
 def step_tests(holes: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """Three steps in a 130 mm hole at every third pumped one, which convert to about its unit inflow."""
+    """Three steps in a 130 mm hole at each, which convert to about its unit inflow."""
     rows = []
-    for hole in holes.dropna(subset="unit_inflow")[::3].to_dict("records"):
+    for hole in holes.to_dict("records"):
         at_ten = 10 * hole["unit_inflow"] / in_standard_hole(1, _TEST_DIAMETER, USUAL_INFLUENCE_RADIUS)
         for step, share in enumerate(np.array([0.5, 0.9, 1.3]) * rng.uniform(0.85, 1.3), start=1):
             drawdown = round((8 * share + 2 * share**2) * rng.normal(1, 0.01), 2)
