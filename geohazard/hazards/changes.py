@@ -12,20 +12,17 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from geohazard.hazards.assessment import Outcome
+from geohazard.hazards.assessment import Assessment, Outcome
 from geohazard.hazards.mine import ASSUMED, Mine
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.reach import Reach
 from geohazard.spatial.zoning.rule import Zoning
 from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE
+from geohazard.terms.vocabulary import term
 
 Snapshot = dict[str, Any]
 """Numbers, texts, lists and dicts alone, so that it equals itself read back from JSON."""
 BETTER, SAME, NEWLY_ASSESSED, NO_LONGER_ASSESSED, WORSE = range(1, 6)
-_WATCHED = (
-    *("water_level", "water_depth", "water_pressure", "unit_inflow", "aquiclude_thickness", "roof_thickness"),
-    *("seam_floor_elevation", "seam_thickness", "floor_damage_depth"),
-)
 
 
 def snapshot(
@@ -35,11 +32,12 @@ def snapshot(
     taken: Snapshot = {"inputs": dict(inputs), "holes": {}, "readings": {}, "shapes": {}, "zonings": {}}
     for key, outcome in outcomes.items():
         mine = outcome.assessment.mine
-        if outcome.assessment.section and outcome.zoning:
-            _add_holes(taken, mine, labels[key])
+        if outcome.assessment.section:
+            _add_holes(taken, outcome.assessment, labels[key])
         taken["shapes"] |= _shapes(mine)
         if zoning := outcome.zoning:
             faces, grid = outcome.tables.get("faces", pd.DataFrame(columns=["face", "verdict"])), zoning.grid
+            faces = faces.sort_values("verdict")  # of two faces with one name, the worse is kept
             taken["zonings"][key] = {
                 "grid": [grid.west, grid.north, grid.cell_size, *grid.shape],
                 "zones": base64.b64encode(zlib.compress(zoning.zones.tobytes())).decode(),
@@ -60,16 +58,22 @@ def _digest(parts: Snapshot) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _add_holes(taken: Snapshot, mine: Mine, label: str) -> None:
+def _add_holes(taken: Snapshot, assessment: Assessment, label: str) -> None:
+    """The values that a section takes from the holes, but not those that another section estimated."""
+    mine = assessment.mine
     for name, xy in zip(mine.names[mine.placed], mine.xy[mine.placed].round(2).tolist(), strict=True):
         taken["holes"].setdefault(str(name), {"xy": xy, "values": {}})
-    for key in _WATCHED:
-        if mine.has(key, least=1):
+    derived = [each.key for each in assessment.needs]
+    for key in assessment.section.reads:
+        if term(key).role == "measure" and mine.has(key, least=1):
             quantity = mine.quantity(key)
-            for row in np.flatnonzero(mine.placed & ~np.isnan(quantity.values) & (quantity.basis != ASSUMED)):
-                taken["holes"][str(mine.names[row])]["values"][f"{key}|{label}"] = float(
-                    f"{quantity.values[row]:.9g}"
-                )
+            own = (
+                (quantity.basis != ASSUMED) & ~np.isin(quantity.origin, derived) & ~np.isnan(quantity.values)
+            )
+            for name, value in zip(
+                mine.names[own & mine.placed], quantity.values[own & mine.placed], strict=True
+            ):
+                taken["holes"][str(name)]["values"].setdefault(f"{key}|{label}", float(f"{value:.9g}"))
     if len(ledger := mine.ledger):
         latest = ledger.dropna(subset=["date", "value"]).sort_values(["date", "value"])
         for row in latest.drop_duplicates(["borehole", "quantity"], keep="last").itertuples():

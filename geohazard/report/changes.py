@@ -16,7 +16,7 @@ from geohazard.report.maps.plots import zonings_sheet
 from geohazard.report.page import Block, Page, PageSection
 from geohazard.report.seam import Seam
 from geohazard.report.wording import area_unit
-from geohazard.terms.schemes import NOT_ASSESSED, Scheme
+from geohazard.terms.schemes import Scheme
 from geohazard.terms.text import N_, _, listing
 from geohazard.terms.vocabulary import term
 
@@ -145,26 +145,25 @@ class ChangeReport:
 
 
 def _faces(seam: Seam, changes: Changes) -> Iterator[tuple[object, ...]]:
-    lead = seam.lead
+    """A face that keeps its verdict still counts if one of the assessments behind it moved."""
+    lead, parts = seam.lead, [each for each, _verdicts in seam.components if each is not seam.lead]
     for face, shape in zip(seam.face_names, seam.face_shapes, strict=True):
-        then, now = changes.verdicts(lead.key, face)
-        if then == now or not changes.comparable(lead.key):
+        verdicts = {
+            each: changes.verdicts(each.key, face) for each in (lead, *parts) if changes.comparable(each.key)
+        }
+        moved = {
+            each: int(direction(*map(np.array, pair)))
+            for each, pair in verdicts.items()
+            if pair[0] != pair[1]
+        }
+        if not any(each is lead or each.outcome.has_levels for each in moved):
             continue
         why = []
-        for chapter, _verdicts in seam.components:
-            was, became = changes.verdicts(chapter.key, face)
-            if (
-                chapter is not lead
-                and was != became
-                and changes.comparable(chapter.key)
-                and then != NOT_ASSESSED
-            ):
-                name = chapter.outcome.zoned.scheme.name
-                why.append(
-                    _("{map}: {before} → {after}.").format(
-                        map=chapter.title, before=name(was), after=name(became)
-                    )
-                )
+        for chapter in (
+            each for each in moved if each is not lead and moved.get(lead) != kinds.NEWLY_ASSESSED
+        ):
+            before, after = map(chapter.outcome.zoned.scheme.name, verdicts[chapter])
+            why.append(_("{map}: {before} → {after}.").format(map=chapter.title, before=before, after=after))
         holes, shapes = changes.near(shape)
         if holes:
             why.append(_("New data nearby at: {holes}.").format(holes=listing(holes, 5)))
@@ -176,8 +175,9 @@ def _faces(seam: Seam, changes: Changes) -> Iterator[tuple[object, ...]]:
             why.append(_("Drawn anew or removed: {names}.").format(names=listing(names, 5)))
         if not holes and not names:
             why.append(_("No data near the face changed: the cause is a setting, or data farther off."))
-        move, name = int(direction(np.array(then), np.array(now))), lead.outcome.zoned.scheme.name
-        yield lead.marked(face), move, name(then), name(now), " ".join(why)
+        then, now = map(lead.outcome.zoned.scheme.name, changes.verdicts(lead.key, face))
+        move = moved.get(lead) or max(moved[each] for each in moved if each.outcome.has_levels)
+        yield lead.marked(face), move, then if lead in verdicts else "–", now, " ".join(why)
 
 
 def _input_sentences(changes: Changes) -> Iterator[str]:

@@ -169,7 +169,8 @@ class Deliverables:
         return snapshot(self._study.outcomes, self._study.labels, inputs_of(self._study.study, inputs))
 
     def changes(self, before: Snapshot | None, after: Snapshot, since: str) -> ChangeReport:
-        return ChangeReport(self.seams, Changes(before, after) if before else None, since, self.subtitle())
+        subtitle = self.subtitle(self.seams[0] if len(self.seams) == 1 else None)
+        return ChangeReport(self.seams, Changes(before, after) if before else None, since, subtitle)
 
     def _faces(self, names: Sequence[str] | None) -> list[tuple[str, Seam, int]]:
         found = [(name, seam, face) for seam in self.seams for face, name in enumerate(seam.face_names)]

@@ -58,7 +58,7 @@ def seconds(work):
 
 def main(folder):
     print("holes  faces  zoning sheet (s)  first face report (s)  each further one (s)")
-    for holes, faces in ((80, 10), (80, 300), (800, 300)):
+    for holes, faces in ((80, 10), (80, 300), (800, 10)):
         study = assessed(folder / f"{holes}_{faces}", holes, faces)
         sheet = study.chapters["combined"].maps["zones"]
         sheet.render("png")

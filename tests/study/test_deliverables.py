@@ -208,6 +208,7 @@ def test_the_ledger_gives_hydrographs_and_the_new_readings(tmp_path):
         geohazard.run_study(study, output=out)
     text = text_of(out / "changes.docx")
     assert "2025-04-15\n415.0\n420.0\n+5" in text
+    assert "Values in use changed at: H6." in text
     assert "Hydrographs: Water level (m)" in text
 
 
@@ -249,6 +250,20 @@ def test_the_monthly_report_names_what_got_worse_and_why(tmp_path):
     (out / "last_run.json").write_text(json.dumps(stored))
     with pytest.warns(DataWarning, match="last_run.json is damaged"):
         geohazard.run_study(tmp_path / "study.toml", output=out)
+
+
+def test_a_one_step_task_without_a_seam_still_reports_on_its_faces(tmp_path):
+    holes = pd.DataFrame({"easting": X, "northing": Y, "unit_inflow": np.exp(X / 300 - 2)})
+    faces = gpd.GeoDataFrame(
+        {"name": ["A", "a"]}, geometry=[FACES["West"], shapely.box(5e3, 5e3, 6e3, 5.2e3)]
+    )
+    geohazard.water_bearing_zoning(
+        holes, faces=faces, deliver="faces", output=tmp_path, cell_size=50, maps="none", report=False
+    )
+    assert "Unit inflow q" in text_of(tmp_path / "faces/face_A.docx")
+    assert "Face a cannot be cleared: 100 % of it is not assessed" in text_of(
+        tmp_path / "faces/face_a_2.docx"
+    )
 
 
 def test_chinese_reports_hold_no_english(tmp_path):

@@ -78,8 +78,11 @@ def column_of(seam: Seam, hole: int) -> ScaledPlot:
     if known := horizons.datum == "sea" and log.from_collar and math.isfinite(horizons.collar[hole]):
         log = replace(log, collar=horizons.collar[hole])
     zones = horizons.at_hole(hole, log.collar if known else 0) if log.from_collar else []
+    notes = [_("Aquifers are marked over their nearest {metres:g} m.").format(metres=AQUIFER_SHOWN)] * bool(
+        zones
+    )
     title = _("Column of borehole {name}").format(name=log.hole)
-    return column_sheet(log if known else replace(log, collar=math.nan), zones, seam.caption(title))
+    return column_sheet(log if known else replace(log, collar=math.nan), zones, seam.caption(title, *notes))
 
 
 def _crossed(line: Any, features: Features) -> list[Stretch]:

@@ -33,6 +33,7 @@ def section_drawing(layout: Layout, section: Section, caption: Caption) -> Drawi
     logs = _spaced_logs(section, _LOG_SPACING * across)
     heights = np.concatenate(
         [edge for each in section.horizons for edge in (each.low, each.high, each.base) if edge is not None]
+        + [[np.nan]]
         + [[log.collar, log.collar - log.strata[-1].bottom] for log, _along, _off in logs]
     )
     lowest, highest = (np.nanmin(heights), np.nanmax(heights)) if np.isfinite(heights).any() else (0, 100)
