@@ -11,6 +11,7 @@ from typing import IO, Any, Literal
 import matplotlib
 from cycler import cycler
 from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -53,6 +54,12 @@ def save_figure(
     }[format]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "constrained_layout not applied")
+        if format == "png" and (engine := figure.get_layout_engine()):
+            # Left to itself, savefig goes through the whole drawing twice.
+            figure.set_dpi(dpi)
+            FigureCanvasAgg(figure)
+            engine.execute(figure)
+            figure.set_layout_engine(None)
         figure.savefig(target, format=format, dpi=dpi, **settings)
 
 

@@ -5,7 +5,8 @@ zone then shown there and the true class follow from two normal variables with c
 that they differ is known in advance. This is the preposterior analysis of decision theory.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,12 +18,13 @@ from geohazard.spatial.normal import both_below
 from geohazard.spatial.simulation.errors import independent_parts
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
+from geohazard.terms.threads import cores
 
 _STEPS = 16
 _EXCHANGES = 2
 _NEGLIGIBLE = 1e-3
 _FAR = 8.0
-_BLOCK = 64
+_BLOCK = 128
 """Candidates at a time: their arrays then stay in the processor's cache."""
 
 
@@ -79,13 +81,13 @@ def plan_holes(
 
     The ``targets`` stand for equal areas. There are fewer holes where ``spacing`` leaves no room.
     """
-    outlooks = [_Outlook(belief, targets, candidates, risk, miss_cost) for belief in beliefs]
+    outlooks = _each(lambda belief: _Outlook(belief, targets, candidates, risk, miss_cost), beliefs)
     crowded = cdist(candidates, candidates) < spacing
 
     def best(others: list[int], among: np.ndarray) -> int | None:
         if not len(among := among[~crowded[others][:, among].any(axis=0)]):
             return None
-        losses = np.sum([outlook.loss_with_each(others, among) for outlook in outlooks], axis=0)
+        losses = np.sum(_each(lambda outlook: outlook.loss_with_each(others, among), outlooks), axis=0)
         return int(among[losses.argmin()])
 
     chosen: list[int] = []
@@ -105,6 +107,11 @@ def plan_holes(
         ordered.append(found)
     shares = np.array([[each.shares(ordered[:n]) for n in range(len(ordered) + 1)] for each in outlooks])
     return Plan(ordered, shares[..., 0], shares[..., 1])
+
+
+def _each(work: Callable[[Any], Any], maps: Sequence[Any]) -> list[Any]:
+    with ThreadPoolExecutor(cores()) as threads:
+        return list(threads.map(work, maps))
 
 
 class _Outlook:

@@ -182,7 +182,7 @@ def _is_raster(array: np.ndarray) -> bool:
 def _runs(raster: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The cells that differ from the one before, and a bit for each cell that says which they are.
 
-    This nearly halves a raster, with its empty margins and flat parts, and is far quicker than deflating it.
+    This drops a raster's empty margins and flat parts, and is far quicker than deflating it.
     """
     cells = raster.ravel()
     bits = cells.view(np.uint32)
@@ -191,8 +191,12 @@ def _runs(raster: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _from_runs(values: np.ndarray, starts: np.ndarray, shape: list[int]) -> np.ndarray:
-    run = np.unpackbits(starts, count=math.prod(shape)).cumsum(dtype=np.int32)
-    return np.append(values[:1], values).take(run).reshape(shape)
+    new = np.unpackbits(starts, count=math.prod(shape)).view(bool)
+    cells = np.empty(len(new), np.float32)
+    cells[new] = values
+    first, last = np.flatnonzero(np.diff(new, append=True)).reshape(-1, 2).T
+    cells[~new] = np.repeat(cells[first], last - first)
+    return cells.reshape(shape)
 
 
 @cache
