@@ -41,6 +41,7 @@ _ROUGH = {
     "floor_sand": 0.2,
 }
 _UNEVENNESS = 0.5
+_DRYING, _DRY_RADIUS = 2.5, 1300.0
 
 
 class RandomField:
@@ -81,12 +82,18 @@ def inrush_probability(
 class Ground:
     """From the top: soil, the weathered bedrock aquifer, roof rock, the seam, an aquiclude, limestone."""
 
-    def __init__(self, rng: np.random.Generator, rough: bool = False, faults: Sequence[Fault] = ()) -> None:
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        rough: bool = False,
+        faults: Sequence[Fault] = (),
+        dry: Floats | None = None,
+    ) -> None:
         smooth = {name: RandomField(rng, length) for name, length in _LENGTHS.items()}
         self._fields: dict[str, Callable[[Floats], Floats]] = {**smooth}
         for name, share in _ROUGH.items() if rough else ():
             self._fields[name] = RoughField(rng, smooth[name], _LENGTHS[name], share)
-        self._faults = faults
+        self._faults, self._dry = faults, dry
 
     def collar_elevation(self, xy: Floats) -> Floats:
         return 1260 + 14 * self._fields["relief"](xy)
@@ -106,7 +113,10 @@ class Ground:
     def unit_inflow(self, xy: Floats) -> Floats:
         """The logs explain about three quarters of the variance of its logarithm."""
         weights = {"grain": 1.15, "weathering": 0.7, "thickness": 0.5, "hidden_inflow": 0.8}
-        return 0.14 * np.exp(sum(weight * self._fields[name](xy) for name, weight in weights.items()))
+        logarithm = sum(weight * self._fields[name](xy) for name, weight in weights.items())
+        if self._dry is not None:
+            logarithm -= _DRYING * np.exp(-((xy - self._dry) ** 2).sum(axis=-1) / _DRY_RADIUS**2)
+        return 0.14 * np.exp(logarithm)
 
     def roof_thickness(self, xy: Floats) -> Floats:
         """The faults are older than the weathered surface, so their throws show in this thickness."""

@@ -23,6 +23,7 @@ _USUAL_HOLES = 80
 _PUMPED_SHARE = 0.45
 _GAUGED_SHARE = 0.8
 _STEP_TESTS = 20
+_TO_MIDDLE = (250, 150)
 _DEEP_SHARE = 0.6
 # The south-west corner, the number of faces, their length and their mining height.
 _PANELS = (((22, 4), 4, 1400, None), ((29, 20), 4, 1400, None), ((14, 6), 2, 600, 3.0))
@@ -43,6 +44,7 @@ class SyntheticMine:
     """``ground`` is the truth. More holes give a larger mine, drilled as densely.
 
     Unless ``rough``, the ground is smooth, the faults are only drawn on it, and the holes measure it exactly.
+    In the sample, the roof aquifer is weak around the last panel, so that some faces are clear.
     """
 
     def __init__(self, seed: int = SAMPLE_SEED, holes: int = _USUAL_HOLES, rough: bool = True) -> None:
@@ -52,7 +54,8 @@ class SyntheticMine:
             Fault(name, self._place(np.array(trace)).round(), throw, head, through)
             for name, trace, throw, head, through in _FAULTS
         ]
-        self.ground = Ground(self._rng("ground"), rough, self.faults if rough else ())
+        dry = self._place(np.array(_PANELS[-1][0])) + _TO_MIDDLE if rough and seed == SAMPLE_SEED else None
+        self.ground = Ground(self._rng("ground"), rough, self.faults if rough else (), dry)
         self.boundary = shapely.Polygon(self._place(_OUTLINE).round())
         self.xy = self._spread(self.boundary, holes, self._rng("holes"))
         self.names = [f"ZK{number:02}" for number in range(1, holes + 1)]
