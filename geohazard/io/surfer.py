@@ -66,9 +66,9 @@ def read_nodes(source: Source) -> Sheet:
 
 def surfer_grid(surface: Surface) -> bytes:
     """The estimate, with a node at the centre of each cell."""
-    (rows, columns), values = surface.grid.shape, surface.estimate
+    (rows, columns), values = surface.grid.shape, np.asarray(surface.estimate, float)
     shape = {"width": columns, "height": rows, "count": 1, "dtype": "float64"}
     with MemoryFile(ext=".grd") as memory:
         with memory.open(driver="GS7BG", transform=surface.grid.transform, nodata=_BLANK, **shape) as grid:
-            grid.write(np.where(np.isfinite(values), values.astype(float), _BLANK), 1)
+            grid.write(np.where(np.isfinite(values), values, _BLANK), 1)
         return memory.read()

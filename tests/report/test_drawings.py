@@ -16,6 +16,7 @@ from PIL import Image
 
 import geohazard
 from geohazard.errors import InputError
+from geohazard.io.plan import Label, Plan
 from geohazard.io.raster.surface import SurfacePoints, SurfaceRecord, write_surface
 from geohazard.report.drawing.layout import PAPERS, Layout
 from geohazard.report.drawing.lettering import width_of
@@ -162,6 +163,20 @@ def test_gdal_finds_the_zones_holes_and_faces_at_their_own_coordinates(tmp_path)
     centres = shapely.get_coordinates(layers["Measured borehole"].envelope.centroid)
     np.testing.assert_allclose(centres, zoning.holes.xy, atol=1e-3)
     assert {"补勘7号", "5101工作面", "富水性分区"} <= set(found["Text"])
+
+
+def test_the_mines_own_plan_is_drawn_beneath_and_gives_way_to_the_boreholes():
+    zoning, roadway = rings(), shapely.LineString(CENTRE + np.array([(-5e3, 0), (5e3, 0)]))
+    texts = [Label(*CENTRE + np.array([0, 20]), "运输巷", 25, 0), Label(*CENTRE, "tiny", 1, 0)]
+    texts += [Label(*xy + np.array([15, 15]), "in the way", 25, 0) for xy in zoning.holes.xy]
+    plan = Plan(np.array([roadway]), np.array(["0"]), texts)
+    drawing = zonings_sheet({"": zoning}, Caption("Rings"), None, Overlays(plan=plan)).drawing
+    assert_legible(drawing)
+    shown = {text.text for text in drawing.texts}
+    assert {"运输巷", *zoning.holes.names} <= shown
+    assert "tiny" not in shown
+    (line,) = next(item.shapes for item in drawing.items if item.layer == "Workings plan")
+    assert line.bounds[::2] == pytest.approx(drawing.view.frame[::2])
 
 
 def test_users_text_stays_text_and_the_same_sheet_gives_the_same_file(tmp_path):

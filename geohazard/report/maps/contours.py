@@ -11,7 +11,7 @@ from geohazard.report.drawing.layout import Layout
 from geohazard.report.drawing.lettering import width_of
 from geohazard.report.drawing.model import Drawing, Fill, Pen, View, parts_of
 from geohazard.report.drawing.sheet import KeyEntry, Ramp, scale_text
-from geohazard.report.maps.features import draw_features, is_crowded, name_holes
+from geohazard.report.maps.features import draw_features, is_crowded, letter_plan, name_holes
 from geohazard.report.maps.frame import draw_frame, extent_with_holes, map_sheet
 from geohazard.report.maps.overlays import Overlays
 from geohazard.report.maps.zones import UNKNOWN_GROUND
@@ -54,6 +54,7 @@ def contour_drawing(
     with drawing.inserting(under_features):
         sheet.key = [*draw_contours(drawing, view, labels, contours, contouring, overlays), *gaps, *features]
     crowded += name_holes(view, labels, holes, contouring.values) if holes_last else []
+    letter_plan(view, labels, overlays.plan)
     if contours.span[0] == contours.span[1]:
         sheet.notes.append(_("The value is {value:.6g} everywhere.").format(value=contours.span[0]))
     if contouring.values is not None:

@@ -1,6 +1,7 @@
 """What lies over a map's colours: the workings plan, structures, faces and boreholes, with their names."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ _CROSS = tuple(
 _POSTED = "#0b3d91"
 _CROWD = 200
 _MANY_FACES = 40
-_SMALLEST_LETTERING, _LARGEST_LETTERING = 1.2, 3.0
+_SMALLEST_LETTERING, _LARGEST_LETTERING = 0.9, 3.0
 
 
 class _Look(NamedTuple):
@@ -83,7 +84,7 @@ def draw_features(
     pumped: bool = False,
 ) -> list[KeyEntry]:
     """Draw and name the features, and draw the holes. Returns a legend entry for each kind in view."""
-    key, beneath = [], len(drawing.items)
+    key = _draw_plan(drawing, view, overlays.plan) if overlays.plan else []
     if boundary is not None and len(outline := parts_of(view.shapes(boundary.boundary))):
         drawing.lines(_("Boundary"), outline, Pen(width=0.5))
         labels.avoid(outline)
@@ -101,9 +102,6 @@ def draw_features(
     for kind, look in reversed(_LOOKS.items()):
         if look.named:
             _name_features(view, labels, getattr(overlays, kind), look)
-    if overlays.plan:
-        with drawing.inserting(beneath):
-            key = _draw_plan(drawing, view, labels, overlays.plan) + key
     return key[::-1]
 
 
@@ -143,17 +141,29 @@ def _crowding(view: View, count: int) -> float:
     return count * 195 * 165 / ((right - left) * (top - bottom))
 
 
-def _draw_plan(drawing: Drawing, view: View, labels: Labels, plan: Any) -> list[KeyEntry]:
-    """Its lettering keeps its own size and place, where that is legible and covers no other."""
+def letter_plan(view: View, labels: Labels, plan: Any) -> None:
+    """The plan's own lettering, at its size and place, where that is legible and the room is still free."""
+    texts = [
+        each
+        for each in (plan.labels if plan else ())
+        if each.height >= _SMALLEST_LETTERING * view.metres_per_mm[0]
+    ]
+    for x, y, text, height, rotation in compress(
+        texts, view.shows(np.reshape([each[:2] for each in texts], (-1, 2)))
+    ):
+        size = min(height / view.metres_per_mm[0] / CAPITAL_HEIGHT, _LARGEST_LETTERING)
+        if text := shortened(text, size, 60):
+            along = np.array([np.cos(np.radians(rotation)), np.sin(np.radians(rotation))])
+            start = view.points((x, y)) + along[::-1] * (-1, 1) * CAPITAL_HEIGHT * size / 2
+            labels.along(
+                _("Workings plan"), start, start + along * width_of(text, size), text, size, "#505050"
+            )
+
+
+def _draw_plan(drawing: Drawing, view: View, plan: Any) -> list[KeyEntry]:
     pen, label = Pen("#505050b0", 0.12), _("Workings plan")
     shown, drawing.underlay = view.shapes(plan.lines), label
     drawing.lines(label, shown, pen)
-    for x, y, text, height, rotation in plan.labels:
-        size = min(height / view.metres_per_mm[0] / CAPITAL_HEIGHT, _LARGEST_LETTERING)
-        if size >= _SMALLEST_LETTERING and (text := shortened(text, size, 60)):
-            along = np.array([np.cos(np.radians(rotation)), np.sin(np.radians(rotation))])
-            start = view.points((x, y)) + along[::-1] * (-1, 1) * CAPITAL_HEIGHT * size / 2
-            labels.along(label, start, start + along * width_of(text, size), text, size, "#505050")
     return [KeyEntry(pen, label)] if len(parts_of(shown)) else []
 
 

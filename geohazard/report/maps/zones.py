@@ -10,7 +10,7 @@ from geohazard.report.drawing.labels import Labels
 from geohazard.report.drawing.layout import Layout
 from geohazard.report.drawing.model import Drawing, Fill, Pen, Ruling, View, parts_of
 from geohazard.report.drawing.sheet import KeyEntry, scale_text
-from geohazard.report.maps.features import draw_features, name_holes
+from geohazard.report.maps.features import draw_features, letter_plan, name_holes
 from geohazard.report.maps.frame import draw_frame, extent_with_holes, map_sheet
 from geohazard.report.maps.overlays import Overlays
 from geohazard.report.wording import area_unit, rule_notes, system_note
@@ -49,6 +49,7 @@ def zonings_drawing(
             drawing, view, labels, each.boundary, each.holes, overlays, each.scheme.ramp == "water"
         )
         crowded = name_holes(view, labels, each.holes)
+        letter_plan(view, labels, overlays.plan)
         sheet.key = list({entry.look: entry for entry in [*zones, *sheet.key, *features]}.values())
     sheet.notes += [*(_notes(zoning) if with_rules else ()), *crowded, system_note(crs, zoning.grid)]
     if layout.figure_height:  # a report says the rest in its text
