@@ -23,7 +23,7 @@ from geohazard.report.drawing.layout import ScaledPlot
 from geohazard.report.hazards.base import HazardChapter
 from geohazard.report.page import render_html
 from geohazard.report.workings import face_sentences
-from geohazard.results.faces import write_faces
+from geohazard.results.faces import face_counts, write_faces
 from geohazard.results.job import Job, within
 from geohazard.results.rasters import recorded
 from geohazard.results.result import Result
@@ -84,8 +84,7 @@ def write_study(
     if folder:
         writer.begin_maps()
     writer.boreholes()
-    for lead in reversed(writer.leads):
-        writer.verdicts(lead)
+    writer.all_verdicts()
     for chapter in chapters:
         writer.layers(chapter)
     zoned = sorted(
@@ -161,10 +160,22 @@ class _Writer:
             describes=self.path(f"{shown.key}_zones.tif"),
         )
 
+    def all_verdicts(self) -> None:
+        """A layer for each seam. The result holds the faces of them all."""
+        result = self.result
+        layers: list[pd.DataFrame] = []
+        records: list[dict[str, object]] = []
+        for lead in reversed([lead for lead in self.leads if lead.mine.workings.faces]):
+            self.verdicts(lead)
+            layers.insert(0, result.faces.assign(assessed_seam=lead.label))
+            records[:0] = [each | {"assessed_seam": lead.label} for each in result.values["faces"]]
+        if layers and len(self.leads) > 1:
+            result.faces = pd.concat(layers, ignore_index=True)
+            result.values |= {"faces": records} | face_counts(result.faces)
+
     def verdicts(self, lead: HazardChapter) -> None:
-        outcome = lead.outcome
-        if not (faces := outcome.assessment.mine.workings.faces):
-            return
+        outcome, faces = lead.outcome, lead.mine.workings.faces
+        assert faces
         others = {
             f"{each.key}_zone": verdicts_on(each, faces)["verdict_name"]
             for each in self.study.of_seam[outcome.key]

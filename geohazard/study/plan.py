@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from geohazard.declarations.mine import EVERY_HAZARD, FieldOptions, MineOptions, Scope, Section
 from geohazard.errors import InputError
+from geohazard.geology.logs.strata import seam_key
 from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import fold
 
@@ -49,7 +50,7 @@ class Entry:
 
     def is_of(self, seam: tuple[str, ...]) -> bool:
         """Whether it holds for a seam, as one without a seam does for all."""
-        return not (seam and self.seam) or bool(set(map(fold, seam)) & set(map(fold, self.seam)))
+        return not (seam and self.seam) or bool({*map(seam_key, seam)} & {*map(seam_key, self.seam)})
 
 
 class Study:
@@ -58,6 +59,7 @@ class Study:
     def __init__(self, mine: MineOptions, entries: list[Entry], language: str | None = None) -> None:
         self.mine, self.language = mine, language
         self.entries: list[Entry] = []
+        self._given_seams = _seams_of(entries)
         given = {e.kind for e in entries} | {key for key, value in vars(mine).items() if value is not None}
         implied = [kind for kind in Section.kinds().values() if given.intersection(kind.implied_by)]
         for kind in _in_order(list(dict.fromkeys([*(type(entry.section) for entry in entries), *implied]))):
@@ -73,11 +75,7 @@ class Study:
     @property
     def seams(self) -> list[tuple[str, ...]]:
         """The names of each seam that is assessed, or no name for the one seam."""
-        named: list[tuple[str, ...]] = []
-        for entry in self.entries:
-            if entry.kind != "logs" and entry.seam and not any(map(entry.is_of, named)):
-                named.append(entry.seam)
-        return named or [()]
+        return _seams_of(self.entries) or [()]
 
     def partners(self, entry: Entry, kind: str) -> list[Entry]:
         """The sections of a kind that are, or may be, of the same seam and aquifer as this one."""
@@ -111,10 +109,29 @@ class Study:
             if len(others) > 1:
                 yield from (each for other in others for each in self._settled(_beside(entry, other, others)))
                 return
+            if kind == "logs" and others and not entry.seam and entry.section.aquifer_terms:
+                # Its thicknesses are measured from a seam, so it is made for each.
+                own = [] if others[0].scope.name else self._given_seams
+                logged = [others[0].seam] if others[0].seam and not any(map(others[0].is_of, own)) else []
+                if seams := own and logged + own:
+                    for seam in seams:
+                        yield from self._settled(replace(entry, scope=replace(entry.scope, seam=seam)))
+                    return
             if others and others[0].is_of(entry.seam):
                 seam = tuple(dict.fromkeys([*entry.seam, *others[0].seam]))
                 entry = replace(entry, scope=replace(entry.scope, seam=seam))
         yield entry
+
+
+def _seams_of(entries: list[Entry]) -> list[tuple[str, ...]]:
+    """Each seam that these assess, by every name that any of them gives it."""
+    named: list[tuple[str, ...]] = []
+    for entry in (each for each in entries if each.kind != "logs" and each.seam):
+        if (known := next(filter(entry.is_of, named), None)) is None:
+            named.append(entry.seam)
+        else:
+            named[named.index(known)] = tuple(dict.fromkeys([*known, *entry.seam]))
+    return named
 
 
 def _beside(entry: Entry, other: Entry, others: list[Entry]) -> Entry:

@@ -13,7 +13,8 @@ import shapely
 
 from geohazard.declarations.kinds import Kind
 from geohazard.declarations.mine import Section
-from geohazard.geology.logs.strata import name_key
+from geohazard.geology.logs.factors import Targets
+from geohazard.geology.logs.strata import name_key, seam_key
 from geohazard.hazards.logs import FACTOR_KEYS, BoreholeLogs, LogFactors, read_borehole_logs, targets_of
 from geohazard.hazards.mine import DERIVED, FACE_FACTORS, Mine
 from geohazard.hazards.workings import Workings
@@ -27,14 +28,16 @@ from geohazard.study.holes.constants import read_constant, with_constant
 from geohazard.study.holes.ledger import LEDGER_KEYS
 from geohazard.study.holes.merging import continue_holes
 from geohazard.study.holes.mined_height import check_faces
-from geohazard.study.holes.selection import layer_kind, layer_names, rows_where
+from geohazard.study.holes.selection import layer_kind, layer_names, rows_where, same_layer
 from geohazard.study.plan import Entry, Study
 from geohazard.study.workings import read_workings
 from geohazard.terms.notes import merged_notes
 from geohazard.terms.text import _
-from geohazard.terms.vocabulary import fold, term
+from geohazard.terms.vocabulary import term
 
 _kinds = cache(Section.kinds)
+_OF_THE_SEAM = ("seam_floor_elevation", "mining_depth", "seam_thickness", "floor_damage_depth")
+_BETWEEN_SEAM_AND_AQUIFER = ("aquiclude_thickness", "roof_thickness")
 
 
 class MineReader:
@@ -102,7 +105,7 @@ class MineReader:
         checked = check_holes(
             self.points.having(table),
             needed,
-            entry.scope.only,
+            self._rows_of(entry),
             self._ledger,
             aquifer=self._aquifer_in_ledger(entry),
             sought=entry.section.reads,
@@ -133,12 +136,24 @@ class MineReader:
         return _with_gaps_filled(mine)
 
     def workings_of(self, seam: tuple[str, ...]) -> Workings:
-        """Without the faces that their layer puts in another of the study's seams."""
+        """Without the faces that their layer puts in another seam."""
         faces, seams = self.workings.faces, self.study.seams
-        if not (seam and len(seams) > 1 and faces and (header := faces.table.find("seam"))):
+        if not (faces and (header := faces.table.find("seam")) and layer_kind(faces.table, header)):
             return self.workings
-        others = {fold(name) for names in seams for name in names} - set(map(fold, seam))
-        rows = np.flatnonzero([fold(label or "") not in others for label in faces.table.labels(header)])
+        keys, labels = [set(map(seam_key, names)) for names in seams], faces.table.labels(header)
+        others = {key for names in keys if seam and names.isdisjoint(map(seam_key, seam)) for key in names}
+        spellings = {seam_key(label): label for label in sorted(filter(None, labels))}
+        for key, label in spellings.items() if any(keys) or len(spellings) > 1 else ():
+            if not any(key in names for names in keys):
+                cause = _("These faces are in {seam}. Do the boreholes describe that seam?").format(
+                    seam=label
+                )
+                choices = {"yes": _("Give them a verdict"), "no": _("Leave them out")}
+                if faces.table.ask(("faces_of", label), cause, choices, labels == label, header) == "no":
+                    others.add(key)
+        rows = np.flatnonzero([seam_key(label or "") not in others for label in labels])
+        if len(rows) == len(labels):
+            return self.workings
         own = replace(
             faces, geometries=faces.geometries[rows], names=faces.names[rows], table=faces.table.take(rows)
         )
@@ -152,6 +167,8 @@ class MineReader:
         section, table = entry.section, self.points.table.having(self.points.table.frame)
         for key, header in self._columns(entry).items():
             table.assign(key, header)
+        for key in self._of_other_beds(entry, table):
+            table.assign(key, "")
         needed, choices = dict.fromkeys(section.reads), section.column_choices()
         for kind in (_kinds()[name] for name in section.needs if name in _kinds()):
             if not kind.above_seam:
@@ -189,22 +206,68 @@ class MineReader:
                 named[key] = "".join(left)
         return named
 
+    def _of_other_beds(self, entry: Entry, table: Table) -> list[str]:
+        """The terms whose column describes another seam or aquifer. One column cannot describe several."""
+
+        def beds(each: Entry, key: str) -> str:
+            seam = next((names[0] for names in self.study.seams if each.seam and each.is_of(names)), "")
+            if key in _OF_THE_SEAM or not (targets := self._targets(each)[1]):
+                return seam
+            aquifer = targets.roof_aquifer if each.section.above_seam else targets.aquifer
+            return "/".join(filter(None, [seam, aquifer]))
+
+        foreign = []
+        for key in (*_OF_THE_SEAM, *_BETWEEN_SEAM_AND_AQUIFER):
+            takers = [each for each in self.study.entries if key in each.section.reads and beds(each, key)]
+            if len({beds(each, key) for each in takers}) > 1:
+                takers = [each for each in takers if not (key in self._columns(each) or self._rows_of(each))]
+            owners = {beds(each, key): beds(each, key) for each in takers}
+            if len(owners) > 1 and entry in takers and (header := table.find(key)):
+                cause = _("The study has several seams or aquifers. Which does this column describe?")
+                choices = owners | {"all": _("All of them"), "none": _("None of them")}
+                if table.ask(("column_of", header), cause, choices, column=header) not in (
+                    "all",
+                    beds(entry, key),
+                ):
+                    foreign.append(key)
+        return foreign
+
+    def _rows_of(self, entry: Entry) -> dict[str, Any]:
+        """The labels of a section's rows: those that it gives, or else its seam's and its aquifer's names."""
+        table = self.points.table
+        only: dict[str, Any] = dict(entry.scope.only or {})
+        given = {table.column(name) for name in only}
+        aquifer = () if entry.columns else tuple(filter(None, [entry.scope.name, entry.scope.aquifer]))
+        for kind, names in (("seam", entry.seam), ("aquifer", aquifer)):
+            for header, labels in layer_names(table, kind).items() if names else ():
+                found = tuple(name for name in names if any(same_layer(name, label) for label in labels))
+                if found and header not in given:
+                    only[header] = found if kind == "seam" else found[0]
+        return only
+
+    def _targets(self, entry: Entry) -> tuple[Entry, Targets] | tuple[None, None]:
+        """The section's logs, and the beds that it asks of them."""
+        found = [entry] if entry.kind == "logs" else self.study.partners(entry, "logs")
+        if not found:
+            return None, None
+        section: Any = found[0].section
+        own: dict[str, Any] = {
+            "roof_aquifer" if entry.section.above_seam else "aquifer": entry.scope.aquifer,
+            # Logs that name no seam are described by the study's first.
+            "seam": entry.seam or section.seam or self.study.seams[0],
+        }
+        return found[0], replace(targets_of(section), **{key: value for key, value in own.items() if value})
+
     def _from_logs(
         self, entry: Entry
     ) -> tuple[BoreholeLogs | None, LogFactors | None, dict[str, np.ndarray]]:
         """The section's logs, their factors, and those that it takes, for each row of the borehole file."""
-        found = [entry] if entry.kind == "logs" else self.study.partners(entry, "logs")
-        if not found:
+        logs, targets = self._targets(entry)
+        if logs is None:
             return None, None, {}
-        section: Any = found[0].section
-        own: dict[str, Any] = {
-            "roof_aquifer" if entry.section.above_seam else "aquifer": entry.scope.aquifer,
-            "seam": entry.seam,
-        }
-        targets = replace(targets_of(section), **{key: value for key, value in own.items() if value})
-        logged = self._factors(section, targets)
+        section, logged = logs.section, self._factors(logs.section, targets)
         # Of several aquifers, one with a column of its own is not the one that the logs were asked for.
-        apart = self._has_siblings(entry) and not entry.scope.aquifer and not found[0].scope.name
+        apart = self._has_siblings(entry) and not entry.scope.aquifer and not logs.scope.name
         foreign = entry.columns.keys() & entry.section.aquifer_terms if apart else set()
         keys = [key for key in FACTOR_KEYS if term(key).column in logged.frame and key not in foreign]
         return (
@@ -221,7 +284,7 @@ class MineReader:
         if self._ledger is None:
             return None
         labelled = any(layer_kind(self._ledger, header) == "aquifer" for header in self._ledger.frame)
-        own_water = entry.scope.only or any(
+        own_water = self._rows_of(entry) or any(
             each.columns.keys() & LEDGER_KEYS for each in (entry, *self.study.needs(entry))
         )
         several = self._has_siblings(entry) and (labelled or own_water)

@@ -153,3 +153,60 @@ def test_a_study_from_layers_runs_what_the_data_allow_or_what_its_file_asks(tmp_
     assert strict.zoning.at(WEST) == VERY_HIGH
     with pytest.raises(InputError, match="No hazard can be assessed"):
         geohazard.assess(HOLES)
+
+
+def two_seam_logs():
+    rocks = [("砂岩", 20), ("泥岩", 280), ("6煤", 2), ("泥岩", 28), ("9煤", 2), ("泥岩", 30), ("灰岩", 20)]
+    rows = [(hole, *rock) for hole in HOLES["孔号"] for rock in rocks]
+    table = pd.DataFrame(rows, columns=["孔号", "岩性", "厚度"])
+    return {"logs": table, "aquifer": "灰岩", "roof_aquifer": "砂岩", "order": "top-down"}
+
+
+def test_the_seams_may_be_named_in_the_sections_alone_and_in_any_spelling():
+    result = study(
+        HOLES.assign(water_pressure=3.3),
+        logs=two_seam_logs(),
+        floor=[{"seam": "6煤"}, {"seam": "9煤"}, {"name": "b", "seam": "6号煤层", "limits": [0.04, 0.07]}],
+        roof={},
+        faces=FACES.assign(seam=["6#", "9号煤"]),
+    )
+    assert [key for key in result.zonings if "combined" in key] == ["combined_6煤", "combined_9煤"]
+    assert result.zonings["combined_6煤"].at(WEST) == HIGH
+    roofs = [result.assessments[f"roof_{seam}"].mine.numbers("roof_thickness")[0] for seam in ("6煤", "9煤")]
+    assert roofs == [280, 310]
+    assert result.faces[["face", "verdict"]].to_numpy().tolist() == [["west", HIGH], ["east", VERY_HIGH]]
+    assert result["faces_at_risk"] == 2
+
+
+def test_a_face_of_another_seam_gets_no_verdict_unasked():
+    holes, faces = (
+        HOLES.assign(water_pressure=1.0, aquiclude_thickness=58.0),
+        FACES.assign(煤层=["6煤", "9煤"]),
+    )
+    with pytest.raises(InputError, match="These faces are in 9煤"):
+        study(holes, floor={"seam": "6煤"}, faces=faces)
+    result = study(holes, floor={"seam": "6煤"}, faces=faces, answers={"faces_of": "no"})
+    assert result.faces["face"].tolist() == ["west"]
+
+
+def test_one_seams_column_does_not_outrank_the_logs_of_another():
+    holes = HOLES.assign(water_pressure=3.3, aquiclude_thickness=58.0)
+    content = {"logs": two_seam_logs(), "floor": [{"seam": "6煤"}, {"seam": "9煤"}]}
+    with pytest.raises(InputError, match="Which does this column describe"):
+        study(holes, **content)
+    found = study(holes, **content, answers={"column_of": "6煤/灰岩"}).holes
+    assert found[["assessed_aquiclude_m_6煤", "assessed_aquiclude_m_9煤"]].iloc[0].tolist() == [58, 30]
+
+
+def test_a_section_takes_the_rows_that_carry_its_names():
+    beds = [(["6煤", "6-1煤"] * 13)[:25], "太灰", 60.0], ["6煤", "奥陶系灰岩", 90.0], ["9号煤", "奥灰", 30.0]
+    rows = pd.concat(
+        HOLES.assign(煤层=seam, 含水层=aquifer, water_pressure=3.3, aquiclude_thickness=thickness)
+        for seam, aquifer, thickness in beds
+    )
+    six = ["6煤", "6-1煤"]
+    floors = [{"seam": six, "name": "太灰"}, {"seam": six, "name": "奥灰"}, {"seam": "9煤", "name": "奥灰"}]
+    found = study(rows, floor=floors).assessments.values()
+    assert [each.mine.numbers("aquiclude_thickness").tolist() for each in found if each.kind == "floor"] == [
+        [thickness] * 25 for thickness in (60, 90, 30)
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,7 @@ class CheckedHoles:
 def check_holes(
     points: Points,
     needed: Collection[str],
-    only: Mapping[str, str] | None = None,
+    only: Mapping[str, Any] | None = None,
     ledger: Table | None = None,
     *,
     aquifer: str | None = None,
@@ -67,7 +68,7 @@ def check_holes(
 
     hole = number_holes(points)
     dated, dates = date_column(table, hole)
-    chosen = choose_layers(table, hole, needed, [dated or "", *named])
+    chosen = choose_layers(table, hole, needed, [dated or "", *named, *map(table.column, only or {})])
     kept = np.flatnonzero(rows_where(table, chosen))
     points, rows, dates = points.having(table).take(kept), rows[kept], dates[kept]
     hole = hole_of_row[rows] = np.unique(hole[kept], return_inverse=True)[1]

@@ -20,13 +20,14 @@ _FILLER = re.compile("含水层组?|含水岩组|岩溶|裂隙|aquifer|_|[.。]$
 _LIMESTONE = re.compile("^(?:(奥)陶[系纪]?|(太)原[组群]?|(寒)武[系纪]?|(本)溪组?|(茅)口组?)石?灰岩?")
 
 
-def rows_where(table: Table, wanted: Mapping[str, str]) -> np.ndarray:
+def rows_where(table: Table, wanted: Mapping[str, str | tuple[str, ...]]) -> np.ndarray:
     """Mask the rows with these labels. Ask about labels that may be other spellings, and about blanks."""
     kept = np.ones(len(table), bool)
-    for name, value in wanted.items():
+    for name, given in wanted.items():
+        value, *aliases = [given] if isinstance(given, str) else given
         header, labels, key = table.column(name), table.labels(name), _layer_key(value)
         spellings = sorted(set(labels) - {None})
-        same = {label for label in spellings if _layer_key(label) == key}
+        same = {label for label in spellings if _layer_key(label) in (key, *map(_layer_key, aliases))}
         choices = {"yes": _("Use these rows too"), "no": _("Leave them out")}
         for label in spellings:
             if label not in same and _may_be_one(_layer_key(label), key):
