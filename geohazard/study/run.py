@@ -15,7 +15,7 @@ from geohazard.hazards.faces import check_workings
 from geohazard.hazards.field import Interpolator
 from geohazard.hazards.mine import DERIVED, Mine
 from geohazard.io.fault_traces import faults_of
-from geohazard.report.hazards.base import HazardChapter, chapters_of
+from geohazard.report.hazards.base import HazardChapter, begin_plots, chapters_of
 from geohazard.results.job import Job
 from geohazard.spatial.zoning.rule import Rules
 from geohazard.study.aquifers import aquifers_in_headers
@@ -33,6 +33,7 @@ class AssessedStudy:
     A section of the ``optional`` kinds is left out where the data do not allow it. Unless the study is
     ``whole``, the worst of its maps is not called the combined hazard, as other hazards may be missing.
     ``reader`` is that of an earlier assessment with the same holes and settings, but for faces and risk.
+    If it is to be ``reported``, the report's plots are begun as the sections are fitted.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class AssessedStudy:
         optional: Collection[str] = (),
         whole: bool = True,
         reader: MineReader | None = None,
+        reported: bool = False,
     ) -> None:
         self.outcomes: dict[str, Outcome] = {}
         self.labels: dict[str, str] = {}
@@ -64,6 +66,8 @@ class AssessedStudy:
             asked: set[str] = set()
             for entry in self.study.entries:
                 self._assess(entry, mines[entry.key], asked)
+                if reported:
+                    begin_plots(self.outcomes[entry.key].assessment)
             _check_fixed_fields(self.study, asked)
             seams = self.study.seams if any(each.zoning for each in self.outcomes.values()) else []
             self.leads = [self._lead(seam, partial=not whole) for seam in seams]

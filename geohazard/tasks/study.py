@@ -64,7 +64,8 @@ def _run(
     ):
         if folder and (study.mine.report or study.mine.maps != ("none",)):
             warm_up("geohazard.report.drawing.picture")
-        result = write_study(AssessedStudy(study, job, optional, whole), job, folder)
+        assessed = AssessedStudy(study, job, optional, whole, reported=bool(folder and study.mine.report))
+        result = write_study(assessed, job, folder)
         for outdated in cache.save(job.stage):
             job.retire(outdated)
     result.answers = study.mine.answers

@@ -7,6 +7,7 @@ from enum import Flag, auto
 from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, Caption
 from geohazard.terms.text import N_, _, listing
 
 _NOTABLE_CORRELATION = 0.1
+_details: WeakKeyDictionary[Any, list[Chapter]] = WeakKeyDictionary()
 
 
 class Say(Flag):
@@ -113,9 +115,13 @@ class HazardChapter(Chapter):
     def add_to_verdicts(self, faces: pd.DataFrame) -> None:
         """Add what this chapter has to say of each face to the verdicts of its seam."""
 
-    def details(self) -> list[Chapter]:
+    @classmethod
+    def details_of(cls, assessment: Any) -> list[Chapter]:
         """Parts that cost time, and are made only for a report. The first is merged into this chapter."""
         return []
+
+    def details(self) -> list[Chapter]:
+        return _details.get(self.assessment) or self.details_of(self.assessment)
 
     def marked(self, text: str) -> str:
         """The text with the name of this chapter's seam or aquifer, in a study of several."""
@@ -185,8 +191,7 @@ class HazardChapter(Chapter):
         if not hazard.skilful:
             self.say(Say.ALERT, _(SURFACE_WITHOUT_SKILL))
             warnings.warn(f"{self.title}: {verdict}", NoSkillWarning, stacklevel=2)
-        if isinstance(scores, SurfaceValidation) and np.isfinite(scores.rmse):
-            self.plots["validation"] = Plot(_("The surface at held-out holes"), partial(_draw_scores, scores))
+        self.plots |= _score_plots(scores)
         for kriging in hazard.krigings:
             self.say(Say.METHOD, _("Variogram: {variogram}."), variogram=kriging.variogram_.describe())
         for key, field in {} if hazard.krigings else hazard.fields.items():
@@ -226,14 +231,21 @@ class HazardChapter(Chapter):
             self.caveats += record_sentences(self.outcome.findings)
 
 
+def begin_plots(assessment: Any) -> None:
+    """Have the second process draw the report's plots of one assessment, while the next is fitted."""
+    _details[assessment] = details = _chapter_for(assessment).details_of(assessment)
+    for plots in [_score_plots(getattr(assessment, "validation", None)), *(each.plots for each in details)]:
+        for plot in plots.values():
+            plot.begin()
+
+
 def chapters_of(
     outcomes: Mapping[str, Outcome], labels: Mapping[str, str], subtitle: str | None
 ) -> dict[str, HazardChapter]:
-    """Each outcome's chapter, by key: the class ``Chapter`` of the module named for its section."""
+    """Each outcome's chapter, by key."""
     chapters: dict[str, HazardChapter] = {}
     for key, outcome in outcomes.items():
-        module = import_module(f"{__package__}.{outcome.assessment.kind}")
-        chapters[key] = module.Chapter(outcome, labels[key], subtitle or "", chapters)
+        chapters[key] = _chapter_for(outcome.assessment)(outcome, labels[key], subtitle or "", chapters)
     for chapter in (each for each in chapters.values() if each.outcome.zoning):
         for plan in (each for each in outcomes.values() if "proposed_holes" in each.layers):
             if {chapter.outcome, *chapter.assessment.needs} & set(plan.assessment.needs):
@@ -250,6 +262,17 @@ def chapters_of(
         chapter.maps["zones"] = zonings_sheet(zoning, brief, chapter.mine.crs, chapter.overlays)
         chapter.draw()
     return chapters
+
+
+def _chapter_for(assessment: Any) -> type[HazardChapter]:
+    """The class ``Chapter`` of the module named for its section."""
+    return import_module(f"{__package__}.{assessment.kind}").Chapter
+
+
+def _score_plots(scores: Any) -> dict[str, Plot]:
+    if not (isinstance(scores, SurfaceValidation) and np.isfinite(scores.rmse)):
+        return {}
+    return {"validation": Plot(_("The surface at held-out holes"), partial(_draw_scores, scores))}
 
 
 def _draw_scores(validation: SurfaceValidation, figure: Any) -> None:

@@ -62,10 +62,11 @@ class Chapter(LearnedChapter):
         )
         self.add_skill(None if hazard.validation else follows if hazard.skilful else flat)
 
-    def about(self, model: Any) -> chapter.Chapter:
+    @staticmethod
+    def about(model: Any, progress: Any) -> chapter.Chapter:
         from geohazard.report.inrush.model import inrush_model_chapter
 
-        return inrush_model_chapter(model, self.assessment.progress)
+        return inrush_model_chapter(model, progress)
 
 
 @remembered

@@ -34,7 +34,8 @@ MODEL_WORDS: Words = {
 
 
 class LearnedChapter(HazardChapter):
-    def about(self, model: Any) -> Chapter:
+    @staticmethod
+    def about(model: Any, progress: Any) -> Chapter:
         """The model's own tables and plots."""
         raise NotImplementedError
 
@@ -69,23 +70,24 @@ class LearnedChapter(HazardChapter):
         elif hazard.guided:
             self.method.append(_("Predicted holes enter the kriging with their error."))
 
-    def details(self) -> list[Chapter]:
-        if (answers := self.assessment.answers) is None:
+    @classmethod
+    def details_of(cls, assessment: Any) -> list[Chapter]:
+        if (answers := assessment.answers) is None:
             return []
         model, rows = answers.saved.model, np.flatnonzero(~np.isnan(answers.matrix).all(axis=1))
         if not (answers.saved.skilful and rows.size):
-            return [self.about(model)]
+            return [cls.about(model, assessment.progress)]
         from geohazard.models.explanation import explain_model
         from geohazard.report.explanation_plots import explanation_chapter
 
-        rows, seed = rows[spaced(len(rows), _MOST_EXPLAINED)], self.mine.seed
+        rows, seed = rows[spaced(len(rows), _MOST_EXPLAINED)], assessment.mine.seed
         with warnings.catch_warnings(
             action="ignore", category=DataWarning
         ):  # said when the holes were predicted
             found = explain_model(
-                model, answers.factors.iloc[rows], random_state=seed, progress=self.assessment.progress
+                model, answers.factors.iloc[rows], random_state=seed, progress=assessment.progress
             )
-        explained = explanation_chapter(found, list(self.mine.names[rows]), brief=True)
+        explained = explanation_chapter(found, list(assessment.mine.names[rows]), brief=True)
         sampled = _("{count} of the holes are explained here. The task 'explain' gives every hole's drivers.")
         explained.method.append(sampled.format(count=len(rows)))
-        return [self.about(model), explained]
+        return [cls.about(model, assessment.progress), explained]

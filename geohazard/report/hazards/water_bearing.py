@@ -58,7 +58,8 @@ class Chapter(LearnedChapter):
             self.add_model()
         self.add_skill()
 
-    def about(self, model: Any) -> chapter.Chapter:
+    @staticmethod
+    def about(model: Any, progress: Any) -> chapter.Chapter:
         from geohazard.report.water_model import water_model_chapter
 
         return water_model_chapter(model)
