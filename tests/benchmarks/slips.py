@@ -206,7 +206,7 @@ def doubts(seed):
 
 def main(mines=50, clean=1000):
     counts = {name: Counter() for name in SLIPS}
-    for seed in range(mines):
+    for seed in range(100, 100 + mines):
         known = {}
         for name in SLIPS:
             counts[name][found := outcome(seed, name, known)] += 1
