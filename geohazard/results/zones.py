@@ -12,7 +12,6 @@ from geohazard.io.raster.zoning import ZoningFile, beside, write_zoning
 from geohazard.report.wording import area_listing, rule_notes
 from geohazard.results.job import Job
 from geohazard.results.rasters import captioned
-from geohazard.results.rasters import holes_of as holes_of
 from geohazard.results.result import Layer, Result
 from geohazard.spatial.zoning.shapes import marked_ground
 from geohazard.terms.schemes import NOT_ASSESSED

@@ -25,7 +25,7 @@ from geohazard.report.seam import Seam
 from geohazard.report.sections.cuts import column_of, face_section, section_along
 from geohazard.report.wording import surface_caption
 from geohazard.results.contours import contouring_of
-from geohazard.results.zones import holes_of
+from geohazard.results.rasters import holes_of
 from geohazard.spatial.contours import Contouring
 from geohazard.spatial.surface import Surface
 from geohazard.study.plan import file_name

@@ -17,9 +17,9 @@ from geohazard.io.raster.surface import SurfaceFile, SurfaceRecord
 from geohazard.io.raster.zoning import ZoningFile, read_zoning
 from geohazard.report.wording import area_listing, area_sentence, rule_notes, surface_caption
 from geohazard.results.job import Job
-from geohazard.results.rasters import given_surface
+from geohazard.results.rasters import given_surface, holes_of
 from geohazard.results.result import Result
-from geohazard.results.zones import holes_of, write_zones
+from geohazard.results.zones import write_zones
 from geohazard.spatial import transforms
 from geohazard.spatial.simulation.map_error import MapError
 from geohazard.spatial.zoning.overruling import no_safer_than

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, partial, wraps
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -150,6 +151,9 @@ def ahead(function: Callable[..., Any], *arguments: Any, **named: Any) -> None:
 
 def warm_up(module: str) -> Any:
     """Have the run's second process import a module. Returns that process, or None where there is none."""
+    # The QGIS plugin ships without this module, as its repository takes no code that pickles.
+    if not find_spec("geohazard.terms.second_process"):
+        return None
     from geohazard.terms.second_process import SecondProcess
 
     if (active := _current.get()) is None or not SecondProcess.possible():
