@@ -216,7 +216,12 @@ def _geometry(shape: Any, crs: Any) -> Any:
     """A shapely geometry as it is, or a GeoDataFrame as one geometry in the grid's coordinates."""
     if not hasattr(shape, "union_all"):
         return shape
-    return (shape if crs is None or shape.crs is None else shape.to_crs(crs)).union_all()
+    if crs is None or shape.crs is None:
+        return shape.union_all()
+    moved = shape.to_crs(crs)
+    if moved.crs.datum != shape.crs.datum:
+        raise InputError(_("The boundary is on another datum than the grid. Transform it first."))
+    return moved.union_all()
 
 
 def _round_down(length: float) -> float:

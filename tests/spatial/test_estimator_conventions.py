@@ -56,6 +56,8 @@ def test_grids_and_surfaces_take_the_crs_of_a_layer():
     boundary = geopandas.GeoSeries([holes.union_all().convex_hull], crs=4525)
     grid = Grid.around(holes, boundary.to_crs(4490), 50)
     assert grid == Grid.around(holes, boundary[0], 50)
+    with pytest.raises(InputError, match="datum"):
+        Grid.around(holes, boundary.set_crs(2413, allow_override=True))
     surface = Kriging().fit(holes, XY[:, 0]).grid(grid, boundary)
     assert surface.part((slice(0, 2), slice(0, 2))).crs.to_epsg() == 4525
     assert 0.3 < np.isfinite(surface.estimate).mean() < 1

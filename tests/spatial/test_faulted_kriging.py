@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import shapely
 
-from geohazard import Grid, InputError, Kriging, Variogram
-from geohazard.spatial.faulting.traces import Faults
+from geohazard import Faults, Grid, InputError, Kriging, Variogram
+from geohazard.errors import DataWarning
 from geohazard.spatial.kriging.indicator import IndicatorKriging, one_hot
 from tests.spatial.faulted import HEIGHT, LAYOUTS, WIDTH, faulted_seam
 from tests.spatial.fields import gaussian_field
@@ -169,7 +169,8 @@ def test_classes_change_at_a_fault():
 
 def test_faults_far_away_change_nothing():
     xy, values = flat_seam()
-    far = Kriging(faults=[np.add(NORTHWARD, 1e5)]).fit(xy, values)
+    with pytest.warns(DataWarning, match="same coordinates"):
+        far = Kriging(faults=[np.add(NORTHWARD, 1e5)]).fit(xy, values)
     np.testing.assert_array_equal(far.predict(BESIDE), Kriging().fit(xy, values).predict(BESIDE))
 
 

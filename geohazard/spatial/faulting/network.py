@@ -28,6 +28,7 @@ _MOST_STRETCHES = 4
 _NEAR_THE_EDGE = 0.03
 _TOUCHING = 0.01
 _LEAST_TO_RUN_ON = 0.15
+_MAJOR = 0.35
 _FRAME = 3.0
 # Shares of a fault's length over which the jump, and its variation, die out toward a tip.
 _TAPER, _TAPER_OF_VARIATION = 0.2, 0.04
@@ -92,7 +93,9 @@ def fault_network(faults: Faults | None, xy: np.ndarray) -> Network | None:
     varied: list[int] = []
     spacing = size / math.sqrt(2 * len(xy))
     for fault, line in enumerate(lines):
-        stretches = min(round(lengths[fault] / spacing), _MOST_STRETCHES) if fault < _MOST_VARYING else 0
+        # Among many faults, the holes have enough to do in telling their jumps apart.
+        varies = count <= _MOST_VARYING or (fault < _MOST_VARYING // 2 and lengths[fault] > _MAJOR * size)
+        stretches = min(round(lengths[fault] / spacing), _MOST_STRETCHES) * varies
         profiles = list(_stretches(stretches) * _taper(tips[fault], _TAPER_OF_VARIATION))
         modes = [count + len(varied) + number for number in range(len(profiles))]
         varied += [fault] * len(profiles)

@@ -1,12 +1,12 @@
 """The settings of kriging, and the solver that they make of some samples."""
 
 import math
+import warnings
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from geohazard.errors import InputError, LimitError
+from geohazard.errors import DataWarning, InputError, LimitError
 from geohazard.spatial.faulting.network import Network, fault_network
 from geohazard.spatial.faulting.traces import Faults
 from geohazard.spatial.kriging.effects import Effects
@@ -61,7 +61,7 @@ class Method:
         neighbors: int | None,
         trend: str | None,
         engine: str,
-        faults: Any,
+        faults: Faults | None,
     ) -> "Method":
         """From a user's settings, for samples at these positions."""
         variogram, trend, count = variogram or Variogram(), trend or "none", len(xy)
@@ -82,7 +82,10 @@ class Method:
         neighbors = _neighbourhood(count, neighbors, least=4 if trend == "linear" else 1)
         # A moving neighbourhood follows a trend by itself.
         linear = False if neighbors and trend == "auto" else _TRENDS[trend]
-        network = None if faults is None else fault_network(Faults.of(faults), xy)
+        network = fault_network(faults, xy)
+        if faults and not network:
+            message = _("No fault lies near the points. Check that both use the same coordinates.")
+            warnings.warn(message, DataWarning, stacklevel=3)
         if network and engine != "native":
             raise InputError(_("PyKrige takes no faults. Use the default engine."))
         return cls(variogram, neighbors, linear, engine, network)

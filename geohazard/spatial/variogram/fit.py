@@ -157,14 +157,16 @@ class _Posterior:
         draws = self.effort.draws
         if len(self.samples) >= _HALF_THE_DRAWS_FROM:
             draws = min(draws, THOROUGH.draws // 2)
-        plain = importance.sample(evaluate, np.zeros(size), 1.5 * np.eye(size), draws, self.effort.effective)
+        # Faults add coordinates, which makes each effective draw dearer.
+        enough = self.effort.effective * (0.6 if self.likelihood.network else 1)
+        plain = importance.sample(evaluate, np.zeros(size), 1.5 * np.eye(size), draws, enough)
         collinear = self.likelihood.terms < 3
         if given.ratio == 1 or given.fixes("ratio", "azimuth") or (collinear and not given.ratio < 1):
             return [_Family(plain, normalised(plain.log_weights))]
         mean, covariance = np.zeros(size + 2), np.eye(size + 2)
         combined = np.logaddexp.reduce(plain.log_weights, axis=1)
         mean[:size], covariance[:size, :size] = importance.fitted_normal(plain.points, combined)
-        stretched = importance.sample(evaluate, mean, covariance, draws, self.effort.effective)
+        stretched = importance.sample(evaluate, mean, covariance, draws, enough)
         if given.fixes("ratio") or given.fixes("azimuth"):
             return [_Family(stretched, normalised(stretched.log_weights))]
         # The two are equally likely beforehand.
