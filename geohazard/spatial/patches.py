@@ -76,7 +76,8 @@ class Patches:
 
     def _at(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, y = np.ascontiguousarray(xy.T)
-        terms, values = [], []
+        terms: list[int] = []
+        values = []
         for first, patch, (west, south, east, north) in self._reaching(x, y):
             if (rows := (x >= west) & (x <= east) & (y >= south) & (y <= north)).any():
                 values.append(np.zeros((len(patch), len(x))))

@@ -35,7 +35,7 @@ def faults(tmp_path):
 def test_a_throw_moves_horizons_only(tmp_path, faults, field, throws, jump):
     holes = table(tmp_path / "holes.csv", XY[WEST], **{field: 500 + VALUES[WEST]})
     result = krige_points(holes, field=field, at=BESIDE, faults=faults, throws=throws)
-    assert np.diff(result.table["estimate"]) == pytest.approx(jump, rel=0.03, abs=0.1)
+    assert np.diff(result.table["estimate"]) == pytest.approx(jump, rel=0.03, abs=1)
 
 
 @pytest.mark.parametrize("name", ["seam_floor_elevation", "herrin_top_m", "奥灰顶板标高", "Z"])

@@ -71,8 +71,10 @@ class FarField:
             solver.coefficients,
         )
         self.patches = solver.effects and solver.effects.patches.on(tile)
-        if self.patches:
-            weights, coefficients, self.sizes, self.doubt = solver.patch_terms(self.patches.terms)
+        if solver.effects and self.patches:
+            weights, coefficients, self.sizes, self.doubt = solver.patch_terms(
+                solver.effects, self.patches.terms
+            )
             self.weights = np.hstack([self.weights, weights])
             self.coefficients = np.hstack([self.coefficients, coefficients])
         self.result = np.empty((self.fields + 1, *tile.shape))

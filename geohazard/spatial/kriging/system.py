@@ -105,19 +105,20 @@ class InvertedSystem(Solver):
     weights: np.ndarray
     coefficients: np.ndarray
 
-    def patch_terms(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def patch_terms(
+        self, effects: Effects, terms: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """With p these terms of the effects' patches at a target, its covariances gain K·p.
 
         So the mean gains p·sizes, and the variance p·(doubt·p + k), where k is -2 K kriged as if its columns
         were fields. The result is the weights and the coefficients of k, then ``sizes`` and ``doubt``.
         """
-        assert self.effects is not None
-        loadings = self.effects.loadings[terms] / self.variogram.sill**0.5
+        loadings = effects.loadings[terms] / self.variogram.sill**0.5
         felt = loadings.any(axis=0)
         loadings = loadings[:, felt]
         to_samples = self.loadings[:, felt] @ loadings.T
         weights = self.precision @ to_samples
-        sizes = to_samples.T @ self.weights + self.effects.mean[terms, None]
+        sizes = to_samples.T @ self.weights + effects.mean[terms, None]
         return (
             -2 * weights,
             -2 * self.cross.T @ to_samples,
