@@ -10,7 +10,7 @@ from typing import Any
 from qgis import core
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..bundle import _
+from ..bundle import _, study_settings
 from ..process import Failure
 from ..results import Lease, layers_on, open_layer
 from ..styles import looks_of, save_styles
@@ -135,6 +135,12 @@ class Assessor(QObject):
             nonlocal lease, edits
             if "boreholes" not in draft.top:
                 raise Failure(_("Choose the boreholes first."))
+            ticked = [each["name"] for each in study_settings()["sections"] if draft.is_on(each["name"])]
+            if not set(ticked) - {"logs"}:
+                raise Failure(_("Tick an assessment. The line under each says what its data lack."))
+            # From now on, data that go missing stop an assessment, and do not untick it.
+            draft.chosen |= dict.fromkeys(ticked, True)
+            draft.remember()
             edits, study, folder = self._edits, draft.content(self.scratch), draft.output_folder()
             self._note_holes()
             (lease := Lease([folder], draft.project, self._previews.home)).begin()

@@ -43,7 +43,7 @@ class DataPage(QtWidgets.QWidget):
         self.notes = text_label(colour="gray")
         for widget in (self.columns, self.notes):
             (self._columns.layout() or QtWidgets.QVBoxLayout(self._columns)).addWidget(widget)
-        QtWidgets.QFormLayout(self._more)
+        QtWidgets.QFormLayout(self._more).setRowWrapPolicy(QtWidgets.QFormLayout.RowWrapPolicy.WrapLongRows)
         QtWidgets.QVBoxLayout(self._questions)
         self.output = QgsFileWidget()
         self.output.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
@@ -77,6 +77,14 @@ class DataPage(QtWidgets.QWidget):
     def refill_pickers(self) -> None:
         for picker in self.pickers.values():
             picker.refill()
+
+    def hazards_left_out(self) -> list[str]:
+        sections, hazards = study_settings()["sections"], self._survey.get("hazards", ())
+        return [
+            each["title"]
+            for each in sections
+            if each["name"] in hazards and not self._draft.is_on(each["name"])
+        ]
 
     def show_output(self) -> None:
         self.output.setFilePath(self._draft.output)

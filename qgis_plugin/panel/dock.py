@@ -207,6 +207,10 @@ class Panel(QgsDockWidget):
 
     def _show_results(self, answer: Answer) -> None:
         self._enable_results(True)
+        if left_out := self.data.hazards_left_out():
+            answer["values"]["alerts"].append(
+                _("Not assessed: {hazards}.").format(hazards=_(", ").join(left_out))
+            )
         self.results.show_results(answer["values"], answer["warnings"])
         self.variograms.show_fields(answer["values"]["fields"])
         self.data.show_output()

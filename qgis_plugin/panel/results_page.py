@@ -38,14 +38,14 @@ class ResultsPage(QtWidgets.QWidget):
         self.buttons = {
             name: button(text, partial(self.asked.emit, name), icon, tip)
             for name, text, icon, tip in (
-                ("why", _("Why here?"), "mActionIdentify", _("Click anywhere on the map.")),
+                ("why", _("Why here?"), "", _("Click anywhere on the map.")),
                 (
                     "section",
                     _("Draw a section"),
-                    "mActionMeasure",
+                    "",
                     _("Click along the line, and right-click to end it."),
                 ),
-                ("face", _("Face report"), "mActionFileSave", _("A Word report on each selected face.")),
+                ("face", _("Face report"), "", _("A Word report on each selected face.")),
                 ("report", _("Mine report"), "mActionOpenTable", ""),
                 ("sheet", _("Print layout"), "mActionNewLayout", _("Of the topmost zoning that is shown.")),
                 ("folder", _("Folder"), "mActionFileOpen", ""),

@@ -22,7 +22,7 @@ def combo_box(items: Iterable[str] = ()) -> QtWidgets.QComboBox:
     """One that long entries do not widen."""
     box = _ComboBox()
     box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(6)
+    box.setMinimumContentsLength(4)
     box.addItems(list(items))
     return box
 

@@ -234,6 +234,22 @@ def test_an_open_question_is_put_as_a_choice_and_a_cad_layer_is_picked(qgis, fil
     assert_same_file(Path(output, "floor_zones.tif"), tmp_path / "p/floor_zones.tif")
 
 
+def run_on(holes):
+    from driver import Driver
+
+    with Driver(holes) as user:
+        user.click(user.panel.buttons["run"])
+        return user.ticked(), user.message(), user.results()
+
+
+def test_a_slip_in_one_hazards_data_stops_the_run_and_does_not_drop_that_hazard(qgis, files):
+    holes = read_layer(files[-1]).astype({"aquiclude_thickness_m": str})
+    holes.loc[3, "aquiclude_thickness_m"] = "4O.5"
+    holes.to_file(files[-1])
+    ticked, message, results = qgis(run_on, files[-1])
+    assert ("floor" in ticked, "4O.5" in message, results) == (True, True, {})
+
+
 def cancel_then_save_project(path, project):
     from pathlib import Path
 

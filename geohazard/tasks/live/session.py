@@ -1,7 +1,6 @@
-"""One open study: its file, its last assessment, and the fits that the next one can use again."""
+"""One open study: its last assessment, and the fits that the next one can use again."""
 
 import shutil
-import tempfile
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
@@ -40,7 +39,7 @@ class Session:
         self.progress: Progress = silent
         self._lasting = ExitStack()
         self._lasting.enter_context(cache_in(None))
-        self._file = Path(self._lasting.enter_context(tempfile.TemporaryDirectory()), "study.toml")
+        self._study: Content = {}
         self._extras: dict[str, set[str]] = {}
         self._held: tuple[AssessedStudy, Why, Path] | None = None
 
@@ -75,8 +74,8 @@ class Session:
 
     def assess(self, study: Content, output: str) -> Result:
         """Run the study into its folder."""
-        made: Any = run_task(RunStudy(input=self._write(study), output=Path(output)), self.progress)
-        return self._hold(made, Path(output))
+        made: Any = run_task(RunStudy.from_values({"input": study, "output": output}), self.progress)
+        return self._hold(made, study, Path(output))
 
     def preview(
         self, study: Content, output: str, folder: str, files: list[str], hurry: bool, same_holes: bool
@@ -98,13 +97,12 @@ class Session:
         made = self._assess_again(
             brief, Path(output), Path(folder), only, earlier.reader if earlier and same_holes else None
         )
-        self._write(study)
-        return self._hold(made, Path(output))
+        return self._hold(made, study, Path(output))
 
     def recall(self, study: Content, output: str) -> Result:
         """Take the study into memory, and say whether its folder still holds the same zones."""
         folder = Path(output)
-        result = self._hold(made := self._assess_again(study, folder), folder)
+        result = self._hold(made := self._assess_again(study, folder), study, folder)
         result.values["is_as_written"] = all(
             (path := folder / f"{key}_zones.tif").is_file()
             and np.array_equal(read_zoning(path).zoning.zones, each.zones)
@@ -141,7 +139,7 @@ class Session:
         reader: MineReader | None = None,
     ) -> StudyResult:
         """From the fits in memory and in ``output``, which is left as it is."""
-        planned = read_study(self._write(study))
+        planned = read_study(study)
         spoken = use_language(planned.language or current_language())
         with Job(self.progress) as job, spoken, asking(planned.mine.answers), cache_in(output / CACHE_FOLDER):
             return write_study(AssessedStudy(planned, job, reader=reader), job, folder, only)
@@ -150,13 +148,9 @@ class Session:
         """The sections that these files can do without, and that add nothing to the verdicts."""
         return {kind for kind, own in self._extras.items() if not own.intersection(files)}
 
-    def _write(self, study: Content) -> Path:
-        self._file.write_text(study_text(study, self._file.parent), encoding="utf-8")
-        return self._file
-
     def _deliver(self, task: str, **options: Any) -> Result:
         results = self._assessed()[2]
-        task_functions()[task](self._file, results=str(results), progress=self.progress, **options)
+        task_functions()[task](self._study, results=str(results), progress=self.progress, **options)
         return Result()
 
     def _assessed(self) -> tuple[AssessedStudy, Why, Path]:
@@ -164,8 +158,8 @@ class Session:
             raise InputError(_("Run the study first."))
         return self._held
 
-    def _hold(self, made: StudyResult, folder: Path) -> Result:
-        study = made.study
+    def _hold(self, made: StudyResult, content: Content, folder: Path) -> Result:
+        study, self._study = made.study, content
         kinds = {each.kind for each in study.assessments.values()}
         self._extras = {kind: files for kind, files in self._extras.items() if kind not in kinds} | _extras(
             study

@@ -63,7 +63,14 @@ def survey(content: Content) -> dict[str, Any]:
 
     ``implied`` are those that run in any case.
     """
-    found: dict[str, Any] = {"allowed": [], "implied": [], "lacking": {}, "problem": "", "questions": []}
+    found: dict[str, Any] = {
+        "allowed": [],
+        "implied": [],
+        "hazards": [],
+        "lacking": {},
+        "problem": "",
+        "questions": [],
+    }
     with warnings.catch_warnings(action="ignore", category=GeohazardWarning):
         try:
             study = _with_every_section(content, found["lacking"])
@@ -121,28 +128,23 @@ def _check_sections(study: Study, found: dict[str, Any]) -> None:
     labels = {key: _(option.label) for key, option in top_options().items()} | labels
     for entry in study.entries:
         names = {key: _(option.label) for key, option in entry.section.options().items()} | labels
+        is_hazard = issubclass(assessment_of(entry), Hazard)
+        found["hazards"] += [entry.kind] * is_hazard
         try:
             if missing := assessment_of(entry).lacking(reader.mine(entry), entry.section):
                 lacking[entry.kind] = _needs([names.get(key, key) for key in missing])
+                continue
         except InputError as error:
-            lacking[entry.kind] = str(error)
-    kinds = {name: kind for name, kind in Section.kinds().items() if kind.implied_by}
+            # A fault in the data must stop the run. Leaving the hazard out would give a safer map.
+            lacking[entry.kind] = "" if str(error) in lacking.values() else str(error)
+        if is_hazard or any(_is_input(entry, each) for each in entry.section.options().values()):
+            found["allowed"].append(entry.kind)
     given = {key for key, value in vars(study.mine).items() if value is not None}
-    found["implied"] = [name for name, kind in kinds.items() if given.intersection(kind.implied_by)]
-    for name in kinds.keys() - found["implied"]:
-        lacking[name] = _("Needs one of: {names}.").format(
-            names=listing(labels[key] for key in kinds[name].implied_by if key in top_options())
-        )
-    # The hazards are assessed as a matter of course, and so is a section that was given its input.
-    found["allowed"] = [
-        entry.kind
-        for entry in study.entries
-        if entry.kind not in lacking
-        and (
-            issubclass(assessment_of(entry), Hazard)
-            or any(_is_input(entry, each) for each in entry.section.options().values())
-        )
-    ]
+    for name, kind in Section.kinds().items():
+        if given.intersection(kind.implied_by):
+            found["implied"].append(name)
+        elif kind.implied_by:
+            lacking[name] = _("Needs a layer of faults, old workings or other structures.")
 
 
 def _is_input(entry: Entry, option: Option) -> bool:
