@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from unicodedata import east_asian_width
 
 from qgis import core
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QSizeF, Qt
 
 from .bundle import _
 from .styles import styled_language
@@ -15,6 +15,7 @@ from .styles import styled_language
 _SIZES = (8, 7, 6, 5, 4)
 """Of the entries, in points."""
 _MM_FOR_SYMBOL = 10
+_RAMP_MM = (7, 30)
 # A wide character, or a word with the spaces after it.
 _PIECE = re.compile(r"[^\s\u2e80-\uffef]{1,20}\s*|.")
 
@@ -59,6 +60,8 @@ def _add(model: core.QgsLegendModel, layer: core.QgsMapLayer, letters: float, is
     node.setCustomProperty("legend/title-label", wrapped(name, letters))
     entries = [] if is_plain else model.layerLegendNodes(node)
     for number, entry in enumerate(entries):
+        if isinstance(entry, core.QgsColorRampLegendNode):
+            core.QgsMapLayerLegendUtils.setLegendNodeSymbolSize(node, number, QSizeF(*_RAMP_MM))
         if columns(label := entry.data(Qt.ItemDataRole.DisplayRole) or "") > letters:
             core.QgsMapLayerLegendUtils.setLegendNodeUserLabel(node, number, wrapped(label, letters))
     # QGIS heads a raster's classes with the name of its band.

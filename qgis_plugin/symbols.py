@@ -34,7 +34,8 @@ def symbol_for(layer: core.QgsVectorLayer, look: Look, colour: str) -> core.QgsS
 def outline_renderer(layer: core.QgsVectorLayer) -> core.QgsFeatureRenderer:
     """Shapes in plain ink, with no classes and no fill."""
     look = {"hatched": False, "outline": True, "hollow_field": None}
-    return core.QgsSingleSymbolRenderer(symbol_for(layer, look, INK))
+    is_points = layer.geometryType() == core.QgsWkbTypes.GeometryType.PointGeometry
+    return core.QgsSingleSymbolRenderer(symbol_for(layer, look, "white" if is_points else INK))
 
 
 def hollow_key() -> core.QgsSymbol:

@@ -54,6 +54,9 @@ class ResultsPage(QtWidgets.QWidget):
         for name in ("why", "section"):
             self.buttons[name].setCheckable(True)
         self.faces = table_widget([_("Face"), _("Verdict"), _("Chance of hazard")])
+        self.faces.horizontalHeader().setSectionResizeMode(
+            2, QtWidgets.QHeaderView.ResizeMode.ResizeToContents
+        )
         self.faces.horizontalHeaderItem(2).setToolTip(_("Chance of hazardous ground"))
         self.faces.itemSelectionChanged.connect(self._select)
         self.faces.itemDoubleClicked.connect(lambda _item: self.asked.emit("face"))
@@ -138,7 +141,7 @@ def _html(block: dict[str, Any]) -> str:
 
 def _cell(text: str) -> str:
     """Figures stay on one line, and the names give way."""
-    is_figure = text[:1] in "0123456789+-" and len(text) < 20
+    is_figure = text[:1] in "0123456789+-" and len(text) < 14
     return ('<td style="white-space:nowrap">' if is_figure else "<td>") + f"{escape(text)}</td>"
 
 

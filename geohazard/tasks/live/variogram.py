@@ -59,9 +59,12 @@ def try_variogram(
 def _fit_of(hazard: Any, key: str) -> tuple[Any, SurfaceValidation | None]:
     """Of a field that is zoned as it is, the first kriging is the one that its settings fix."""
     field = hazard.fields[key]
+    kriging = (hazard.krigings or [field.kriging])[0]
     validation = field.validation or (hazard.validation if len(hazard.fields) == 1 else None)
+    if not isinstance(validation, SurfaceValidation):
+        validation = kriging.validate()
     is_scored = isinstance(validation, SurfaceValidation) and not math.isnan(validation.rmse)
-    return (hazard.krigings or [field.kriging])[0], validation if is_scored else None
+    return kriging, validation if is_scored else None
 
 
 def _scores(validation: SurfaceValidation | None) -> list[tuple[str, str]]:
