@@ -9,6 +9,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geohazard import __version__
 from geohazard.errors import ModelFileError
@@ -82,8 +83,8 @@ def restore(kind: Any, saved: Any) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
         return kind(**{name: restore(hints[name], item) for name, item in saved.items()})
-    if origin is np.ndarray:
-        return np.array(saved, float if np.dtype[np.float64] in arguments else None)
+    if origin in (np.ndarray, NDArray):  # In later NumPy, NDArray is an alias of its own.
+        return np.array(saved, float if kind == NDArray[np.float64] else None)
     if origin in (list, tuple):
         return origin(restore(arguments[0], item) for item in saved)
     return saved
