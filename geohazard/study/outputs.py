@@ -208,9 +208,10 @@ class _Writer:
         result, leads = self.result, chapter is self.main
         raster, polygons = (self.path(f"{chapter.key}_zones{ending}") for ending in (".tif", ".gpkg"))
         caption = chapter.caption
-        for lead in self._known_water(chapter.outcome):
+        for lead, water in self._known_water(chapter.outcome).items():
             omits = _("KNOWN WATER IS NOT IN THESE ZONES. For a face's whole verdict, use '{name}'.")
-            caption = replace(caption, omits=omits.format(name=f"{lead}_zones.tif"))
+            ground = (*caption.known_water, vars(water.assessment)["hazardous_ground"])
+            caption = replace(caption, omits=omits.format(name=f"{lead}_zones.tif"), known_water=ground)
         written = write_zones(
             ZoningFile(chapter.outcome.zoned, caption, self.crs), raster, polygons, self.job
         )

@@ -1,9 +1,11 @@
 """Gives each working face its verdict from a zoning."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
+import shapely
 
 from geohazard.declarations.zoning import Faces
 from geohazard.errors import DataWarning
@@ -32,6 +34,7 @@ def run(task: Faces, job: Job) -> Result:
         verdicts = judge_faces(zoning, faces)
         if workings.inrush_points:
             result.summary += _add_inrushes(verdicts, faces, workings)
+        result.summary += _add_known_water(verdicts, faces, file.caption.known_water)
         verdicts = verdicts.assign(synthetic=True) if file.caption.synthetic else verdicts
         raster = task.input if isinstance(task.input, Path) else None
         write_faces(faces, verdicts, zoning, task.output, job, result, raster)
@@ -50,6 +53,15 @@ def run(task: Faces, job: Job) -> Result:
     result.zoning, result.overlays, result.table = captioned(file), overlays_of(workings), records
     job.write(result, records, task.checks, title=_("Inrush points and flows by zone"))
     return result
+
+
+def _add_known_water(verdicts: pd.DataFrame, faces: Shapes, ground: Sequence[str]) -> list[str]:
+    """One hazard's zoning clears no face of the known water that its run was given."""
+    parts = shapely.from_wkt(list(ground), on_invalid="ignore") if ground else []
+    struck = shapely.intersects(faces.geometries[:, None], parts).any(axis=1)
+    verdicts["at_risk"] |= struck
+    text = _("These faces meet a pillar or a probe line, and are at risk whatever their zones: {faces}.")
+    return [text.format(faces=listing(verdicts["face"][struck]))] * int(struck.any())
 
 
 def _add_inrushes(verdicts: pd.DataFrame, faces: Shapes, workings: Workings) -> list[str]:

@@ -1,5 +1,6 @@
 """What an output must say about itself, in the same words wherever it appears."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from geohazard.terms.text import N_, _
@@ -25,6 +26,8 @@ class Caption:
     synthetic: bool = False
     omits: str = ""
     """What a face's verdict would miss, if it were taken from these zones alone."""
+    known_water: Sequence[str] = ()
+    """The ground of the pillars and probe lines that the zones omit, as well-known text."""
 
     @property
     def all_alerts(self) -> list[str]:

@@ -126,5 +126,7 @@ def test_known_water_is_not_lost_on_the_way_to_a_face(tmp_path):
     for surface in (floor["inrush_coefficient"], floor.surfaces["inrush_coefficient"]):
         assert geohazard.faces(geohazard.zone(surface), faces=FACE)["faces_at_risk"] == 1
     for zoning in (floor, tmp_path / "floor_zones.tif"):
-        assert "use 'worst_zones.tif'" in str(geohazard.faces(zoning, faces=FACE))
+        verdicts = geohazard.faces(zoning, faces=[FACE, shapely.box(1200, 500, 1400, 700)])
+        assert verdicts.faces["at_risk"].tolist() == [True, False]
+        assert "use 'worst_zones.tif'" in str(verdicts)
     assert "KNOWN WATER IS NOT" not in str(geohazard.faces(tmp_path / "worst_zones.tif", faces=FACE))

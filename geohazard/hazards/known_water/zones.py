@@ -46,6 +46,8 @@ class KnownWater(Assessment):
         for code, part in enumerate(("watched", "probed", "threatened"), start=2):
             zones[cells_under(mine, [getattr(each, part) for each in barriers])] = code
         outcome.zoning = ruled_zoning(mine, KNOWN_WATER, zones, rules)
+        ground = shapely.union_all([part for each in barriers for part in (each.probed, each.threatened)])
+        self.hazardous_ground: str = shapely.to_wkt(ground.simplify(0.5), rounding_precision=1)
         outcome.columns = {self.hole_class: outcome.zoning.at(mine.xy).astype(int), self.hole_basis: MEASURED}
         if mine.workings.faces:
             outcome.tables["structures"] = _structures_by_face(mine.workings.faces, barriers)
