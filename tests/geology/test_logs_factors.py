@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import geohazard
 from geohazard.geology.logs.factors import Targets, hole_factors
 from geohazard.geology.logs.strata import Stratum, mentions
 from geohazard.terms.rocks import load_rocks
@@ -42,3 +44,19 @@ def test_a_name_is_matched_whole():
     texts = ["L1", "l1 limestone", "L1灰岩", "L10", "L1-2", "XL1"]
     assert [mentions(text, "L1") for text in texts] == [True, True, True, False, False, False]
     assert not mentions("十二灰", "二灰")
+
+
+@pytest.mark.parametrize(("name_above", "aquiclude"), [("奥灰", 40), ("本溪组灰岩", 55)])
+def test_an_aquifer_is_found_by_any_spelling_and_goes_on_below_its_name(name_above, aquiclude):
+    layers = [
+        ("黄土", 10, ""),
+        ("中砂岩", 5, "直罗组"),
+        ("细砂岩", 15, ""),
+        ("泥岩", 70, ""),
+        ("煤", 4, "6煤"),
+    ]
+    layers += [("泥岩", 40, ""), ("石灰岩", 15, name_above), ("石灰岩", 30, "奥陶系灰岩")]
+    logs = pd.DataFrame(layers, columns=["岩性", "层厚", "标志层名称"]).assign(孔号="A")
+    with pytest.warns(geohazard.GeohazardWarning, match="No collar"):
+        found = geohazard.factors(logs, seam="6煤", aquifer="奥陶系灰岩", roof_aquifer="直罗组").table
+    assert found[["roof_thickness_m", "aquiclude_thickness_m"]].iloc[0].tolist() == [70, aquiclude]

@@ -12,7 +12,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from geohazard.geology.logs.strata import DEPTH_TOLERANCE, Flaw, Problem, Stratum, breaks, mentions, seam_key
+from geohazard.geology.logs.strata import (
+    DEPTH_TOLERANCE,
+    Flaw,
+    Problem,
+    Stratum,
+    breaks,
+    layer_key,
+    mentions,
+    seam_key,
+)
 
 MOST_UNSOUND = 0.05
 """The share of an interval that may be gaps, overlaps or unscored rock before its factors are left empty."""
@@ -86,8 +95,8 @@ def hole_factors(hole: str, strata: Sequence[Stratum], collar: float, targets: T
             _floor(result, strata[strata.index(seam[-1]) + 1 :], seam, targets, whole)
         above = strata[: strata.index(seam[0])]
         if targets.roof_aquifer:
-            if roof := [stratum for stratum in above if is_bed(stratum, targets.roof_aquifer)]:
-                result.values["roof_thickness"] = _logged(above, roof[-1].bottom, top, whole)
+            if (base := _base_of_aquifer(above, targets.roof_aquifer)) is not None:
+                result.values["roof_thickness"] = _logged(above, base, top, whole)
             else:
                 result.problems.append(Problem(hole, Flaw.NO_AQUIFER, 0, top, targets.roof_aquifer))
         elif weathered and weathered[0].top < floor:
@@ -101,13 +110,24 @@ def _logged(above: Sequence[Stratum], base: float, seam_top: float, whole: bool)
     return max(seam_top - (start if whole and start > base + DEPTH_TOLERANCE else base), 0)
 
 
+def _base_of_aquifer(above: Sequence[Stratum], name: str) -> float | None:
+    """Logs often name a bed at its first layer only, so unnamed layers of the same rock continue it."""
+    last = None
+    for stratum in above:
+        adjoins = last is not None and stratum.top <= last.bottom + DEPTH_TOLERANCE
+        same = last is not None and stratum.group == last.group and last.group in ("sandstone", "limestone")
+        if is_bed(stratum, name) or (adjoins and same and not stratum.units):
+            last = stratum
+    return None if last is None else last.bottom
+
+
 def is_bed(stratum: Stratum, name: str) -> bool:
     return _is_named((stratum.description, *stratum.units), name)
 
 
 @lru_cache(maxsize=4096)
 def _is_named(labels: tuple[str, ...], name: str) -> bool:
-    return any(mentions(label, name) for label in labels)
+    return any(mentions(label, name) or layer_key(label) == layer_key(name) for label in labels)
 
 
 @lru_cache(maxsize=4096)

@@ -16,6 +16,8 @@ DEPTH_TOLERANCE = 0.051
 """Depths and thicknesses are rounded apart, so they may disagree by this many metres."""
 
 _SEAM_WORDS = re.compile(r"煤层|煤|号|#|\bno\b\.?|coal|seam")
+_FILLER = re.compile("含水层组?|含水岩组|岩溶|裂隙|aquifer|_|[.。]$")
+_LIMESTONE = re.compile("^(?:(奥)陶[系纪]?|(太)原[组群]?|(寒)武[系纪]?|(本)溪组?|(茅)口组?)石?灰岩?")
 
 
 class Stratum(NamedTuple):
@@ -116,6 +118,12 @@ def name_key(name: str) -> str:
 def seam_key(name: str) -> str:
     """What tells a seam from others: 5煤, 5号煤层 and Seam 5 are all 5."""
     return name_key(_SEAM_WORDS.sub("", unicodedata.normalize("NFKC", name).casefold())).strip("()")
+
+
+def layer_key(label: str) -> str:
+    """奥陶系灰岩含水层 is 奥灰, and 5号煤层 is 5."""
+    key = _FILLER.sub("", seam_key(label))
+    return _LIMESTONE.sub(lambda found: "".join(found.groups("")) + "灰", key) or label
 
 
 def mentions(text: str, name: str) -> bool:

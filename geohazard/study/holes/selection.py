@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import pandas as pd
 
-from geohazard.geology.logs.strata import seam_key
+from geohazard.geology.logs.strata import layer_key
 from geohazard.io.numbers import share_of_numbers
 from geohazard.io.table import Table
 from geohazard.terms.text import _, listing, suggestion
@@ -16,8 +16,6 @@ WORST = "worst"
 _STRATA = ("aquiclude_thickness", "seam_floor_elevation", "roof_thickness", "seam_thickness", "mining_depth")
 _WATER = ("unit_inflow", "water_class", "water_pressure", "water_level", "water_depth")
 _MOST_LAYERS = 12
-_FILLER = re.compile("含水层组?|含水岩组|岩溶|裂隙|aquifer|_|[.。]$")
-_LIMESTONE = re.compile("^(?:(奥)陶[系纪]?|(太)原[组群]?|(寒)武[系纪]?|(本)溪组?|(茅)口组?)石?灰岩?")
 
 
 def rows_where(table: Table, wanted: Mapping[str, str | tuple[str, ...]]) -> np.ndarray:
@@ -25,12 +23,12 @@ def rows_where(table: Table, wanted: Mapping[str, str | tuple[str, ...]]) -> np.
     kept = np.ones(len(table), bool)
     for name, given in wanted.items():
         value, *aliases = [given] if isinstance(given, str) else given
-        header, labels, key = table.column(name), table.labels(name), _layer_key(value)
+        header, labels, key = table.column(name), table.labels(name), layer_key(value)
         spellings = sorted(set(labels) - {None})
-        same = {label for label in spellings if _layer_key(label) in (key, *map(_layer_key, aliases))}
+        same = {label for label in spellings if layer_key(label) in (key, *map(layer_key, aliases))}
         choices = {"yes": _("Use these rows too"), "no": _("Leave them out")}
         for label in spellings:
-            if label not in same and _may_be_one(_layer_key(label), key):
+            if label not in same and _may_be_one(layer_key(label), key):
                 cause = _("Is '{label}' another name of {value}?").format(label=label, value=value)
                 if table.ask(("same_layer", value, label), cause, choices, labels == label, header) == "yes":
                     same.add(label)
@@ -120,20 +118,14 @@ def mixed_aquifers(table: Table) -> tuple[str, ...]:
 
 def same_layer(first: str, second: str) -> bool:
     """Whether two labels are spellings of one seam or aquifer."""
-    return _layer_key(first) == _layer_key(second)
+    return layer_key(first) == layer_key(second)
 
 
 def _layers(table: Table, header: str) -> tuple[pd.Series, list[str]]:
     """Each row's layer, and one spelling of each."""
     labels = table.labels(header)
-    keys = {label: _layer_key(label) for label in sorted(set(labels) - {None}, key=lambda n: (-len(n), n))}
+    keys = {label: layer_key(label) for label in sorted(set(labels) - {None}, key=lambda n: (-len(n), n))}
     return pd.Series(labels).map(keys), sorted({key: label for label, key in keys.items()}.values())
-
-
-def _layer_key(label: str) -> str:
-    """奥陶系灰岩含水层 is 奥灰, and 5号煤层 is 5."""
-    key = _FILLER.sub("", seam_key(label))
-    return _LIMESTONE.sub(lambda found: "".join(found.groups("")) + "灰", key) or label
 
 
 def _may_be_one(first: str, second: str) -> bool:
