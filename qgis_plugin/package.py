@@ -23,6 +23,8 @@ from geohazard.terms.text import LANGUAGES, _, use_language
 FOLDER = "geohazard_mine_water"
 SOURCE = Path(__file__).parent
 PROJECT = SOURCE.parent
+PICKLING = "second_process.py"
+"""Left out of the core, because the plugin repository refuses pickle."""
 
 _LITTER = ("__pycache__", ".*")
 _MODULES = {"scikit-learn": "sklearn", "xgboost-cpu": "xgboost", "python-docx": "docx"}
@@ -84,7 +86,8 @@ def stage(plugin: Path) -> None:
         shutil.copy(PROJECT / name, plugin)
     wheel = settings["tool"]["hatch"]["build"]["targets"]["wheel"]
     for source, target in ({"geohazard": "geohazard"} | wheel.get("force-include", {})).items():
-        shutil.copytree(PROJECT / source, plugin / "lib" / target, ignore=shutil.ignore_patterns(*_LITTER))
+        left_out = shutil.ignore_patterns(*_LITTER, PICKLING)
+        shutil.copytree(PROJECT / source, plugin / "lib" / target, ignore=left_out)
     own_text = sorted({found[2] for found in extract_from_dir(SOURCE) if isinstance(found[2], str)})
     exports = {"needs": _needs(settings["project"])}
     for language in LANGUAGES:

@@ -62,6 +62,7 @@ class ResultsPage(QtWidgets.QWidget):
         self.faces.itemDoubleClicked.connect(lambda _item: self.asked.emit("face"))
         self.why = QtWidgets.QTextBrowser(placeholderText=_("Click anywhere on the map."), openLinks=False)
         self.why.setMinimumHeight(160)
+        self.why.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._warnings, self.warnings = QgsCollapsibleGroupBoxBasic(), QtWidgets.QPlainTextEdit(readOnly=True)
         self.warnings.setMaximumHeight(130)
         QtWidgets.QVBoxLayout(self._warnings).addWidget(self.warnings)

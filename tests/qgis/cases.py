@@ -37,7 +37,7 @@ def keywords(task, folder, mine, made):
         return str((made if value == "study.toml" else mine) / value)
 
     for name, option in options.items():
-        if option.kind in OUTPUT_KINDS and (option.required or name in values):
+        if option.kind in OUTPUT_KINDS and (option.required or name in (*values, "output")):
             values[name] = str(folder / values.get(name, name + "".join(option.suffixes[:1])))
         elif name in values and option.kind in INPUT_KINDS | {Kind.FILES}:
             values[name] = located(name, values[name])

@@ -3,6 +3,7 @@
 import ast
 import configparser
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -12,7 +13,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import geohazard
-from qgis_plugin.package import FOLDER, PROJECT, SOURCE, main
+from qgis_plugin.package import FOLDER, PICKLING, PROJECT, SOURCE, main
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,9 @@ def test_the_metadata_is_complete(plugin):
 
 
 def test_the_zip_holds_the_whole_core_and_nothing_but_text(plugin):
-    core = {path.relative_to(PROJECT) for path in (PROJECT / "geohazard").rglob("*.py")}
+    core = {
+        path.relative_to(PROJECT) for path in (PROJECT / "geohazard").rglob("*.py") if path.name != PICKLING
+    }
     assert {path.relative_to(plugin / "lib") for path in plugin.glob("lib/**/*.py")} == core
     for path in plugin.rglob("*"):
         assert not path.name.startswith(".")
@@ -60,6 +63,11 @@ def test_bandit_finds_nothing(plugin):
     assert [
         (found["filename"], found["line_number"], found["issue_text"]) for found in report["results"]
     ] == []
+
+
+def test_nothing_imports_pickle_even_with_a_waiver(plugin):
+    imports = re.compile(r"^\s*(import|from) \w*pickle", re.MULTILINE)
+    assert [path.name for path in plugin.rglob("*.py") if imports.search(path.read_text("utf-8"))] == []
 
 
 def test_detect_secrets_finds_nothing(plugin):
