@@ -63,7 +63,10 @@ def test_the_sample_study(tmp_path):
 
     holes = gpd.read_file(result["boreholes"])
     assert holes.borehole.tolist() == MINE.names
-    assert holes.water_class_basis.value_counts().to_dict() == {"predicted": 44, "measured": 36}
+    assert holes.water_class_basis.value_counts().to_dict() == {"predicted": 31, "measured": 49}
+    faces = result.faces.set_index("face")
+    assert faces.index[~faces.at_risk].tolist() == ["5301", "5302"]
+    assert faces.structures_met["5101"] == "fault F1"
     np.testing.assert_allclose(holes[[f"probability_{code}" for code in range(1, 5)]].sum(axis=1), 1)
     np.testing.assert_allclose(
         holes.aquiclude_thickness_m, MINE.ground.aquiclude_thickness(MINE.xy), atol=0.02

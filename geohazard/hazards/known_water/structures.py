@@ -21,6 +21,7 @@ FAULT, COLUMN, WORKINGS = "fault", "collapse column", "old workings"
 HOLE, SURFACE_WATER, INRUSH, BOUNDARY = "unsealed hole", "surface water", "inrush", "boundary"
 _YES, _NO = "yes|y|true|t|1|是|有", "no|n|false|f|0|否"
 _UNKNOWN = re.compile("unknown|uncertain|不明|不清|不详|未知|未查明|待查|不确定")
+_CONDUCTS = re.compile("(?<![不非未无])导水(?!性)")
 # For each term, the words that say there is water, and those that say there is none.
 _STATES = {
     "conducts": (
@@ -86,11 +87,26 @@ def _of_layer(kind: str, layer: Shapes | Points, state: str) -> list[Structure]:
         stated["date"] = table.labels(header) if (header := table.find("date")) else [None] * len(table)
     elif kind in (WORKINGS, SURFACE_WATER):
         stated["height"] = stated_numbers(table, table.find("height_above_seam"), min)
+    stated["wet"] = [
+        True if shown else each for each, shown in zip(stated["wet"], _shows_water(table, kind), strict=True)
+    ]
     shapes = layer.geometries if isinstance(layer, Shapes) else shapely.points(layer.xy)
     return [
         Structure(kind, name, _filled(shape), **{key: values[row] for key, values in stated.items()})
         for row, (name, shape) in enumerate(zip(names_of(layer), shapes, strict=True))
     ]
+
+
+def _shows_water(table: Table, kind: str) -> np.ndarray:
+    """A remark that a structure conducts, or water recorded in old workings, outranks any other word."""
+    if kind == WORKINGS:
+        recorded = table.values("stored_water") > 0, table.values("water_pressure") > 0
+        return np.any([*recorded, np.nan_to_num(table.values("water_level")) != 0], axis=0)
+    remarks = (
+        table.labels(each) for each in table.frame if kind in (FAULT, COLUMN) and not table.readings(each)
+    )
+    said = [[bool(_CONDUCTS.search(cell or "")) for cell in cells] for cells in remarks]
+    return np.any([np.zeros(len(table), bool), *said], axis=0)
 
 
 def names_of(layer: Shapes | Points) -> np.ndarray:
@@ -122,6 +138,6 @@ def _states(table: Table, key: str) -> list[bool | None]:
         [each is None and not _UNKNOWN.search(w) for each, w in zip(states, words, strict=True)]
     )
     if unread.any():
-        message = _("These words are not understood, and count as unknown: {words}. Write yes or no.")
+        message = _("These words are not understood, and count as water: {words}. Write yes or no.")
         table.note(message.format(words=listing(dict.fromkeys(labels[unread]))), table.where(unread, header))
-    return states
+    return [True if doubt else each for each, doubt in zip(states, unread, strict=True)]

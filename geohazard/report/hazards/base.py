@@ -166,7 +166,10 @@ class HazardChapter(Chapter):
     def add_measures(self, rows: Iterable[tuple[str | None, ...]]) -> None:
         """Each is a face or None for the mine, a sentence, its articles, and perhaps its ``general`` form."""
         labels = {"face": _("Working face"), "measure": _("Measure"), "article": _("Article")}
-        full = [(*row, row[1])[:4] for row in rows]
+        full = [
+            (face, self.marked(str(text)), article, self.marked(str((general or [text])[0])))
+            for face, text, article, *general in rows
+        ]
         if len(frame := pd.DataFrame(full, columns=[*labels, "general"]).drop_duplicates(ignore_index=True)):
             self.add_table("measures", _("Measures that follow from the 2018 rules"), frame, False, **labels)
 
