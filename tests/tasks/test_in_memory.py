@@ -151,6 +151,6 @@ def test_a_hazard_in_memory_equals_the_one_written_and_feeds_other_tasks(tmp_pat
     with rasterio.open(written["zoning"]) as zones:
         np.testing.assert_array_equal(floor.zoning.zones, zones.read(1))
     assert {each.crs.to_epsg() for each in (floor.holes, floor.polygons, floor.faces)} == {4525}
-    again = geohazard.faces(floor, faces=LAYERS["faces"]).faces
+    again = geohazard.faces(floor.zonings["worst"], faces=LAYERS["faces"]).faces
     assert again["verdict"].tolist() == floor.faces["verdict"].tolist()
     assert SYNTHETIC in floor.plot(Figure().subplots()).get_xlabel() and "<img" in floor._repr_html_()
