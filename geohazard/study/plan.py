@@ -1,7 +1,7 @@
 """The sections of a study, each of one seam and aquifer, and which of them belong together."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 from geohazard.declarations.mine import EVERY_HAZARD, FieldOptions, MineOptions, Scope, Section
@@ -54,13 +54,24 @@ class Entry:
 
 
 class Study:
-    """The mine's settings, and its ``entries``, each after those that it needs."""
+    """The mine's settings, and its ``entries``, each after those that it needs.
 
-    def __init__(self, mine: MineOptions, entries: list[Entry], language: str | None = None) -> None:
+    ``found`` names the layers that the boreholes supply, though no setting gives them.
+    """
+
+    def __init__(
+        self,
+        mine: MineOptions,
+        entries: list[Entry],
+        language: str | None = None,
+        found: Collection[str] = (),
+    ) -> None:
         self.mine, self.language = mine, language
         self.entries: list[Entry] = []
         self._given_seams = _seams_of(entries)
-        given = {e.kind for e in entries} | {key for key, value in vars(mine).items() if value is not None}
+        given = {*found, *(e.kind for e in entries)} | {
+            key for key, value in vars(mine).items() if value is not None
+        }
         implied = [kind for kind in Section.kinds().values() if given.intersection(kind.implied_by)]
         for kind in _in_order(list(dict.fromkeys([*(type(entry.section) for entry in entries), *implied]))):
             own = [each for entry in entries if type(entry.section) is kind for each in self._settled(entry)]

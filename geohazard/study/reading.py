@@ -30,7 +30,7 @@ from geohazard.study.holes.merging import continue_holes
 from geohazard.study.holes.mined_height import check_faces
 from geohazard.study.holes.selection import layer_kind, layer_names, rows_where, same_layer
 from geohazard.study.plan import Entry, Study
-from geohazard.study.workings import read_workings
+from geohazard.study.workings import poorly_sealed, read_workings
 from geohazard.terms.notes import merged_notes
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import term
@@ -75,6 +75,8 @@ class MineReader:
     def _read_workings(self) -> None:
         study = self.study
         self.workings = read_workings(study.mine, self.points.crs, self.grid.bounds)
+        if not self.workings.unsealed_holes:
+            self.workings = replace(self.workings, unsealed_holes=poorly_sealed(self.points))
         if faces := self.workings.faces:
             wanted = [key for key in FACE_FACTORS if any(key in each.section.reads for each in study.entries)]
             planned = check_faces(faces.table, wanted)

@@ -117,7 +117,8 @@ class AssessedStudy:
                 "columns are read."
             )
             raise self.reader.points.table.source.error(message)
-        return Study(study.mine, entries, study.language)
+        found = ["unsealed_holes"] if self.reader.workings.unsealed_holes else []
+        return Study(study.mine, entries, study.language, found)
 
     def _mine(self, entry: Entry, earlier: dict[str, Mine]) -> Mine:
         """A section of the whole seam has the holes of one that is of an aquifer."""

@@ -1,8 +1,11 @@
 """Reads what is drawn over a map and checked against it: faces, structures, inrushes, drainage holes."""
 
+import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import shapely
 
 from geohazard.declarations.options import Options
@@ -19,6 +22,22 @@ _SHAPES = {
     "old_workings": read_polygons,
     "surface_water": read_lines,
 }
+_SEALING = re.compile("封孔|封闭|(?<![a-z])seal", re.IGNORECASE)
+_POORLY = re.compile("不合格|不良|未封|不详|不清|差|poor|unsealed|not sealed|failed|open", re.IGNORECASE)
+
+
+def poorly_sealed(holes: Points) -> Points | None:
+    """The holes that a column of the borehole file, such as 封孔质量, marks as poorly sealed."""
+    table, marked = holes.table, np.zeros(len(holes), bool)
+    for header in filter(_SEALING.search, table.frame):
+        marked |= [bool(_POORLY.search(label or "")) for label in table.labels(header)]
+    marked &= ~np.isnan(holes.xy[:, 0])
+    if not marked.any():
+        return None
+    found = holes.take(np.flatnonzero(marked)[~pd.DataFrame(holes.xy[marked]).duplicated()])
+    message = _("These holes are marked as poorly sealed, and count as known water: {holes}.")
+    table.note(message.format(holes=listing(found.table.names())))
+    return found.having(found.table.only(pd.DataFrame({"borehole": found.table.names()})))
 
 
 def read_workings(options: Options, crs: Any, bounds: tuple[float, ...]) -> Workings:

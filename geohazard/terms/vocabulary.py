@@ -29,7 +29,8 @@ _UNIT_FILLER = re.compile(r"^[\s_]*in[\s_]|[-−]1|(?<![a-z])per(?![a-z])|[\s_/�
 _SPLIT = re.compile(r"(?<![(\[【])(?:(?<=[^A-Za-z0-9])|(?=[^A-Za-z0-9])|(?<=[a-z])(?=[A-Z]))")
 _GRID_NAME = re.compile(r"54|80|84|2000|坐标|UTM|EPSG", re.IGNORECASE)
 _UNIT_WORD = re.compile(
-    r"[×米帕升斤]|(?<![a-z])(?:[ckm]?m|[km]?pa|m?l|ft|bar|psi|kgf?|atm|gal|gpm)(?![a-z])", re.IGNORECASE
+    r"[×米帕升斤尺寸]|(?<![a-z])(?:[cdghkmμ]?(?:m|pa|bar)|m?l|ft|yd|inch|psi|kgf?|atm|gal|gpm)(?![a-z])",
+    re.IGNORECASE,
 )
 # The formula symbol in headers such as 水压P/MPa.
 _SYMBOL = re.compile(r"(?<=[\u4e00-\u9fff])\s*[A-Za-zα-ω]$|(?<=[a-z]{4}) [A-Zq]$")
