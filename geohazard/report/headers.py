@@ -28,7 +28,8 @@ def readable_name(name: Any) -> Any:
     """A factor's or a column's name as words. One that is not ours stays as it is."""
     if current_language() == "en" or not isinstance(name, str):
         return name
-    pieces, words = name.split("_"), []
+    pieces = name.split("_")
+    words: list[str] = []
     while pieces:
         known = ((count, _label("_".join(pieces[:count]))) for count in range(len(pieces), 0, -1))
         count, label = next(((count, label) for count, label in known if label), (1, pieces[0]))

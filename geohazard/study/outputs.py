@@ -1,7 +1,7 @@
 """A study's result in memory, and its layers, rasters, tables and maps in a folder."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -122,7 +122,8 @@ def study_report(study: AssessedStudy, job: Job) -> "StudyReport":
 
 class _Writer:
     def __init__(self, study: AssessedStudy, job: Job, folder: Path | None) -> None:
-        self.study, self.job, self.path = study, job, partial(within, folder)
+        self.study, self.job = study, job
+        self.path: Callable[[str], Path | None] = partial(within, folder)
         self.result, self.crs = StudyResult(study=study, zonings={}, surfaces={}), study.reader.points.crs
         self.leads = [study.chapters[lead.key] for lead in study.leads]
         self.main = study.chapters[study.main.key]
