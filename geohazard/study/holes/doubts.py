@@ -85,12 +85,13 @@ def without_surprises(table: Table, xy: np.ndarray, needed: Collection[str]) -> 
 
 
 def _without_codes(table: Table, key: str, header: str) -> Table:
-    """A number such as -99 or 999 that recurs well beyond all the others stands for none."""
+    """A number such as -99 or 999 that recurs beyond all the others, or far more often, stands for none."""
     written = table.as_written(key)
     others = written[~np.isin(written, _CODES) & ~np.isnan(written)]
     for code in _CODES if len(others) >= _LEAST_HOLES else ():
         beyond = code - others.max() if table.vocabulary.term(key).danger == "low" else others.min() - code
-        if (rows := written == code).sum() > 1 and beyond > np.ptp(others) / 4:
+        count = (rows := written == code).sum()
+        if count > 1 and (beyond > np.ptp(others) / 4 or count > 3 * np.unique_counts(others).counts.max()):
             choices = {"missing": _("Not measured"), "measured": _("Measured")}
             cause = _("{code:g} is taken as a code for 'not measured'.").format(code=code)
             if table.ask(("code", header, code), cause, choices, rows, header, optional=True) == "missing":
@@ -156,5 +157,7 @@ def _surprises(term: Term, values: np.ndarray, xy: np.ndarray) -> list[tuple[int
     departure = side * (scaled - np.median(scaled[nearest], axis=1))
     spread = 1.4826 * np.median(np.abs(departure))
     wild = side * (own - bound) > _LEAST_METRES if is_height else (own / bound) ** side > _LEAST_RATIO
-    found = np.flatnonzero(wild & (departure > _SPREADS * spread))
+    # Few holes differ much, and a small value can never fall far: twice the ratio needs no more proof.
+    gross = not is_height and term.key not in _ERRATIC and (own / bound) ** side > 2 * _LEAST_RATIO
+    found = np.flatnonzero(wild & (gross | (departure > _SPREADS * spread)))
     return [(rows[each], *around[each, [1, -2]]) for each in found]
