@@ -65,7 +65,9 @@ class TaskAlgorithm(Algorithm):
                     advanced=True,
                 )
         if self._needs_load_switch():
-            self.add(QgsProcessingParameterBoolean("LOAD", _("Open the resulting layers"), defaultValue=True))
+            self.add(
+                QgsProcessingParameterBoolean("LOAD", _("Open the resulting layers"), True, optional=True)
+            )
         self.add(
             QgsProcessingParameterEnum(
                 "LANGUAGE",
@@ -132,10 +134,9 @@ class TaskAlgorithm(Algorithm):
         return declared | written | {"SUMMARY": page}
 
     def _needs_load_switch(self) -> bool:
-        """Processing gives a layer its own tick box, and a folder none."""
-        return any(
-            option["name"] == "output" and option["kind"] == "out_folder" for option in self.about["options"]
-        )
+        """Processing gives a layer its own tick box, and a folder or a table's file none."""
+        main = (option for option in self.about["options"] if option["name"] == "output")
+        return any(each["kind"] == "out_folder" or each["suffixes"][:1] == [".csv"] for each in main)
 
 
 def _as_output(value: Any) -> Any:
