@@ -102,7 +102,8 @@ class DataPage(QtWidgets.QWidget):
         self._asked = {key: each for key, each in self._asked.items() if key in given}
         self._asked |= {question["id"]: question for question in questions}
         for key in given.keys() - self._asked.keys():
-            self._asked[key] = {"text": key, "choices": [], "typed": " ", "optional": False}
+            text = _("Answered in the study file: {id}").format(id=key)
+            self._asked[key] = {"text": text, "choices": [], "typed": " ", "optional": False}
         empty(layout)
         self.answers = {}
         for key, question in self._asked.items():

@@ -54,9 +54,10 @@ class ResultsPage(QtWidgets.QWidget):
         for name in ("why", "section"):
             self.buttons[name].setCheckable(True)
         self.faces = table_widget([_("Face"), _("Verdict"), _("Chance of hazard")])
-        self.faces.horizontalHeader().setSectionResizeMode(
-            2, QtWidgets.QHeaderView.ResizeMode.ResizeToContents
-        )
+        for place in (0, 2):
+            self.faces.horizontalHeader().setSectionResizeMode(
+                place, QtWidgets.QHeaderView.ResizeMode.ResizeToContents
+            )
         self.faces.horizontalHeaderItem(2).setToolTip(_("Chance of hazardous ground"))
         self.faces.itemSelectionChanged.connect(self._select)
         self.faces.itemDoubleClicked.connect(lambda _item: self.asked.emit("face"))

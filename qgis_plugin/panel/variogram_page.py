@@ -29,7 +29,7 @@ class VariogramPage(QtWidgets.QWidget):
         self.fields.activated.connect(lambda _index: self._start())
         self.plot = QtWidgets.QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.plot.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Fixed)
-        self.scores = table_widget(["", _("In use"), _("As set here")])
+        self.scores = table_widget(["", _("In use"), _("On trial")])
         self.scores.horizontalHeader().setSectionResizeMode(
             0, QtWidgets.QHeaderView.ResizeMode.ResizeToContents
         )
