@@ -157,7 +157,7 @@ class Inrush(Hazard):
         self.krigings, self.variance, self.evidence = (
             kriging.parts,
             kriging.variance,
-            [(kriging.parts[0], 1.0)],
+            [(kriging, 1.0)],
         )
         self.score(validation)
         if validation is None:

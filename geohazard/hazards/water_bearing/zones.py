@@ -54,8 +54,9 @@ class WaterBearing(Hazard):
         key, transform = _FIELDS[self.route], "log" if self.route == "inflow" else None
         template = self.interpolator.template(key, transform, fixed_scale=True)
         holes, found = Boreholes.of(mine), None
-        # A saved model knows what this mine's own tests could not teach a regression.
-        if wanted and transform and self.model and mine.can_krige(tests.tested):
+        # A model from more holes than this mine has tested knows what they could not teach a regression.
+        local = saved and (self.model or len(saved.model.training_matrix_) <= tests.tested.sum())
+        if wanted and transform and local and mine.can_krige(tests.tested):
             factors = self.answers.matrix
             found = factor_field(holes, tests, factors, self.shown, template, progress=self.progress)
         trusted = section.predicted_holes == "always" or bool(saved and saved.skilful)
