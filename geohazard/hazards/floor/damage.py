@@ -79,5 +79,9 @@ class Damage:
 
 
 def _widths(faces: np.ndarray) -> np.ndarray:
-    corners = shapely.get_coordinates(shapely.oriented_envelope(faces)).reshape(-1, 5, 2)
-    return np.linalg.norm(np.diff(corners, axis=1), axis=2).min(axis=1).round()
+    """That of each face's widest part."""
+    parts, face = shapely.get_parts(faces, return_index=True)
+    corners = shapely.get_coordinates(shapely.oriented_envelope(parts)).reshape(-1, 5, 2)
+    widths = np.zeros(len(faces))
+    np.maximum.at(widths, face, np.linalg.norm(np.diff(corners, axis=1), axis=2).min(axis=1))
+    return widths.round()

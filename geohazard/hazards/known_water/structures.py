@@ -22,6 +22,7 @@ HOLE, SURFACE_WATER, INRUSH, BOUNDARY = "unsealed hole", "surface water", "inrus
 _YES, _NO = "yes|y|true|t|1|是|有", "no|n|false|f|0|否"
 _UNKNOWN = re.compile("unknown|uncertain|不明|不清|不详|未知|未查明|待查|不确定")
 _CONDUCTS = re.compile("(?<![不非未无])导水(?!性)")
+_WATER_BEARING = re.compile("(?<!不)[强中]|strong|moderate", re.IGNORECASE)
 # For each term, the words that say there is water, and those that say there is none.
 _STATES = {
     "conducts": (
@@ -105,8 +106,10 @@ def _shows_water(table: Table, kind: str) -> np.ndarray:
     remarks = (
         table.labels(each) for each in table.frame if kind in (FAULT, COLUMN) and not table.readings(each)
     )
+    classes = map(table.labels, table.candidates("water_class") if kind in (FAULT, COLUMN) else ())
+    wet = [[bool(_WATER_BEARING.search(cell or "")) for cell in cells] for cells in classes]
     said = [[bool(_CONDUCTS.search(cell or "")) for cell in cells] for cells in remarks]
-    return np.any([np.zeros(len(table), bool), *said], axis=0)
+    return np.any([np.zeros(len(table), bool), *said, *wet], axis=0)
 
 
 def names_of(layer: Shapes | Points) -> np.ndarray:
