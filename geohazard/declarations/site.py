@@ -1,6 +1,6 @@
 """Declares the siting of new boreholes."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from geohazard.declarations.floor import FloorSection
 from geohazard.declarations.kinds import Kind, Polygons
@@ -15,7 +15,7 @@ class SiteSection(Section):
     section = "site"
     heading = N_("Where to drill next")
     assessment = "site:Siting"
-    needs = EVERY_HAZARD
+    needs: ClassVar[tuple[str, ...]] = EVERY_HAZARD
 
     count: int = option("Number of new boreholes", default=5, minimum=1, maximum=50)
     serve: tuple[Literal["water_bearing", "roof", "floor", "inrush", "index"], ...] | None = option(

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from geohazard.declarations.inrush_zoning import InrushSection
 from geohazard.declarations.mine import MineOptions, MineTask, Section
 from geohazard.declarations.study import Assess, RunStudy
 from geohazard.hazards.hazard import Hazard
@@ -33,7 +34,7 @@ def run_layers(task: Assess, job: Job) -> StudyResult:
     if task.cases is not None:
         entries = [
             replace(each, section=replace(each.section, cases=task.cases))
-            if hasattr(each.section, "cases")
+            if isinstance(each.section, InrushSection)
             else each
             for each in study.entries
         ]

@@ -109,7 +109,7 @@ def _shows_water(table: Table, kind: str) -> np.ndarray:
     classes = map(table.labels, table.candidates("water_class") if kind in (FAULT, COLUMN) else ())
     wet = [[bool(_WATER_BEARING.search(cell or "")) for cell in cells] for cells in classes]
     said = [[bool(_CONDUCTS.search(cell or "")) for cell in cells] for cells in remarks]
-    return np.any([np.zeros(len(table), bool), *said, *wet], axis=0)
+    return np.any([[False] * len(table), *said, *wet], axis=0)
 
 
 def names_of(layer: Shapes | Points) -> np.ndarray:
