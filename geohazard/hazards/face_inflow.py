@@ -15,7 +15,6 @@ from geohazard.hazards.field import Field
 from geohazard.hazards.mine import Mine, first_known
 from geohazard.io.table import read_table
 from geohazard.spatial.normal import Errors
-from geohazard.spatial.tails import NORMAL
 from geohazard.spatial.zoning.rule import Rules
 from geohazard.terms.text import _
 
@@ -124,7 +123,7 @@ class FaceInflow(Assessment):
             mean, std = (
                 m.reshape(-1, _PLACES).mean(axis=1)[:, None] for m in field.kriging.predict_gaussian(places)
             )
-            values = mean + std * getattr(field.kriging, "tails_", NORMAL).quantile(ndtr(score))
+            values = mean + std * field.tails.quantile(ndtr(score))
             drawn[key] = np.exp(values) if field.kriging.transform == "log" else np.maximum(values, 0)
         return drawn
 

@@ -9,9 +9,7 @@ from geohazard.geology.water_classes import with_levels
 from geohazard.hazards.assessment import Findings, Outcome
 from geohazard.hazards.workings import Workings
 from geohazard.io.shapes import Shapes
-from geohazard.spatial.simulation.faces import FaceOutlook
 from geohazard.spatial.zoning.checks import chance_placement, face_verdicts, rank_correlation
-from geohazard.spatial.zoning.outlooks import face_outlooks
 from geohazard.spatial.zoning.rule import Zoning
 from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.skill import SIGNIFICANCE
@@ -36,11 +34,6 @@ def verdicts_on(outcome: Outcome, faces: Shapes) -> pd.DataFrame:
     own = outcome.assessment.mine.workings.faces
     same = own and np.array_equal(own.table.rows, faces.table.rows)
     return outcome.tables["faces"] if same else judge_faces(outcome.zoned, faces)
-
-
-def outlooks_on(zoning: Zoning, faces: np.ndarray) -> list[FaceOutlook]:
-    """For each polygon, its axis and the chance of hazardous ground along it."""
-    return face_outlooks(zoning, faces, _hazardous(zoning))
 
 
 def judge_faces(zoning: Zoning, faces: Shapes) -> pd.DataFrame:

@@ -36,8 +36,8 @@ class SavedModel:
 
     @classmethod
     def of(cls, model: Any) -> Self:
-        own = (getattr(model, f"{name}_", None) for name in ("relative", "scheme", "classes"))
-        return cls(model.to_json(), model.kind, model.factors_, model.validation_, model.synthetic_, *own)  # type: ignore[arg-type]
+        own: list[Any] = [getattr(model, f"{name}_", None) for name in ("relative", "scheme", "classes")]
+        return cls(model.to_json(), model.kind, model.factors_, model.validation_, model.synthetic_, *own)
 
     @cached_property
     def model(self) -> Any:

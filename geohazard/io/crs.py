@@ -87,7 +87,7 @@ def working_crs(crs: "CRS | None", centre: np.ndarray) -> "CRS | None":
         if not abs(scale - 1) > _MOST_DISTORTION or not lies_within(centre, crs):
             if metres_per_unit(crs) == 1:
                 return crs
-            conversion = (crs.source_crs if crs.is_bound else crs).coordinate_operation  # type: ignore[union-attr]
+            conversion = ((crs.is_bound and crs.source_crs) or crs).coordinate_operation
             return ProjectedCRS(conversion, name=f"{crs.name} [m]", geodetic_crs=crs.geodetic_crs)
     zone, south = int((longitude + 180) // 6) % 60 + 1, latitude < 0
     if crs.geodetic_crs is not None and crs.geodetic_crs.name.startswith("WGS 84"):

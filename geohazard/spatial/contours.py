@@ -76,10 +76,9 @@ class Contours:
     def _filled(self, levels: Any) -> list[np.ndarray]:
         generator = contour_generator(self._x, self._y, self._values, fill_type="ChunkCombinedOffsetOffset")
         margin = 1 + abs(self.span[0]) + abs(self.span[1])
+        filled: list[Any] = generator.multi_filled([self.span[0] - margin, *levels, self.span[1] + margin])
         bands = []
-        for (points,), (rings,), (polygons,) in generator.multi_filled(  # type: ignore[misc]
-            [self.span[0] - margin, *levels, self.span[1] + margin]
-        ):
+        for (points,), (rings,), (polygons,) in filled:
             if points is None:
                 bands.append(np.empty(0, object))
             else:

@@ -58,11 +58,6 @@ class FaceOutlook:
         """Along the middle of the face. Chainage 0 is its western end."""
         return shapely.LineString(self.ends)
 
-    @property
-    def chainage(self) -> np.ndarray:
-        """The middle of each cross-cut, in metres along the axis."""
-        return self.spans.mean(axis=1)
-
     def stretches(self, risk: float) -> list[tuple[float, float]]:
         """The chainages between which each cross-cut is hazardous with more than this chance."""
         found: list[tuple[float, float]] = []
