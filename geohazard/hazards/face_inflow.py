@@ -14,7 +14,7 @@ from geohazard.hazards.assessment import Assessment, Outcome
 from geohazard.hazards.field import Field
 from geohazard.hazards.mine import Mine, first_known
 from geohazard.io.table import read_table
-from geohazard.spatial.normal import Errors
+from geohazard.spatial.normal import error_correlations
 from geohazard.spatial.zoning.rule import Rules
 from geohazard.terms.text import _
 
@@ -110,9 +110,8 @@ class FaceInflow(Assessment):
             self.findings.add("one_value", terms=exact)
         if not (keys := list(self.fields)):
             return drawn
-        errors = Errors()
-        errors.correlate({key: each.residuals for key, each in self.fields.items()})
-        alike = [[errors.correlations[one, other] for other in keys] for one in keys]
+        correlations = error_correlations({key: each.residuals for key, each in self.fields.items()})
+        alike = [[correlations[one, other] for other in keys] for one in keys]
         scores = self.rng.multivariate_normal(np.zeros(len(keys)), alike, _DRAWS // 2, method="cholesky")
         # Halfway between the outline and the middle.
         shares = (np.arange(_PLACES) + 0.5) / _PLACES

@@ -15,10 +15,10 @@ from geohazard.hazards.field import Field, label_of
 from geohazard.hazards.sites import AtHoles, Cells, Correlations, Greatest, HeldOutHoles, Sites
 from geohazard.hazards.validation import validate_formula
 from geohazard.spatial import transforms
-from geohazard.spatial.cellwise import cellwise, gather, strips, thinned
+from geohazard.spatial.cellwise import cells_above, cellwise, gather, strips, thinned
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.kriging.tiles import map_tiles
-from geohazard.spatial.normal import Errors, Normal, class_chances
+from geohazard.spatial.normal import Normal, class_chances, error_correlations
 from geohazard.spatial.quantities import is_horizon
 from geohazard.spatial.simulation.map_error import MapError
 from geohazard.spatial.surface import Surface
@@ -162,9 +162,7 @@ class Hazard(Assessment):
     def krige(self, key: str, values: np.ndarray, **details: Any) -> Field:
         """Add a field. Its errors go with those of the others as they do at held-out holes."""
         self.fields[key] = self.interpolator.krige(self.mine, key, values, **details)
-        errors = Errors()
-        errors.correlate({name: each.residuals for name, each in self.fields.items()})
-        self.correlations = errors.correlations
+        self.correlations = error_correlations({name: each.residuals for name, each in self.fields.items()})
         return self.fields[key]
 
     def krige_or_greatest(self, key: str, values: np.ndarray, validate: bool = True) -> Field | Greatest:
@@ -194,7 +192,7 @@ class Hazard(Assessment):
     def withhold(self, outcome: Outcome, safe: np.ndarray, beyond: Mapped) -> None:
         """Ground that is only ``safe`` by a formula ``beyond`` its range is not assessed."""
         zoning = outcome.zoned
-        if (cells := safe & np.asarray(cellwise(lambda each: each[0] > 0, beyond.on_grid))).any():
+        if (cells := safe & cells_above(beyond.on_grid, 0)).any():
             outcome.findings.add(
                 "unproven", share=max(100 * cells.sum() / (zoning.zones != OUTSIDE).sum(), 1)
             )

@@ -13,7 +13,7 @@ from geohazard.hazards.assessment import Assessment, Outcome
 from geohazard.hazards.mine import Mine
 from geohazard.io.shapes import read_polygons
 from geohazard.spatial.cellwise import thinned
-from geohazard.spatial.grid import Grid
+from geohazard.spatial.grid import Grid, nearest_cells
 from geohazard.spatial.reach import Reach
 from geohazard.spatial.siting import Belief, plan_holes
 from geohazard.spatial.zoning.rule import Rules
@@ -114,9 +114,8 @@ def _candidates(mine: Mine, section: SiteSection, planned: Any) -> np.ndarray:
 
 def _belief(outcome: Outcome, targets: np.ndarray) -> Belief:
     """Where the ground is not assessed, the mine-wide class shares stand in."""
-    zoning, grid = outcome.zoned, outcome.zoned.grid
-    cells = ((grid.north, grid.west) * np.array([1, -1]) + targets[:, ::-1] * (-1, 1)) // grid.cell_size
-    rows, columns = cells.astype(int).clip(0, np.array(grid.shape) - 1).T
+    zoning = outcome.zoned
+    rows, columns = nearest_cells(zoning.grid, targets)
     chances = zoning.probabilities[:, rows, columns]
     spread = thinned(zoning.probabilities)
     known = np.isfinite(spread[0])

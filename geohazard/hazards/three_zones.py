@@ -12,7 +12,7 @@ from geohazard.errors import InputError
 from geohazard.hazards.assessment import Assessment, Outcome
 from geohazard.hazards.known_water.structures import BOUNDARY
 from geohazard.hazards.known_water.zones import cells_under, ruled_zoning
-from geohazard.spatial.cellwise import cellwise
+from geohazard.spatial.cellwise import cells_above, cellwise
 from geohazard.spatial.zoning.rule import Rules, within
 from geohazard.spatial.zoning.shapes import outlines
 from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE, Scheme
@@ -100,7 +100,7 @@ class ThreeZones(Assessment):
         exempt = (least > section.thick_aquiclude) & ~damaged
         if grouted.any():
             exempt |= grid.mask(floor.grouted) & ~over(section.grouted_coefficient)
-        through = np.asarray(cellwise(lambda chance: chance[0] > risk, rasters["chance_through"]))
+        through = cells_above(rasters["chance_through"], risk)
         broken = check.columns["floor_damage_through"].fillna(False).to_numpy(bool) & recorded
         yield "over_limit", FORBIDDEN, over(section.forbidden_coefficient)
         yield "between_limits", DEFERRED, over(section.minable_coefficient) & ~exempt

@@ -58,6 +58,11 @@ def cellwise(formula: Callable[..., np.ndarray], *arrays: Any) -> Any:
     return LazyArray(arrays[0].shape[-2:], lambda cells: formula(*(each[(..., *cells)] for each in arrays)))
 
 
+def cells_above(bands: Any, limit: float) -> np.ndarray:
+    """A mask, in memory, of the cells whose first band is above the limit."""
+    return np.asarray(cellwise(lambda each: each[0] > limit, bands))
+
+
 def gather(shape: tuple[int, int], tiles: Iterable[tuple[Window, dict[str, np.ndarray]]]) -> dict[str, Any]:
     """Whole arrays from tiles of them, by name. Cells of no tile are NaN, or false in a mask."""
     stores: dict[str, Any] = {}

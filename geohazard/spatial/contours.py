@@ -11,6 +11,7 @@ from contourpy import contour_generator
 
 from geohazard.errors import InputError, LimitError
 from geohazard.spatial import transforms
+from geohazard.spatial.grid import nearest_cells
 from geohazard.spatial.reach import Reach
 from geohazard.spatial.surface import Surface
 from geohazard.spatial.zoning.rule import explains_little
@@ -113,9 +114,8 @@ class Contours:
         return ContourLines(lines, level[firsts][stretch], trusted[firsts][stretch])
 
     def _trusted(self, xy: np.ndarray, level: np.ndarray) -> np.ndarray:
-        surface, grid, values = self._surface, self._surface.grid, self._contouring.values
-        cells = ((xy[:, ::-1] - (grid.north, grid.west)) * (-1, 1) / grid.cell_size).astype(int)
-        at = tuple(cells.clip(0, np.array(grid.shape) - 1).T)
+        surface, values = self._surface, self._contouring.values
+        at = nearest_cells(surface.grid, xy)
         doubtful = np.full(len(xy), not self._contouring.skilful)
         if len(self.regular) > 1:
             doubtful |= surface.std[at] > np.interp(level, self.regular, np.gradient(self.regular))

@@ -207,6 +207,13 @@ class Grid:
                     yield window, inside
 
 
+def nearest_cells(grid: Grid, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the column of each position, or of the nearest cell where it is off the grid."""
+    across = np.floor((xy - (grid.west, grid.north))[:, ::-1] * (-1, 1) / grid.cell_size)
+    rows, columns = across.clip(0, np.array(grid.shape) - 1).astype(int).T
+    return rows, columns
+
+
 def _first_crs(crs: Any, *layers: Any) -> Any:
     stated = [crs, *(getattr(layer, "crs", None) for layer in layers)]
     return next((found for found in stated if found is not None), None)

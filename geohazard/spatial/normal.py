@@ -27,25 +27,6 @@ class Errors:
     correlations: dict[tuple[str, str], float] = field(default_factory=dict)
     tails: dict[str, Tails] = field(default_factory=dict)
 
-    def correlate(self, residuals: Mapping[str, np.ndarray]) -> None:
-        """From standardised held-out residuals, hole for hole, NaN where a hole has none."""
-        matrix = np.eye(len(residuals))
-        for row, one in enumerate(residuals.values()):
-            for column, other in enumerate(list(residuals.values())[:row]):
-                shared = np.isfinite(one + other)
-                if (count := shared.sum()) >= _LEAST_SHARED and np.ptp(one[shared]) * np.ptp(other[shared]):
-                    found = np.corrcoef(one[shared], other[shared])[0, 1]
-                    matrix[row, column] = matrix[column, row] = found * count / (count + _SHRINKING_HOLES)
-        # Pairs that rest on different holes can contradict each other, and give a negative variance.
-        spectrum, vectors = np.linalg.eigh(matrix)
-        matrix = (vectors * spectrum.clip(0.01)) @ vectors.T
-        matrix /= np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal()))
-        self.correlations = {
-            (one, other): float(matrix[row, column].round(9))
-            for row, one in enumerate(residuals)
-            for column, other in enumerate(residuals)
-        }
-
 
 @dataclass(frozen=True, eq=False)
 class Normal:
@@ -125,6 +106,26 @@ class Normal:
         scores = self.tails.to_normal(self.score), other.tails.to_normal(other.score)
         sure = _SURE if self.tails == other.tails == NORMAL else _SURE_WITH_HEAVY_TAILS
         return 1 - both_below(*scores, alike, sure)
+
+
+def error_correlations(residuals: Mapping[str, np.ndarray]) -> dict[tuple[str, str], float]:
+    """Of each two fields, from standardised held-out residuals, hole for hole, NaN where a hole has none."""
+    matrix = np.eye(len(residuals))
+    for row, one in enumerate(residuals.values()):
+        for column, other in enumerate(list(residuals.values())[:row]):
+            shared = np.isfinite(one + other)
+            if (count := shared.sum()) >= _LEAST_SHARED and np.ptp(one[shared]) * np.ptp(other[shared]):
+                found = np.corrcoef(one[shared], other[shared])[0, 1]
+                matrix[row, column] = matrix[column, row] = found * count / (count + _SHRINKING_HOLES)
+    # Pairs that rest on different holes can contradict each other, and give a negative variance.
+    spectrum, vectors = np.linalg.eigh(matrix)
+    matrix = (vectors * spectrum.clip(0.01)) @ vectors.T
+    matrix /= np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal()))
+    return {
+        (one, other): float(matrix[row, column].round(9))
+        for row, one in enumerate(residuals)
+        for column, other in enumerate(residuals)
+    }
 
 
 def both_below(one: Any, other: Any, correlation: Any, sure: float = _SURE) -> np.ndarray:

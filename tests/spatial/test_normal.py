@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from geohazard.spatial.normal import Errors, Normal, both_below, class_chances
+from geohazard.spatial.normal import Errors, Normal, both_below, class_chances, error_correlations
 
 scores = st.one_of(st.floats(-9, 9), st.just(0.0))
 
@@ -31,9 +31,9 @@ def test_a_shared_error_cancels_and_a_correlated_one_counts():
 
 def test_contradictory_pairs_still_give_a_variance():
     one, two, three = np.random.default_rng(0).normal(size=(3, 30))
-    gap, errors = np.full(30, np.nan), Errors()
-    errors.correlate({"a": np.r_[one, two, gap], "b": np.r_[one, gap, three], "c": np.r_[gap, two, -three]})
-    matrix = np.reshape(list(errors.correlations.values()), (3, 3))
+    gap = np.full(30, np.nan)
+    residuals = {"a": np.r_[one, two, gap], "b": np.r_[one, gap, three], "c": np.r_[gap, two, -three]}
+    matrix = np.reshape(list(error_correlations(residuals).values()), (3, 3))
     assert np.linalg.eigvalsh(matrix).min() > 0
     assert matrix[0, 1] > 0 > matrix[1, 2]
 

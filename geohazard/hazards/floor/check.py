@@ -19,7 +19,7 @@ from geohazard.hazards.mine import Mine, basis
 from geohazard.hazards.sites import Sites
 from geohazard.hazards.workings import geometries
 from geohazard.io.shapes import read_polygons
-from geohazard.spatial.cellwise import cellwise
+from geohazard.spatial.cellwise import cells_above, cellwise
 from geohazard.spatial.normal import Normal, class_chances
 from geohazard.terms.schemes import INRUSH_COEFFICIENT, Scheme
 from geohazard.terms.text import N_, _
@@ -172,7 +172,7 @@ class Floor(Hazard):
     def exceeds(self, limit: float, risk: float) -> np.ndarray:
         """The cells in which T is over any limit with more than this chance."""
         excess = cellwise(partial(self._drawdown, limit, risk), *(self.rasters[name] for name in _OF_EXCESS))
-        return np.asarray(cellwise(lambda each: each[0] > 0, excess))
+        return cells_above(excess, 0)
 
     def _drawdown(self, limit: float, risk: float, *moments: np.ndarray) -> np.ndarray:
         """The variance of P − limit × M is a parabola in the limit, fixed by those of P, M and one excess."""

@@ -13,7 +13,7 @@ from geohazard.hazards.mine import Mine, basis
 from geohazard.hazards.roof.fractures import MEASURED_HEIGHT, Fractures, Law, MinedThickness, linearised
 from geohazard.hazards.roof.setting import Setting
 from geohazard.hazards.sites import FaceFactor, Sites
-from geohazard.spatial.cellwise import cellwise
+from geohazard.spatial.cellwise import cells_above, cellwise
 from geohazard.spatial.normal import Normal, class_chances
 from geohazard.spatial.tails import Tails
 from geohazard.spatial.zoning.rule import Zoning, levels_of
@@ -112,7 +112,7 @@ class Roof(Hazard):
         self.withhold(outcome, reach.zones == _CLEAR, mapped["beyond_range"])
         open_above = {name: each for name, each in mapped.items() if name == "chance_to_surface"}
         for each in open_above.values():
-            cells = np.asarray(cellwise(lambda chance: chance[0] > reach.rules.risk, each.on_grid))
+            cells = cells_above(each.on_grid, reach.rules.risk)
             outcome.columns["chance_to_surface"] = each.at_holes[0]
             if share := (cells & reach.assessed).sum() / (reach.zones != OUTSIDE).sum():
                 outcome.findings.add("to_surface", share=max(100 * share, 1))

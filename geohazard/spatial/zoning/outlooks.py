@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from geohazard.spatial.grid import nearest_cells
 from geohazard.spatial.simulation.faces import REALISATIONS, FaceOutlook, FaceSimulation, Layer, Overlay
 from geohazard.spatial.simulation.lattice import Lattice
 from geohazard.spatial.simulation.map_error import MapError, correlation_among
@@ -20,7 +21,7 @@ _SAMPLING_ERRORS = 4
 def face_outlooks(zoning: Zoning, faces: np.ndarray, hazardous: np.ndarray) -> list[FaceOutlook]:
     """For each face. ``hazardous`` marks the classes whose area and length are wanted."""
     lattices, errors = [Lattice.of(face) for face in faces], list[MapError]()
-    cells = [_cells(zoning, lattice.xy) for lattice in lattices]
+    cells = [nearest_cells(zoning.grid, lattice.xy) for lattice in lattices]
     assessed = [zoning.at(lattice.xy) < NOT_ASSESSED for lattice in lattices]
 
     def layers(of: Zoning) -> list[Layer | Overlay]:
@@ -67,14 +68,6 @@ def _bounded(
         roughest = simulations[clear.sum(axis=1).argmin()].outlook(whole, hazardous)
         outlooks.append(replace(roughest, no_worse=np.minimum(least, roughest.no_worse)))
     return outlooks
-
-
-def _cells(zoning: Zoning, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The row and the column of each position, or of the nearest cell."""
-    grid = zoning.grid
-    across = np.floor((xy - (grid.west, grid.north))[:, ::-1] * (-1, 1) / grid.cell_size)
-    rows, columns = across.clip(0, np.array(grid.shape) - 1).astype(int).T
-    return rows, columns
 
 
 def _at_most(zoning: Zoning, cells: tuple[np.ndarray, np.ndarray], assessed: np.ndarray) -> np.ndarray:
