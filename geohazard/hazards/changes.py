@@ -61,7 +61,7 @@ def _digest(parts: Snapshot) -> str:
 def _add_holes(taken: Snapshot, assessment: Assessment, label: str) -> None:
     """The values that a section takes from the holes, but not those that another section estimated."""
     mine = assessment.mine
-    for name, xy in zip(mine.names[mine.placed], mine.xy[mine.placed].round(2).tolist(), strict=True):
+    for name, xy in zip(mine.names[mine.placed], mine.placed_xy.round(2).tolist(), strict=True):
         taken["holes"].setdefault(str(name), {"xy": xy, "values": {}})
     derived = [each.key for each in assessment.needs]
     for key in assessment.section.reads:

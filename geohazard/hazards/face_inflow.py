@@ -82,7 +82,7 @@ class FaceInflow(Assessment):
             self.findings.add("weathered_aquifer")
         below = np.nan_to_num(first_known(numbers("seam_thickness"), numbers("mining_height")))
         below += numbers("roof_thickness")
-        base = first_known(numbers("seam_floor_elevation"), collar - numbers("mining_depth")) + below
+        base = self.mine.seam_floor + below
         level = numbers("roof_water_level")
         if np.isnan(level).all() and not self.mine.has("aquiclude_thickness", least=1):
             level = first_known(numbers("water_level"), collar - numbers("water_depth"))

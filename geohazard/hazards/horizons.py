@@ -72,7 +72,7 @@ class Horizons:
 
     @cached_property
     def spacing(self) -> float:
-        return Reach.of(self.mine.xy[self.mine.placed]).usual
+        return Reach.of(self.mine.placed_xy).usual
 
     @cached_property
     def seam(self) -> Field | float:

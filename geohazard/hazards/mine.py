@@ -80,6 +80,16 @@ class Mine:
     def placed(self) -> np.ndarray:
         return ~np.isnan(self.xy[:, 0])
 
+    @property
+    def placed_xy(self) -> np.ndarray:
+        return self.xy[self.placed]
+
+    @property
+    def seam_floor(self) -> np.ndarray:
+        """The elevation of the seam's floor at each hole: as given, or else the collar less the depth."""
+        given, collar, depth = map(self.numbers, ("seam_floor_elevation", "collar_elevation", "mining_depth"))
+        return first_known(given, collar - depth)
+
     @cached_property
     def synthetic(self) -> bool:
         return self.file.synthetic or bool(self.logs and self.logs.synthetic)

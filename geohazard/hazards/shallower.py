@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.spatial import cKDTree
 
-from geohazard.hazards.mine import Mine, first_known
+from geohazard.hazards.mine import Mine
 from geohazard.spatial.samples import COINCIDENT
 
 Sections = Sequence[tuple[Collection[str], Mine]]
@@ -28,7 +28,7 @@ def shallower(
         return None
     columns = [(other.xy, _values(other, key)) for terms, other in sections if key in terms]
     if key != _SEAM and any(_SEAM in terms for terms, _mine in sections):
-        columns.append((mine.xy, _FROM_THE_SEAM[key] * _values(mine, _SEAM)))
+        columns.append((mine.xy, _FROM_THE_SEAM[key] * mine.seam_floor))
     tables = (np.column_stack(column) for column in columns)
     known = (table[~np.isnan(table).any(axis=1)] for table in tables)
     helpful = list(
@@ -46,6 +46,4 @@ def shallower(
 
 
 def _values(mine: Mine, key: str) -> np.ndarray:
-    if key != _SEAM:
-        return mine.numbers(key)
-    return first_known(mine.numbers(key), mine.numbers("collar_elevation") - mine.numbers("mining_depth"))
+    return mine.seam_floor if key == _SEAM else mine.numbers(key)

@@ -96,7 +96,7 @@ def _lattice(ground: Any, count: int) -> np.ndarray:
 
 
 def _candidates(mine: Mine, section: SiteSection, planned: Any) -> np.ndarray:
-    holes = mine.xy[mine.placed]
+    holes = mine.placed_xy
     reach = Reach.of(holes).usual
     ground = planned.buffer(_MARGIN_IN_REACHES * reach) & mine.boundary
     if section.no_drilling is not None:
@@ -131,7 +131,7 @@ def _belief(outcome: Outcome, targets: np.ndarray) -> Belief:
 
 def _proposed(mine: Mine, xy: np.ndarray) -> pd.DataFrame:
     points, faces = shapely.points(xy), mine.workings.faces
-    gaps, nearest = cKDTree(mine.xy[mine.placed]).query(xy)
+    gaps, nearest = cKDTree(mine.placed_xy).query(xy)
     columns = {
         "borehole": [f"NEW{number}" for number in range(1, len(xy) + 1)],
         "easting": xy[:, 0].astype(np.int64),

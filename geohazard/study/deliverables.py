@@ -134,7 +134,7 @@ class Deliverables:
     def line_sections(self, lines: Any) -> dict[str, ScaledPlot]:
         """Along each line of a file or a layer, for each seam."""
         mine = self.seams[0].mine
-        shapes = read_lines(lines, target_crs=mine.crs, near=mine.xy[mine.placed])
+        shapes = read_lines(lines, target_crs=mine.crs, near=mine.placed_xy)
         parts, rows = shapely.get_parts(shapely.line_merge(shapes.traces, directed=True), return_index=True)
         cuts = [
             (seam, line, str(name))

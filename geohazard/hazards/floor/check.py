@@ -237,7 +237,7 @@ def _grouting(mine: Mine, section: FloorSection) -> list[tuple[Any, float]]:
     """Each area of grouted ground, with the metres that it adds to the aquiclude."""
     if section.grouted_ground is None:
         return []
-    areas = read_polygons(section.grouted_ground, target_crs=mine.crs, near=mine.xy[mine.placed])
+    areas = read_polygons(section.grouted_ground, target_crs=mine.crs, near=mine.placed_xy)
     return list(zip(areas.geometries, np.nan_to_num(areas.table.values("grouted_thickness")), strict=True))
 
 
@@ -245,8 +245,7 @@ def _damaged_ground(mine: Mine, section: FloorSection) -> Any:
     faults = np.concatenate([geometries(mine.workings.faults), geometries(mine.workings.collapse_columns)])
     shapes = [*faults, *shapely.buffer(faults, section.fault_distance, quad_segs=32)]
     if section.damaged_ground is not None:
-        near = mine.xy[mine.placed]
-        ground = read_polygons(section.damaged_ground, target_crs=mine.crs, near=near)
+        ground = read_polygons(section.damaged_ground, target_crs=mine.crs, near=mine.placed_xy)
         if not shapely.intersects(ground.geometries, mine.boundary).any():
             raise ground.table.source.error(
                 _("None of this ground lies on the map. Check its coordinates and its system.")

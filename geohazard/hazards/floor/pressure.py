@@ -27,7 +27,7 @@ class Pressure:
     def __init__(self, check: Hazard) -> None:
         numbers, self.gradient = check.mine.numbers, check.section.water_gradient
         self._thickness, collar = numbers("aquiclude_thickness"), numbers("collar_elevation")
-        self._seam = first_known(numbers("seam_floor_elevation"), collar - numbers("mining_depth"))
+        self._seam = check.mine.seam_floor
         self._level = np.fmax(numbers("water_level"), collar - numbers("water_depth"))
         self._gauged = numbers("water_pressure")
         self.aquiclude = check.krige("aquiclude_thickness", self._thickness)
