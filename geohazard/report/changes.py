@@ -10,6 +10,7 @@ from geohazard.hazards import changes as kinds
 from geohazard.hazards.changes import Changes, direction
 from geohazard.hazards.field import label_of
 from geohazard.report.chapter import Listing
+from geohazard.report.hazards.base import alerts_of
 from geohazard.report.hydrographs import hydrographs
 from geohazard.report.maps.features import posted
 from geohazard.report.maps.plots import zonings_sheet
@@ -86,7 +87,7 @@ class ChangeReport:
             PageSection(_("Hydrographs"), list(self._hydrographs())),
         ]
         sections = [each for each in sections if any(each.blocks)]
-        alerts = list(dict.fromkeys(line for seam in self._seams for line in seam.lead.caption.all_alerts))
+        alerts = alerts_of(seam.lead for seam in self._seams)
         return Page(title, alerts, [*sections[:-1], replace(sections[-1], signed=True)], self._subtitle)
 
     def _face_sentences(self) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """The look that all figures share, and how they are saved."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
+from itertools import cycle
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -17,6 +18,11 @@ from matplotlib.figure import Figure
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 """Okabe and Ito's colours, which stay apart under colour blindness."""
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+
+
+def series_classes(names: Iterable[str]) -> tuple[tuple[str, str, str], ...]:
+    """(value, label, colour) for a layer that is coloured by these names."""
+    return tuple((name, name, colour) for name, colour in zip(names, cycle(SERIES)))
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from geohazard.io.rows import with_columns
 from geohazard.io.staging import written_earlier
 from geohazard.io.write import write_workbook
 from geohazard.report.drawing.layout import ScaledPlot
-from geohazard.report.hazards.base import HazardChapter
+from geohazard.report.hazards.base import HazardChapter, alerts_of
 from geohazard.report.page import render_html
 from geohazard.report.workings import face_sentences
 from geohazard.results.faces import face_counts, write_faces
@@ -40,8 +40,6 @@ from geohazard.terms.text import _
 
 if TYPE_CHECKING:
     from geohazard.report.study import StudyReport
-
-CACHE_FOLDER = "cache"
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -78,9 +76,7 @@ def write_study(
     if only is not None:
         writer.path = lambda name: within(folder if name in only else None, name)
     result, chapters = writer.result, list(study.chapters.values())
-    result.summary += dict.fromkeys(
-        line for lead in (writer.main, *writer.leads) for line in lead.caption.all_alerts
-    )
+    result.summary += alerts_of([writer.main, *writer.leads])
     if folder:
         writer.begin_maps()
     writer.boreholes()
@@ -115,7 +111,7 @@ def write_study(
 def study_report(study: AssessedStudy, job: Job) -> "StudyReport":
     from geohazard.report.study import StudyReport
 
-    table, leads = study.holes[0].table, [study.chapters[lead.key] for lead in study.leads]
+    table, leads = study.holes[0].table, study.lead_chapters
     record = [column_listing(table), *record_listings(study.study, job.inputs)]
     return StudyReport(list(study.chapters.values()), leads, table, study.remarks, record)
 
@@ -125,7 +121,7 @@ class _Writer:
         self.study, self.job = study, job
         self.path: Callable[[str], Path | None] = partial(within, folder)
         self.result, self.crs = StudyResult(study=study, zonings={}, surfaces={}), study.reader.points.crs
-        self.leads = [study.chapters[lead.key] for lead in study.leads]
+        self.leads = study.lead_chapters
         self.main = study.chapters[study.main.key]
         self.mark = {"synthetic": True} if any(lead.caption.synthetic for lead in self.leads) else {}
         self.map_titles: dict[Path, str] = {}

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 
@@ -16,14 +17,17 @@ from geohazard.hazards.field import Interpolator
 from geohazard.hazards.mine import DERIVED, Mine
 from geohazard.io.fault_traces import faults_of
 from geohazard.report.hazards.base import HazardChapter, begin_plots, chapters_of
-from geohazard.results.job import Job
+from geohazard.results.job import Job, within
 from geohazard.spatial.zoning.rule import Rules
 from geohazard.study.aquifers import aquifers_in_headers
 from geohazard.study.plan import Entry, Study, file_name
 from geohazard.study.reading import MineReader
+from geohazard.terms.cache import Cache, cache_in
 from geohazard.terms.notices import SYNTHETIC
-from geohazard.terms.questions import stop_if_asked
-from geohazard.terms.text import _, suggestion
+from geohazard.terms.questions import asking, stop_if_asked
+from geohazard.terms.text import _, current_language, suggestion, use_language
+
+CACHE_FOLDER = "cache"
 
 
 class AssessedStudy:
@@ -83,6 +87,10 @@ class AssessedStudy:
     @property
     def assessments(self) -> dict[str, Assessment]:
         return {key: outcome.assessment for key, outcome in self.outcomes.items()}
+
+    @property
+    def lead_chapters(self) -> list[HazardChapter]:
+        return [self.chapters[lead.key] for lead in self.leads]
 
     @property
     def main(self) -> Outcome:
@@ -172,6 +180,14 @@ class AssessedStudy:
             lead = self._conclude(Combined(key, mine, None, Interpolator(), parts), label)
         self.of_seam[lead.key] = zoned
         return lead
+
+
+@contextmanager
+def working_on(study: Study, results: Path | None) -> Iterator[Cache]:
+    """Within the block, the study's language and answers hold, and the fits in its ``results`` are used."""
+    spoken = use_language(study.language or current_language())
+    with spoken, asking(study.mine.answers), cache_in(within(results, CACHE_FOLDER)) as cache:
+        yield cache
 
 
 def assessment_of(entry: Entry) -> type[Assessment]:

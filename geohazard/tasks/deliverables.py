@@ -20,6 +20,7 @@ from geohazard.declarations.deliverables import (
 from geohazard.errors import InputError
 from geohazard.hazards.changes import NO_LONGER_ASSESSED
 from geohazard.report.drawing.layout import ScaledPlot
+from geohazard.report.hazards.base import alerts_of
 from geohazard.report.page import Page, render_html
 from geohazard.report.sections.cuts import section_along
 from geohazard.results.job import Job, within
@@ -28,12 +29,10 @@ from geohazard.results.word_files import write_word
 from geohazard.study.deliverables import Deliverables
 from geohazard.study.file import read_study
 from geohazard.study.handing_in import earlier_runs
-from geohazard.study.outputs import CACHE_FOLDER, study_report
-from geohazard.study.run import AssessedStudy
+from geohazard.study.outputs import study_report
+from geohazard.study.run import AssessedStudy, working_on
 from geohazard.study.sheets import add_title_blocks
-from geohazard.terms.cache import cache_in
-from geohazard.terms.questions import asking
-from geohazard.terms.text import _, current_language, listing, suggestion, use_language
+from geohazard.terms.text import _, listing, suggestion
 
 
 def section(task: SectionTask, job: Job) -> Result:
@@ -131,12 +130,10 @@ def _assessed(task: OfStudy, job: Job) -> Iterator[tuple[AssessedStudy, Result]]
     plan = read_study(task.input)
     for options in (plan.mine, *plan.sections.values()):
         job.admit(options)
-    cache = Path(task.results) / CACHE_FOLDER if task.results else None
-    with use_language(plan.language or current_language()), asking(plan.mine.answers), cache_in(cache):
+    with working_on(plan, Path(task.results) if task.results else None):
         study = AssessedStudy(plan, job)
         add_title_blocks(study)
-        alerts = (line for lead in study.leads for line in study.chapters[lead.key].caption.all_alerts)
-        yield study, Result(summary=list(dict.fromkeys(alerts)))
+        yield study, Result(summary=alerts_of(study.lead_chapters))
 
 
 def _on_paper(sheet: ScaledPlot, task: Any) -> ScaledPlot:

@@ -1,7 +1,6 @@
 """Explains a saved model's predictions for a table."""
 
 from dataclasses import replace
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +19,7 @@ from geohazard.models.inrush.model import InrushModel
 from geohazard.models.inrush.remedies import remedies
 from geohazard.report.chapter import Plot
 from geohazard.report.explanation_plots import explanation_chapter, waterfall
-from geohazard.report.figures import SERIES, new_figure
+from geohazard.report.figures import new_figure, series_classes
 from geohazard.report.notices import marked, marked_plot
 from geohazard.report.training import model_summary
 from geohazard.results.job import Job, within
@@ -52,8 +51,7 @@ def run(task: Explain, job: Job) -> Result:
     if isinstance(model, InrushModel):
         added = added.assign(**_remedies(model, inputs, task.limit, result))
     path = within(task.output, f"contributions.{'gpkg' if has_positions(table, task.x, task.y) else 'csv'}")
-    drivers = zip(added["main_driver"].value_counts().index, cycle(SERIES))
-    classes = tuple((name, name, colour) for name, colour in drivers)
+    classes = series_classes(added["main_driver"].value_counts().index)
     add_rows(job, result, table, added, task, path, _("Main drivers"), field="main_driver", classes=classes)
     result.files |= {"contributions": path} if path else {}
     job.write(result, explanation.long_table(names), within(task.output, "shap_values.csv"), "shap_values")

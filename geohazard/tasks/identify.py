@@ -1,7 +1,6 @@
 """From one lab sheet to the source of its water."""
 
 import warnings
-from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -85,10 +84,9 @@ def run(task: Identify, job: Job) -> Result:
 
 
 def _classes(model: SourceModel) -> tuple[tuple[str, str, str], ...]:
-    from geohazard.report.figures import SERIES
+    from geohazard.report.figures import series_classes
 
-    known = [(name, name, colour) for name, colour in zip(model.output_names(), cycle(SERIES))]
-    return (*known, (UNKNOWN, _("unknown"), "#ffffff"))
+    return (*series_classes(model.output_names()), (UNKNOWN, _("unknown"), "#ffffff"))
 
 
 def _draw(

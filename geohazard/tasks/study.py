@@ -8,14 +8,12 @@ from geohazard.declarations.inrush_zoning import InrushSection
 from geohazard.declarations.mine import MineOptions, MineTask, Section
 from geohazard.declarations.study import Assess, RunStudy
 from geohazard.hazards.hazard import Hazard
-from geohazard.results.job import Job, within
+from geohazard.results.job import Job
 from geohazard.study.file import parsed, read_study, top_options
-from geohazard.study.outputs import CACHE_FOLDER, StudyResult, write_study
+from geohazard.study.outputs import StudyResult, write_study
 from geohazard.study.plan import Entry, Study
-from geohazard.study.run import AssessedStudy, assessment_of
-from geohazard.terms.cache import cache_in, warm_up
-from geohazard.terms.questions import asking
-from geohazard.terms.text import current_language, use_language
+from geohazard.study.run import AssessedStudy, assessment_of, working_on
+from geohazard.terms.cache import warm_up
 
 
 def run_file(task: RunStudy, job: Job) -> StudyResult:
@@ -58,11 +56,7 @@ def _run(
 ) -> StudyResult:
     for options in (study.mine, *study.sections.values()):
         job.admit(options)
-    with (
-        use_language(study.language or current_language()),
-        asking(study.mine.answers),
-        cache_in(within(folder, CACHE_FOLDER)) as cache,
-    ):
+    with working_on(study, folder) as cache:
         if folder and (study.mine.report or study.mine.maps != ("none",)):
             warm_up("geohazard.report.drawing.picture")
         assessed = AssessedStudy(study, job, optional, whole, reported=bool(folder and study.mine.report))

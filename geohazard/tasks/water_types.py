@@ -1,6 +1,5 @@
 """Describes water samples of unknown origin: their types, their ion balance and their diagrams."""
 
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -87,6 +86,6 @@ def _groups(table: Table, column: str | None, types: pd.Series) -> list[str]:
 
 
 def _classes(types: pd.Series) -> tuple[tuple[str, str, str], ...]:
-    from geohazard.report.figures import SERIES
+    from geohazard.report.figures import series_classes
 
-    return tuple((name, name, colour) for name, colour in zip(types.value_counts().index, cycle(SERIES)))
+    return series_classes(types.value_counts().index)

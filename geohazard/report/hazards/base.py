@@ -163,6 +163,12 @@ class HazardChapter(Chapter):
             title = _("The greatest values in each working face")
             self.add_table("extremes", title, frame, True, face=_("Working face"), **labels)
 
+    def face_extremes(self) -> Iterable[tuple[dict[str, Any], int]]:
+        """Each face's greatest values, and the worst zone in it."""
+        if (extremes := self.outcome.tables.get("extremes")) is None:
+            return ()
+        return zip(extremes.to_dict("records"), self.outcome.tables["faces"]["worst_zone"], strict=True)
+
     def add_measures(self, rows: Iterable[tuple[str | None, ...]]) -> None:
         """Each is a face or None for the mine, a sentence, its articles, and perhaps its ``general`` form."""
         labels = {"face": _("Working face"), "measure": _("Measure"), "article": _("Article")}
@@ -232,6 +238,11 @@ class HazardChapter(Chapter):
         if "records" in tables:
             self.listings["records"] = record_listing(tables["records"])
             self.caveats += record_sentences(self.outcome.findings)
+
+
+def alerts_of(chapters: Iterable[HazardChapter]) -> list[str]:
+    """The alerts of their maps, each once."""
+    return list(dict.fromkeys(line for each in chapters for line in each.caption.all_alerts))
 
 
 def begin_plots(assessment: Any) -> None:

@@ -99,10 +99,7 @@ class Chapter(HazardChapter):
         self.add_map("roof_clearance", [note, self._law], falling=True)
 
     def _measures(self) -> Iterator[tuple[str, str, str]]:
-        if (extremes := self.outcome.tables.get("extremes")) is None:
-            return
-        worst = self.outcome.tables["faces"]["worst_zone"]
-        for row, zone in zip(extremes.to_dict("records"), worst, strict=True):
+        for row, zone in self.face_extremes():
             if zone > 1:
                 text = _(
                     "The fractures reach the aquifer: drain or grout it, fill, or limit the mining height."

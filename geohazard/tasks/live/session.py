@@ -13,13 +13,14 @@ from geohazard.errors import InputError, OutputError
 from geohazard.hazards.hazard import Hazard
 from geohazard.io.raster.zoning import read_zoning
 from geohazard.io.staging import Staging
+from geohazard.report.hazards.base import alerts_of
 from geohazard.results.job import Job
 from geohazard.results.result import Result
 from geohazard.study.editing import Content, content_of, study_text
 from geohazard.study.file import read_study
-from geohazard.study.outputs import CACHE_FOLDER, StudyResult, write_study
+from geohazard.study.outputs import StudyResult, write_study
 from geohazard.study.reading import MineReader
-from geohazard.study.run import AssessedStudy
+from geohazard.study.run import AssessedStudy, working_on
 from geohazard.tasks.job import run_task
 from geohazard.tasks.live.survey import survey
 from geohazard.tasks.live.variogram import fields_of, try_variogram
@@ -28,8 +29,7 @@ from geohazard.tasks.registry import task_functions
 from geohazard.terms.cache import cache_in
 from geohazard.terms.plain import plain
 from geohazard.terms.progress import Progress, silent
-from geohazard.terms.questions import asking
-from geohazard.terms.text import _, current_language, use_language
+from geohazard.terms.text import _, current_language
 
 
 class Session:
@@ -140,8 +140,7 @@ class Session:
     ) -> StudyResult:
         """From the fits in memory and in ``output``, which is left as it is."""
         planned = read_study(study)
-        spoken = use_language(planned.language or current_language())
-        with Job(self.progress) as job, spoken, asking(planned.mine.answers), cache_in(output / CACHE_FOLDER):
+        with Job(self.progress) as job, working_on(planned, output):
             return write_study(AssessedStudy(planned, job, reader=reader), job, folder, only)
 
     def _dispensable(self, files: list[str]) -> set[str]:
@@ -165,7 +164,7 @@ class Session:
             study
         )
         self._held = study, Why(study), folder
-        alerts = {line: None for lead in study.leads for line in study.chapters[lead.key].caption.all_alerts}
+        alerts = alerts_of(study.lead_chapters)
         values = {
             "faces": _faces(study),
             "fields": fields_of(study),
