@@ -13,9 +13,8 @@ import shapely
 
 from geohazard.declarations.kinds import Kind
 from geohazard.declarations.mine import Section
-from geohazard.geology.logs.factors import Targets
 from geohazard.geology.logs.strata import name_key, seam_key
-from geohazard.hazards.logs import FACTOR_KEYS, BoreholeLogs, LogFactors, read_borehole_logs, targets_of
+from geohazard.hazards.logs import FACTOR_KEYS, BoreholeLogs, LogFactors, read_borehole_logs
 from geohazard.hazards.mine import DERIVED, FACE_FACTORS, Mine
 from geohazard.hazards.workings import Workings
 from geohazard.io.points import Points, locate
@@ -28,16 +27,13 @@ from geohazard.study.holes.constants import read_constant, with_constant
 from geohazard.study.holes.ledger import LEDGER_KEYS
 from geohazard.study.holes.merging import continue_holes
 from geohazard.study.holes.mined_height import check_faces
-from geohazard.study.holes.selection import layer_kind, layer_names, rows_where, same_layer
+from geohazard.study.holes.selection import layer_kind, layer_names, rows_where
 from geohazard.study.plan import Entry, Study
+from geohazard.study.scope import logs_for, meanings, row_labels
 from geohazard.study.workings import poorly_sealed, read_workings
 from geohazard.terms.notes import merged_notes
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import term
-
-_kinds = cache(Section.kinds)
-_OF_THE_SEAM = ("seam_floor_elevation", "mining_depth", "seam_thickness", "floor_damage_depth")
-_BETWEEN_SEAM_AND_AQUIFER = ("aquiclude_thickness", "roof_thickness")
 
 
 class MineReader:
@@ -102,12 +98,12 @@ class MineReader:
         """The holes and columns of one section, with gaps filled from the logs, faces and constants."""
         if (known := self._reusable.get(entry.key)) is not None:
             return _with_gaps_filled(replace(known, workings=self.workings_of(entry.seam)))
-        options, (table, needed) = self.study.mine, self._meanings(entry)
+        options, (table, needed) = self.study.mine, meanings(self.study, self.points.table, entry)
         logs, logged, from_logs = self._from_logs(entry)
         checked = check_holes(
             self.points.having(table),
             needed,
-            self._rows_of(entry),
+            row_labels(self.points.table, entry),
             self._ledger,
             aquifer=self._aquifer_in_ledger(entry),
             sought=entry.section.reads,
@@ -161,110 +157,11 @@ class MineReader:
         )
         return replace(self.workings, faces=own or None)
 
-    def _meanings(self, entry: Entry) -> tuple[Table, list[str]]:
-        """The borehole file with the section's columns, and the terms to check in it.
-
-        These are its own, and those of the sections that it may need, whose part it plays without them.
-        """
-        section, table = entry.section, self.points.table.having(self.points.table.frame)
-        for key, header in self._columns(entry).items():
-            table.assign(key, header)
-        for key in self._of_other_beds(entry, table):
-            table.assign(key, "")
-        needed, choices = dict.fromkeys(section.reads), section.column_choices()
-        for kind in (_kinds()[name] for name in section.needs if name in _kinds()):
-            if not kind.above_seam:
-                others = self.study.partners(entry, kind.section)
-                needed |= {
-                    key: None for key in kind.reads if len(others) < 2 or key not in kind.aquifer_terms
-                }
-                choices |= others[0].section.column_choices() if len(others) == 1 else {}
-        for key, header in choices.items():
-            heading = table.heading(header) if header else None
-            # A flow that is zoned by the user's own breaks is not a unit inflow.
-            holds_term = heading.term.key == key if heading else not getattr(section, "breaks", None)
-            if not header or holds_term:
-                table.assign(key, header)
-            if not (header and holds_term):
-                needed.pop(key, None)
-        return table, list(needed)
-
-    def _columns(self, entry: Entry) -> dict[str, str]:
-        """Those named for its aquifer. A column that is named for another is not recognised for this one."""
-        study, table = self.study, self.points.table
-        found = (study.partners(entry, kind) for kind in {each.kind: 0 for each in study.entries})
-        together = [each[0] for each in found if len(each) == 1 and each[0].kind != entry.kind] + [entry]
-        named = {key: header for each in together for key, header in each.columns.items()}
-        taken = {
-            table.column(header)
-            for other in study.entries
-            if other not in together
-            for key, header in other.columns.items()
-            if header and (key in other.section.aquifer_terms or not other.is_of(entry.seam))
-        }
-        keys = {reading.term.key for header in taken for reading in table.readings(header)}
-        for key in sorted(keys - named.keys()):
-            if len(left := [header for header in table.candidates(key) if header not in taken]) < 2:
-                named[key] = "".join(left)
-        return named
-
-    def _of_other_beds(self, entry: Entry, table: Table) -> list[str]:
-        """The terms whose column describes another seam or aquifer. One column cannot describe several."""
-
-        def beds(each: Entry, key: str) -> str:
-            seam = next((names[0] for names in self.study.seams if each.seam and each.is_of(names)), "")
-            if key in _OF_THE_SEAM or not (targets := self._targets(each)[1]):
-                return seam
-            aquifer = targets.roof_aquifer if each.section.above_seam else targets.aquifer
-            return "/".join(filter(None, [seam, aquifer]))
-
-        foreign = []
-        for key in (*_OF_THE_SEAM, *_BETWEEN_SEAM_AND_AQUIFER):
-            takers = [each for each in self.study.entries if key in each.section.reads and beds(each, key)]
-            if len({beds(each, key) for each in takers}) > 1:
-                takers = [each for each in takers if not (key in self._columns(each) or self._rows_of(each))]
-            owners = {beds(each, key): beds(each, key) for each in takers}
-            if len(owners) > 1 and entry in takers and (header := table.find(key)):
-                cause = _("The study has several seams or aquifers. Which does this column describe?")
-                choices = owners | {"all": _("All of them"), "none": _("None of them")}
-                if table.ask(("column_of", header), cause, choices, column=header) not in (
-                    "all",
-                    beds(entry, key),
-                ):
-                    foreign.append(key)
-        return foreign
-
-    def _rows_of(self, entry: Entry) -> dict[str, Any]:
-        """The labels of a section's rows: those that it gives, or else its seam's and its aquifer's names."""
-        table = self.points.table
-        only: dict[str, Any] = dict(entry.scope.only or {})
-        given = {table.column(name) for name in only}
-        aquifer = () if entry.columns else tuple(filter(None, [entry.scope.name, entry.scope.aquifer]))
-        for kind, names in (("seam", entry.seam), ("aquifer", aquifer)):
-            for header, labels in layer_names(table, kind).items() if names else ():
-                found = tuple(name for name in names if any(same_layer(name, label) for label in labels))
-                if found and header not in given:
-                    only[header] = found if kind == "seam" else found[0]
-        return only
-
-    def _targets(self, entry: Entry) -> tuple[Entry, Targets] | tuple[None, None]:
-        """The section's logs, and the beds that it asks of them."""
-        found = [entry] if entry.kind == "logs" else self.study.partners(entry, "logs")
-        if not found:
-            return None, None
-        section: Any = found[0].section
-        own: dict[str, Any] = {
-            "roof_aquifer" if entry.section.above_seam else "aquifer": entry.scope.aquifer,
-            # Logs that name no seam are described by the study's first.
-            "seam": entry.seam or section.seam or self.study.seams[0],
-        }
-        return found[0], replace(targets_of(section), **{key: value for key, value in own.items() if value})
-
     def _from_logs(
         self, entry: Entry
     ) -> tuple[BoreholeLogs | None, LogFactors | None, dict[str, np.ndarray]]:
         """The section's logs, their factors, and those that it takes, for each row of the borehole file."""
-        logs, targets = self._targets(entry)
+        logs, targets = logs_for(self.study, entry)
         if logs is None:
             return None, None, {}
         section, logged = logs.section, self._factors(logs.section, targets)
@@ -286,7 +183,7 @@ class MineReader:
         if self._ledger is None:
             return None
         labelled = any(layer_kind(self._ledger, header) == "aquifer" for header in self._ledger.frame)
-        own_water = self._rows_of(entry) or any(
+        own_water = row_labels(self.points.table, entry) or any(
             each.columns.keys() & LEDGER_KEYS for each in (entry, *self.study.needs(entry))
         )
         several = self._has_siblings(entry) and (labelled or own_water)
