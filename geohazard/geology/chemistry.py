@@ -66,10 +66,8 @@ def is_acid_sulphate(analyses: Analyses) -> NDArray[np.bool_]:
     bicarbonate. The limits are a convention.
     """
     bicarbonate, sulphate, chloride = major_ions(analyses)[:, 3:].T
-    ph, iron = (
-        column(analyses, "ph"),
-        [column(analyses, key) for key in ("iron", "ferrous_iron", "ferric_iron")],
-    )
+    ph = column(analyses, "ph")
+    iron = [column(analyses, key) for key in ("iron", "ferrous_iron", "ferric_iron")]
     leads = (column(analyses, "sulphate") >= 250) & (sulphate >= np.nansum([bicarbonate, chloride], axis=0))
     acid = np.where(ph >= _LOWEST_PH, ph < 6.5, bicarbonate < 0.01 * sulphate)
     return leads & (acid | (np.fmax.reduce(iron) >= 10))

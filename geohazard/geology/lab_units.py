@@ -121,10 +121,8 @@ def _evidence_of_size(analyses: Analyses, known: Analyses | None) -> Floats:
     if not keys:
         return _evidence_of_size(analyses, None)
     meq = np.column_stack([milliequivalents(analyses, key) for key in keys])
-    usual, spread = (
-        np.array([_USUAL_MEQ_PER_ION * (key in (*MAJOR_IONS, "sodium")) for key in keys]),
-        _USUAL_SPREAD,
-    )
+    usual = np.array([_USUAL_MEQ_PER_ION * (key in (*MAJOR_IONS, "sodium")) for key in keys])
+    spread = _USUAL_SPREAD
     if known is not None:
         seen = np.column_stack([milliequivalents(known, key) for key in keys])
         usual = np.nanmean(seen, axis=0)

@@ -42,10 +42,8 @@ def contoured(
         check = outcome.assessment
         fields = dict(check.fields) if check.kind in ("floor", "roof") else {}
         if "water_pressure" in fields:
-            floor, thickness = (
-                check.mine.numbers("seam_floor_elevation"),
-                check.mine.numbers("aquiclude_thickness"),
-            )
+            floor = check.mine.numbers("seam_floor_elevation")
+            thickness = check.mine.numbers("aquiclude_thickness")
             pressure = np.where(check.pressure.at_holes > 0, check.pressure.at_holes, np.nan)
             if check.mine.can_krige(
                 level := level_from_pressure(pressure, floor, thickness, check.section.water_gradient)

@@ -55,10 +55,8 @@ class Pumping(Assessment):
             choices = dict(zip(aquifers, aquifers, strict=True))
             name = name if name in aquifers else table.ask(("tested_aquifer", self.key), cause, choices)
             tests = [each for each in tests if each.aquifer == name]
-        inflows, holes = (
-            {name_key(t.borehole): t.unit_inflow for t in tests},
-            list(map(name_key, self.mine.names)),
-        )
+        inflows = {name_key(t.borehole): t.unit_inflow for t in tests}
+        holes = list(map(name_key, self.mine.names))
         if unknown := [each.borehole for each in tests if name_key(each.borehole) not in holes]:
             cause = _(
                 "These holes are not among the boreholes: {holes}. Add them there, or correct their names."
@@ -69,10 +67,8 @@ class Pumping(Assessment):
                 {"skip": _("Leave them out")},
             )
         stop_if_asked()
-        self.tests, self.corrected = (
-            tests,
-            {"unit_inflow": np.array([inflows.get(hole, np.nan) for hole in holes])},
-        )
+        self.tests = tests
+        self.corrected = {"unit_inflow": np.array([inflows.get(hole, np.nan) for hole in holes])}
         bases = {name_key(each.borehole): each.basis for each in tests}
         given = np.where(np.isnan(self.mine.numbers("unit_inflow")), "", UNCONVERTED)
         self.columns = {

@@ -24,11 +24,9 @@ def excel_marks(data: bytes, sheet: str) -> tuple[dict[tuple[int, int], str], li
     broken: dict[tuple[int, int], str] = {}
     zeros, calculated = dict(broken), False
     for letters, row, kind, cell in _CELL.findall(xml) if b't="e"' in xml or _FORMULA.search(xml) else ():
-        place, value, formula = (
-            (int(row) - 1, column_number(letters) - 1),
-            _VALUE.search(cell),
-            _FORMULA.search(cell),
-        )
+        place = (int(row) - 1, column_number(letters) - 1)
+        value = _VALUE.search(cell)
+        formula = _FORMULA.search(cell)
         if value and b't="e"' in kind:
             broken[place] = value[1].decode()
         elif formula and (value or b't="str"' not in kind):

@@ -30,10 +30,8 @@ def pooling_weights(
     precision = np.linalg.inv(covariance + np.outer(trade, trade))
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        pooled, penalty = (
-            log_softmax(np.tensordot(weights, logs, 1), axis=1),
-            precision @ (weights - expected),
-        )
+        pooled = log_softmax(np.tensordot(weights, logs, 1), axis=1)
+        penalty = precision @ (weights - expected)
         slope = np.tensordot(logs, np.exp(pooled) - truth, 2) + penalty
         return (weights - expected) @ penalty / 2 - (truth * pooled).sum(), slope
 

@@ -51,10 +51,8 @@ def given_surface(source: Any) -> tuple[SurfaceFile, SurfaceRecord]:
         file, name = read_surface(source), source.stem
     elif isinstance(source, Surface):
         record, has_std = getattr(source, "record", None), getattr(source, "has_std", True)
-        file, name = (
-            SurfaceFile(source, source.crs, record, has_std, getattr(source, "zonings", ())),
-            _("Estimate"),
-        )
+        file = SurfaceFile(source, source.crs, record, has_std, getattr(source, "zonings", ()))
+        name = _("Estimate")
     else:
         raise InputError(_("Give a kriged surface: its file, or the result of 'krige'."))
     return file, file.record or SurfaceRecord(field=name)

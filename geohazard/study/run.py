@@ -165,10 +165,8 @@ class AssessedStudy:
     def _lead(self, seam: tuple[str, ...], partial: bool) -> Outcome:
         zoned = [self.outcomes[each.key] for each in self.study.entries if each.is_of(seam)]
         zoned = [each for each in zoned if each.zoning]
-        parts, label = (
-            [each for each in zoned if each.has_levels],
-            seam[0] if len(self.study.seams) > 1 else "",
-        )
+        parts = [each for each in zoned if each.has_levels]
+        label = seam[0] if len(self.study.seams) > 1 else ""
         if partial:
             parts = [each for each in parts if not any(each in other.assessment.needs for other in parts)]
         # Known water alone says too little of a face to lead, where any map rests on the holes.

@@ -115,10 +115,8 @@ def changes(task: ChangesTask, job: Job) -> Result:
         before = runs[0] if runs[-1]["state"] == now else runs[-1]
         report = made.changes(before["state"], now, before["date"])
         result.summary += report.summary
-        result.table, result.values["faces_worse"] = (
-            report.faces,
-            int((report.faces["change"] >= NO_LONGER_ASSESSED).sum()),
-        )
+        result.table = report.faces
+        result.values["faces_worse"] = int((report.faces["change"] >= NO_LONGER_ASSESSED).sum())
         if task.output:
             _write_page(report.page(), task.output, job, result)
     return result

@@ -30,9 +30,7 @@ def run(task: Map, job: Job) -> Result:
         result.surface, caption = recorded(replace(kriged, record=record)), surface_caption(record)
         grid = result.surface.grid
     result.overlays = overlays_of(read_workings(task, grid.crs, grid.bounds))
-    result.summary, result.plots["map"] = (
-        list(caption.all_alerts),
-        sheet_of(result, task.map_title).on(layout_of(task)),
-    )
+    result.summary = list(caption.all_alerts)
+    result.plots["map"] = sheet_of(result, task.map_title).on(layout_of(task))
     job.write(result, result.plots["map"], task.output)
     return result

@@ -187,10 +187,8 @@ class Floor(Hazard):
         """The drawdown that brings T down to each limit, whichever of them holds."""
         found, figures, parts = dict[str, Mapped](), dict[str, float](), [mapped[name] for name in _OF_EXCESS]
         for name, limit in zip(("strict", "intact"), self.section.limits, strict=True):
-            column, formula = (
-                f"drawdown_to_{name}_limit_m",
-                partial(self._drawdown, limit, outcome.rules.risk),
-            )
+            column = f"drawdown_to_{name}_limit_m"
+            formula = partial(self._drawdown, limit, outcome.rules.risk)
             found[column] = drawdown = Mapped.of(formula, *parts)
             outcome.columns[column] = drawdown.at_holes[0]
             outcome.values[column] = np.fmax(drawdown.greatest(outcome.zoned, self.pressure.recorded), 0)

@@ -66,11 +66,9 @@ class Pressure:
 
     def _krige_water(self, check: Hazard) -> None:
         mine, gradient = check.mine, self.gradient
-        gauged, levelled, has_seam = (
-            ~np.isnan(self._gauged),
-            ~np.isnan(self._level),
-            mine.can_krige(self._seam),
-        )
+        gauged = ~np.isnan(self._gauged)
+        levelled = ~np.isnan(self._level)
+        has_seam = mine.can_krige(self._seam)
         # A pressure of zero says only that the level is somewhere below.
         implied = floor.level_from_pressure(self._gauged, self._seam, self._thickness, gradient)
         level = np.where(self._gauged == 0, np.fmin(implied, self._level), first_known(implied, self._level))

@@ -113,10 +113,8 @@ class Index(Hazard):
         # The fault factors are known everywhere, and would make any surface look skilful.
         scored = self.weights.values * [field is not None for field in fields.values()]
         self.score_formula(self._sum(at, scored), self._sum(held, scored), measured, index)
-        self.holes, self.synthetic = (
-            mine.holes(recorded, False, codes),
-            self.synthetic or self.index.synthetic,
-        )
+        self.holes = mine.holes(recorded, False, codes)
+        self.synthetic = self.synthetic or self.index.synthetic
         self.checked_by = ("inrush_points" if self.index.index == "vulnerability" else "drainage_holes",)
         self.columns = {
             "assessed_index": index.mean,

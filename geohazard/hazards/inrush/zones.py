@@ -154,11 +154,9 @@ class Inrush(Hazard):
         kriging, validation, skilful = holes.krige(template, progress=self.progress)
         logits = transforms.forward(np.where(holes.kriged, holes.probability, np.nan), "logit")
         self.fields[_KEY] = self.interpolator.field(self.mine, _KEY, kriging, None, logits)
-        self.krigings, self.variance, self.evidence = (
-            kriging.parts,
-            kriging.variance,
-            [(kriging, 1.0)],
-        )
+        self.krigings = kriging.parts
+        self.variance = kriging.variance
+        self.evidence = [(kriging, 1.0)]
         self.score(validation)
         if validation is None:
             self.skilful = skilful

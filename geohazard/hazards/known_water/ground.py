@@ -94,10 +94,8 @@ def recorded_pressure(mine: Mine) -> float:
     level = first_known(
         mine.numbers("water_level"), mine.numbers("collar_elevation") - mine.numbers("water_depth")
     )
-    lowest, thickest = (
-        np.fmin.reduce(mine.numbers("seam_floor_elevation")),
-        np.fmax.reduce([0, *mine.numbers("aquiclude_thickness")]),
-    )
+    lowest = np.fmin.reduce(mine.numbers("seam_floor_elevation"))
+    thickest = np.fmax.reduce([0, *mine.numbers("aquiclude_thickness")])
     by_level = floor.pressure_from_level(level, lowest, thickest)
     return float(np.fmax.reduce([*mine.numbers("water_pressure"), *by_level]))
 

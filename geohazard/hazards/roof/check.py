@@ -50,10 +50,8 @@ class Roof(Hazard):
 
     def fit(self) -> None:
         mine, thickness = self.mine, self.mine.numbers("roof_thickness")
-        self.recorded, self.crossed_scheme = (
-            ~np.isnan(thickness),
-            with_given_levels(ROOF, self.section.levels),
-        )
+        self.recorded = ~np.isnan(thickness)
+        self.crossed_scheme = with_given_levels(ROOF, self.section.levels)
         self.fractures = Fractures(mine, self.section, self.recorded)
         self.rock = self.krige("roof_thickness", thickness)
         self.lift = MinedThickness(self)

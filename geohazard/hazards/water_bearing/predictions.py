@@ -44,10 +44,8 @@ class Predictions:
 def tests_and_model(zoning: Assessment) -> tuple[WaterTests, SavedModel | None]:
     """The model is the one given, or else one trained on the tested holes, if enough of them have factors."""
     table, section = zoning.mine.table, zoning.section
-    inflow, classes = (
-        section.inflow or table.find("unit_inflow"),
-        section.classes or table.find("water_class"),
-    )
+    inflow = section.inflow or table.find("unit_inflow")
+    classes = section.classes or table.find("water_class")
     if section.model is not None:
         saved = loaded(section.model, "water-class")
         return _tests_beside(saved, table, section, inflow, classes), saved

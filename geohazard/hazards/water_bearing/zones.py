@@ -86,10 +86,8 @@ class WaterBearing(Hazard):
         if self.route == "classes":
             return Estimate(*sites.classes(self.kriging))
         ((key, field),) = self.fields.items()
-        value, numbered = (
-            sites.kriged(field),
-            replace(self.scheme, breaks=tuple(np.arange(1.5, len(self.scheme)))),
-        )
+        value = sites.kriged(field)
+        numbered = replace(self.scheme, breaks=tuple(np.arange(1.5, len(self.scheme))))
         chances = chances_of(
             value, self.scheme if self.route == "inflow" else numbered, field.kriging.transform
         )

@@ -74,11 +74,9 @@ def read_zoning(path: Path) -> ZoningFile:
     try:
         if stored["format"] != FORMAT:
             raise ValueError(stored["format"])
-        scheme, rules, caption = (
-            Scheme.from_dict(stored["scheme"]),
-            Rules(**stored["rules"]),
-            Caption(**stored["caption"]),
-        )
+        scheme = Scheme.from_dict(stored["scheme"])
+        rules = Rules(**stored["rules"])
+        caption = Caption(**stored["caption"])
         types = {"xy": float, "names": object, "measured": bool, "codes": int}
         holes: dict[str, np.ndarray] = {
             name: np.array(stored["holes"][name], dtype) for name, dtype in types.items()

@@ -160,10 +160,8 @@ def _literal(text: str) -> str:
 @contextmanager
 def _undated() -> Iterator[None]:
     """Without time stamps and random ids, the same drawing gives the same file."""
-    before, ezdxf.options.write_fixed_meta_data_for_testing = (
-        ezdxf.options.write_fixed_meta_data_for_testing,
-        True,
-    )
+    before = ezdxf.options.write_fixed_meta_data_for_testing
+    ezdxf.options.write_fixed_meta_data_for_testing = True
     try:
         yield
     finally:

@@ -75,11 +75,9 @@ class HazardChapter(Chapter):
     ) -> None:
         super().__init__(key=outcome.key, title="")
         self.outcome, self.assessment, self.label, self.others = outcome, outcome.assessment, label, others
-        self.mine, self.section, self.title = (
-            self.assessment.mine,
-            self.assessment.section,
-            self.marked(self.name()),
-        )
+        self.mine = self.assessment.mine
+        self.section = self.assessment.section
+        self.title = self.marked(self.name())
         self.caption = Caption(self.title, subtitle, synthetic=self.assessment.synthetic)
         self.overlays = overlays_of(self.mine.workings)
         self.maps: dict[str, Plot] = {}

@@ -45,10 +45,8 @@ class Chapter(HazardChapter):
             )
         )
         if (causes := self.outcome.tables.get("face_causes")) is not None:
-            faces, causes = (
-                self.outcome.tables["faces"],
-                causes.set_axis([each.title for each in parts], axis=1),
-            )
+            faces = self.outcome.tables["faces"]
+            causes = causes.set_axis([each.title for each in parts], axis=1)
             worst = causes.eq(causes.max(axis=1).clip(2), axis=0).to_numpy()
             faces["governed_by"] = [listing(causes.columns[row]) or None for row in worst]
         if "governing" in layers:

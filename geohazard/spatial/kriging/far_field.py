@@ -65,11 +65,9 @@ class FarField:
     def __init__(self, solver: InvertedSystem, tile: Grid, inside: np.ndarray) -> None:
         self.solver, self.inside = solver, inside
         self.clearance = _DISTANT * (2 if solver.precision.diagonal().max() > _ILL_CONDITIONED else 1)
-        self.fields, self.weights, self.coefficients = (
-            solver.values.shape[1],
-            solver.weights,
-            solver.coefficients,
-        )
+        self.fields = solver.values.shape[1]
+        self.weights = solver.weights
+        self.coefficients = solver.coefficients
         self.patches = solver.effects and solver.effects.patches.on(tile)
         if solver.effects and self.patches:
             weights, coefficients, self.sizes, self.doubt = solver.patch_terms(

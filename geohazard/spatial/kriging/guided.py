@@ -66,10 +66,8 @@ class GuidedKriging:
             unseen = float(np.median(predicted.error[only_predicted]))
             excess = np.sqrt(np.maximum(predicted.error**2 - unseen**2, 0))
             pairs = (predicted.mean, measured.mean), (excess, measured.error)
-            values, covariate = (
-                Values(*(np.where(only_predicted, *pair) for pair in pairs)),
-                np.nan * covariate,
-            )
+            values = Values(*(np.where(only_predicted, *pair) for pair in pairs))
+            covariate = np.nan * covariate
         xy, rows = xy[self._rows], self._rows
         self._kriging = kriging = Cokriging(**settings).fit(
             xy, values.mean[rows], values.error[rows], names[rows], covariates=covariate[rows]

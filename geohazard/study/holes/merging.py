@@ -118,10 +118,8 @@ def merge_rows(
         if danger:
             values = pd.Series(table.numbers(header)).groupby(hole)
             worst = values.agg({"high": "max", "low": "min", "mean": "mean"}[danger])
-            holes, differ = (
-                holes.with_numbers(header, worst.to_numpy()),
-                differ | (values.nunique() > 1).to_numpy(),
-            )
+            holes = holes.with_numbers(header, worst.to_numpy())
+            differ = differ | (values.nunique() > 1).to_numpy()
         elif key == "water_class":
             labels = table.labels(header)
             if known := ordered_labels(sorted(set(labels) - {None})):

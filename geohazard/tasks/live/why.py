@@ -166,10 +166,8 @@ class Why:
                 found := _explained(outcome, hole)
             ):
                 continue
-            output, labels = (
-                found.likeliest[0],
-                [each.label for each in outcome.assessment.answers.saved.factors],
-            )
+            output = found.likeliest[0]
+            labels = [each.label for each in outcome.assessment.answers.saved.factors]
             shares = found.values[0, :, output]
             line = _("{output}: the model gives {chance}, against {base} for the average hole.").format(
                 output=_(label_of(found.outputs[output])),
