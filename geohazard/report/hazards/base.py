@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from geohazard.declarations.mine import Section
 from geohazard.errors import DataWarning, ExtrapolationWarning, NoSkillWarning
 from geohazard.hazards.assessment import Outcome
 from geohazard.hazards.field import label_of
@@ -64,9 +65,10 @@ _WORDS: Words = {
 
 
 class HazardChapter(Chapter):
-    """A subclass has a ``heading``, the ``words`` for each kind of finding, and adds more in ``write``."""
+    """A subclass has the ``words`` for each kind of finding, and adds more in ``write``."""
 
-    heading: ClassVar[str]
+    heading: ClassVar[str] = ""
+    """Where it differs from that of its section."""
     words: ClassVar[Words] = {}
     surface_titles: ClassVar[Mapping[str, str]] = {}
 
@@ -98,7 +100,7 @@ class HazardChapter(Chapter):
             self._add_zoning()
 
     def name(self) -> str:
-        return _(self.heading)
+        return _(self.heading or Section.kinds()[self.assessment.kind].heading)
 
     def write(self) -> None:
         """Add what the findings do not say."""

@@ -2,13 +2,11 @@
 
 from geohazard.hazards.logs import FACTOR_KEYS
 from geohazard.report.hazards.base import HazardChapter, Say
-from geohazard.terms.text import N_, _, listing
+from geohazard.terms.text import _, listing
 from geohazard.terms.vocabulary import term
 
 
 class Chapter(HazardChapter):
-    heading = N_("Factors from the logs")
-
     def write(self) -> None:
         found = self.mine.logged
         labels = (_(term(key).label) for key in FACTOR_KEYS if term(key).column in found.frame)

@@ -2,11 +2,8 @@
 
 from geohazard.report.hazards.base import HazardChapter
 from geohazard.report.mine_type import describe_type
-from geohazard.terms.text import N_
 
 
 class Chapter(HazardChapter):
-    heading = N_("Hydrogeological type")
-
     def write(self) -> None:
         self.add_measures(describe_type(self, self.assessment.typing))

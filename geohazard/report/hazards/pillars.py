@@ -54,7 +54,6 @@ def unstated_of(barrier: Barrier) -> str:
 
 
 class Chapter(HazardChapter):
-    heading = N_("Barrier pillars")
     words = {
         "no_pressure": (
             _ASSUMPTION,

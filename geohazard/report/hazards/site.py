@@ -13,7 +13,6 @@ _HECTARE = 1e4
 
 
 class Chapter(HazardChapter):
-    heading = N_("Where to drill next")
     words = {
         "no_room": (Say.DATA_WARNING, N_("There is room for only {count} boreholes, {spacing:g} m apart.")),
         "faces_outside": (

@@ -29,7 +29,6 @@ _CHANGES = (
 
 
 class Chapter(LearnedChapter):
-    heading = N_("Water-bearing zones")
     surface_titles = {"unit_inflow": N_("Inflow"), "water_class_codes": N_("Class number")}
     words = {
         **MODEL_WORDS,
