@@ -15,6 +15,7 @@ from geohazard.terms.text import _, listing
 
 CONVERTED, DRAWDOWN_ONLY, UNCONVERTED = "converted", "drawdown only", "unconverted"
 _LITRE_A_SECOND = 3.6
+"""In m³/h."""
 _LEAST_REACH = 5.0
 _NARROWEST_MM = 20
 
@@ -105,7 +106,7 @@ def _steps(table: Table, diameter: float | None) -> pd.DataFrame:
         cells = table.labels(header) if (header := table.find(key)) else [None] * len(table)
         return pd.Series(cells, dtype=object).ffill().fillna(usual)
 
-    rate, drawdown = _rates(table), table.values("drawdown")
+    rate, drawdown = pumping_rates(table), table.values("drawdown")
     if (flat := (drawdown == 0) & (rate > 0)).any():
         table.refuse(flat, _("A test needs a drawdown above zero."), table.column("drawdown"))
     width = first_known(_millimetres(table, "hole_diameter"), 2 * _millimetres(table, "hole_radius"))
@@ -128,7 +129,8 @@ def _steps(table: Table, diameter: float | None) -> pd.DataFrame:
     return steps.assign(diameter=first_known(width, own.to_numpy(), diameter or np.nan))
 
 
-def _rates(table: Table) -> np.ndarray:
+def pumping_rates(table: Table) -> np.ndarray:
+    """In L/s. That is taken for a column without a unit, as of the usual ones it gives the wettest ground."""
     rates = table.values("pumping_rate")
     if (header := table.find("pumping_rate")) and not getattr(table.heading("pumping_rate"), "unit", ""):
         units = {"L_s": _LITRE_A_SECOND, "m3_h": 1, "m3_d": 1 / 24}

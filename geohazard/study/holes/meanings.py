@@ -7,6 +7,7 @@ import numpy as np
 
 from geohazard.geology import floor
 from geohazard.hazards.floor.pressure import tolerance
+from geohazard.hazards.pumping import pumping_rates
 from geohazard.io.table import Table
 from geohazard.terms.defaults import MPA_PER_METRE
 from geohazard.terms.text import _
@@ -15,8 +16,6 @@ _ELEVATION = re.compile(r"标高|高程|elev|head|masl|amsl|aod|ahd|rl\b", re.IG
 _BEARING = re.compile("方位|azim|bearing", re.IGNORECASE)
 _USUAL_DEPTH_M = 300.0
 _FAR_BELOW_M = 100.0
-_LITRE_A_SECOND = 3.6
-"""In m³/h."""
 
 
 def settle_meanings(table: Table, needed: Collection[str], logged: Mapping[str, np.ndarray]) -> Table:
@@ -186,17 +185,11 @@ def with_unit_inflow(table: Table) -> Table:
     own, drawdown = table.values("unit_inflow"), table.numbers("drawdown")
     if not (gaps := np.isnan(own) & (drawdown > 0)).any():
         return table
-    header, rate = table.column("pumping_rate"), table.numbers("pumping_rate")
-    if not (gaps := gaps & ~np.isnan(rate)).any():
+    if not (gaps := gaps & ~np.isnan(table.numbers("pumping_rate"))).any():
         return table
-    if not getattr(table.heading("pumping_rate"), "unit", ""):
-        # Of the usual units, L/s gives the wettest ground.
-        units = {"L_s": _LITRE_A_SECOND, "m3_h": 1, "m3_d": 1 / 24}
-        choices = dict(zip(units, ("L/s", "m³/h", "m³/d"), strict=True))
-        cause = _("The pumping rate has no unit, and is taken to be in L/s.")
-        rate = rate * units[table.ask(("rate_unit", header), cause, choices, column=header, optional=True)]
+    rate = pumping_rates(table)
     table.note(_("The unit inflow is the pumping rate over the drawdown, unconverted."), table.where(gaps))
-    return table.with_numbers("unit_inflow", np.divide(rate / _LITRE_A_SECOND, drawdown, out=own, where=gaps))
+    return table.with_numbers("unit_inflow", np.divide(rate, drawdown, out=own, where=gaps))
 
 
 def _median(values: np.ndarray) -> float:
