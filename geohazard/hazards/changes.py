@@ -70,9 +70,8 @@ def _add_holes(taken: Snapshot, assessment: Assessment, label: str) -> None:
             own = (
                 (quantity.basis != ASSUMED) & ~np.isin(quantity.origin, derived) & ~np.isnan(quantity.values)
             )
-            for name, value in zip(
-                mine.names[own & mine.placed], quantity.values[own & mine.placed], strict=True
-            ):
+            rows = own & mine.placed
+            for name, value in zip(mine.names[rows], quantity.values[rows], strict=True):
                 taken["holes"][str(name)]["values"].setdefault(f"{key}|{label}", float(f"{value:.9g}"))
     if len(ledger := mine.ledger):
         latest = ledger.dropna(subset=["date", "value"]).sort_values(["date", "value"])

@@ -47,13 +47,12 @@ class FaceInflow(Assessment):
         at_holes = {key: values for key, values in self._aquifer().items() if not np.isnan(values).all()}
         drawn, area = self._draws(at_holes, faces.geometries), shapely.area(faces.geometries)[:, None]
         forecasts = {}
-        if missing := [
-            k for k in ("hydraulic_conductivity", "aquifer_thickness", "aquifer_head") if k not in drawn
-        ]:
+        of_aquifer = ("hydraulic_conductivity", "aquifer_thickness", "aquifer_head")
+        if missing := [key for key in of_aquifer if key not in drawn]:
             self.findings.add("no_big_well", missing=missing)
         else:
-            aquifer = drawn["hydraulic_conductivity"], drawn["aquifer_thickness"], drawn["aquifer_head"]
-            forecasts[BIG_WELL] = inflow.big_well(*aquifer, area)
+            conductivity, thickness, head = (drawn[key] for key in of_aquifer)
+            forecasts[BIG_WELL] = inflow.big_well(conductivity, thickness, head, area)
         if records is None:
             self.findings.add("no_records")
         else:

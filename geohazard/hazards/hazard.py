@@ -236,11 +236,8 @@ class Hazard(Assessment):
         parts = {key: self.krigings or [field.kriging] for key, field in self.fields.items()}
         if faulted := [key for key, own in parts.items() if any(each.jumps_at_faults for each in own)]:
             self.findings.add("faulted", quantities=[*map(label_of, faulted)])
-        if (
-            (faults := self.interpolator.faults)
-            and any(map(is_horizon, faulted))
-            and (faults.throws > 0).any()
-        ):
+        faults = self.interpolator.faults
+        if faults and any(map(is_horizon, faulted)) and (faults.throws > 0).any():
             self.findings.add("thrown")
         wild = {name for own in parts.values() for each in own for name in getattr(each, "wild_", ())}
         self.findings.add_holes("wild", self.mine.names[np.isin(self.mine.names, [*wild])])

@@ -22,9 +22,8 @@ def centre_of(xy: np.ndarray) -> np.ndarray:
 def zone_of(eastings: np.ndarray) -> np.ndarray:
     """The zone in front of each eight-digit easting, else 0."""
     zone = np.floor(eastings / ZONE)
-    return np.where((zone >= 10) & (zone <= 60) & _is_bare_easting(eastings - zone * ZONE), zone, 0).astype(
-        int
-    )
+    prefixed = (zone >= 10) & (zone <= 60) & _is_bare_easting(eastings - zone * ZONE)
+    return np.where(prefixed, zone, 0).astype(int)
 
 
 def zone_fits(zone: int, meridian: float) -> bool:

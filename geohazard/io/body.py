@@ -19,21 +19,8 @@ UNNAMED = re.compile(r"column_\d+|Unnamed: \d+")
 
 _SUMMARIES = (
     *("合计", "总计", "小计", "共计", "平均", "平均值", "均值", "最大值", "最小值", "最大", "最小", "标准差"),
-    *(
-        "总和",
-        "求和",
-        "中位数",
-        "中值",
-        "众数",
-        "方差",
-        "极差",
-        "变异系数",
-        "偏度",
-        "峰度",
-        "样本数",
-        "均方差",
-        "标准偏差",
-    ),
+    *("总和", "求和", "中位数", "中值", "众数", "方差", "极差"),
+    *("变异系数", "偏度", "峰度", "样本数", "均方差", "标准偏差"),
     *("total", "totals", "subtotal", "average", "grand total", "mean", "median", "minimum", "maximum"),
     *("standard deviation", "std dev", "variance", "coefficient of variation", "skewness", "kurtosis"),
 )

@@ -115,7 +115,7 @@ def _in_plane(
 
 def _in_space(degrees: np.ndarray, old: CRS, new: CRS, numbers: list[float], forward: bool) -> np.ndarray:
     """Bursa-Wolf's seven parameters, whose rotations are those of the coordinate frame (EPSG method 9607)."""
-    start, end = (f"+proj=cart +a={crs.get_geod().a} +b={crs.get_geod().b}" for crs in (old, new))  # type: ignore[union-attr]
+    start, end = (f"+proj=cart +a={each.a} +b={each.b}" for each in (old.get_geod(), new.get_geod()) if each)
     names = ("x", "y", "z", "rx", "ry", "rz", "s")
     helmert = " ".join(f"+{name}={number}" for name, number in zip(names, numbers, strict=False))
     operation = Transformer.from_pipeline(

@@ -128,9 +128,9 @@ def _separator(lines: list[str]) -> str:
     best = max(_SEPARATORS, key=agreement)
     if 2 * agreement(best) > len(content) and agreement(best) >= agreement(" ") - 1:
         return best
-    return (
-        " " if agreement(" ") > max(agreement(best), 0.7 * len(content)) else best if agreement(best) else ","
-    )
+    if agreement(" ") > max(agreement(best), 0.7 * len(content)):
+        return " "
+    return best if agreement(best) else ","
 
 
 def _marks(source: Source, sample: list[list[str]], separator: str) -> frozenset[str]:

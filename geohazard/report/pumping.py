@@ -60,13 +60,12 @@ def describe_tests(chapter: Chapter, tests: list[PumpingTest]) -> pd.DataFrame:
     inflows = frame["unit_inflow"]
     found = _("{count} tests give q from {least:.3g} to {greatest:.3g} L/(s·m).")
     chapter.findings.append(found.format(count=len(tests), least=inflows.min(), greatest=inflows.max()))
+    basis, extended = frame["conversion"], frame["extrapolated"]
     doubts = {
-        _("These are given outright, and stay unconverted: {holes}."): frame["conversion"] == UNCONVERTED,
-        _("These have no diameter, and are converted for the drawdown only: {holes}."): frame["conversion"]
+        _("These are given outright, and stay unconverted: {holes}."): basis == UNCONVERTED,
+        _("These have no diameter, and are converted for the drawdown only: {holes}."): basis
         == DRAWDOWN_ONLY,
-        _("At these, 10 m of drawdown lies outside the steps, and the curve is extended: {holes}."): frame[
-            "extrapolated"
-        ],
+        _("At these, 10 m of drawdown lies outside the steps, and the curve is extended: {holes}."): extended,
     }
     chapter.caveats += [t.format(holes=listing(frame["borehole"][r])) for t, r in doubts.items() if r.any()]
     chapter.method.append(
@@ -76,9 +75,8 @@ def describe_tests(chapter: Chapter, tests: list[PumpingTest]) -> pd.DataFrame:
             "line. The radius of influence is as given, or 10 S √K, or else 100 m."
         )
     )
-    if stepped := sorted((t for t in tests if len(t.rates) > 1), key=lambda t: -t.unit_inflow)[
-        :_MOST_PLOTTED
-    ]:
+    wettest_first = sorted(tests, key=lambda test: -test.unit_inflow)
+    if stepped := [test for test in wettest_first if len(test.rates) > 1][:_MOST_PLOTTED]:
         size = (7.0, 0.4 + 1.8 * math.ceil(len(stepped) / _ACROSS))
         chapter.plots["curves"] = Plot(
             _("The wettest step tests and their curves"), partial(_draw, stepped), size

@@ -160,8 +160,7 @@ def _regular_levels(
     if interval is not None and not (interval > 0 and (high - low) / interval <= MOST_LEVELS):
         message = _(
             "The surface runs from {low:.6g} to {high:.6g}, so an 'interval' of {interval:g} is past the "
-            "limit "
-            "of {most} contours. Try {usual:g}."
+            "limit of {most} contours. Try {usual:g}."
         )
         raise InputError(message.format(low=low, high=high, interval=interval, most=MOST_LEVELS, usual=usual))
     interval = interval or usual

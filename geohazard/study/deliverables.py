@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from geohazard.errors import InputError
+from geohazard.hazards.assessment import MappedSurface, Outcome
 from geohazard.hazards.changes import Changes, Snapshot, snapshot
 from geohazard.hazards.contoured import CONTOURED, contoured
 from geohazard.hazards.field import label_of
@@ -18,6 +19,7 @@ from geohazard.io.shapes import read_lines
 from geohazard.report.changes import ChangeReport
 from geohazard.report.drawing.layout import ScaledPlot, layout_of
 from geohazard.report.face import FaceReports
+from geohazard.report.hazards.base import HazardChapter
 from geohazard.report.maps.overlays import Features
 from geohazard.report.maps.plots import surface_sheet
 from geohazard.report.page import Page
@@ -73,55 +75,37 @@ class Deliverables:
         for seam in self.seams:
             for key, outcome, mapped in contoured(seam.horizons, [each.outcome for each in seam.chapters]):
                 chapter = self._study.chapters[outcome.key] if outcome else seam.lead
-                name = (
-                    chapter.surface_name(key) if key in chapter.surface_titles and outcome else label_of(key)
-                )
-                mine = chapter.mine if outcome else seam.horizons.mine
-                record = surface_record(chapter.marked(name), mapped, mine, chapter.assessment)
-                # An input's plan bears its own validation; a result's bears its chapter's warnings too.
-                own = surface_caption(record)
-                caption = replace(
-                    own,
-                    title=_("{surface}: contour plan ({unit})").format(
-                        surface=record.field, unit=record.unit
-                    ),
-                    subtitle=chapter.caption.subtitle,
-                    alerts=list(
-                        dict.fromkeys(
-                            [
-                                *own.alerts,
-                                *(chapter.caption.alerts if outcome and key in outcome.surfaces else ()),
-                            ]
-                        )
-                    ),
-                )
-                limits = (
-                    chapter.section.limits
-                    if key == "inrush_coefficient"
-                    else chapter.outcome.zoned.scheme.breaks
-                    if key == "unit_inflow"
-                    else None
-                )
-                contouring = contouring_of(record, intervals.get(key), None, limits)
-                overlays = replace(chapter.overlays, proposed_holes=Features())
-                sheet = surface_sheet(
-                    mapped.surface,
-                    mine.boundary,
-                    holes_of(record),
-                    caption,
-                    mine.crs,
-                    overlays,
-                    key in PROTECTIVE_TERMS,
-                    contouring,
-                )
-                plans[key + self._study.suffix(chapter.outcome)] = ContourPlan(
-                    sheet.on(sheet_layout(self._study, seam.lead.outcome)),
-                    mapped.surface,
-                    record,
-                    contouring,
-                    overlays.faults.shapes,
-                )
+                plan = self._contour_plan(seam, chapter, key, outcome, mapped, intervals.get(key))
+                plans[key + self._study.suffix(chapter.outcome)] = plan
         return plans
+
+    def _contour_plan(
+        self,
+        seam: Seam,
+        chapter: HazardChapter,
+        key: str,
+        outcome: Outcome | None,
+        mapped: MappedSurface,
+        interval: float | None,
+    ) -> ContourPlan:
+        name = chapter.surface_name(key) if key in chapter.surface_titles and outcome else label_of(key)
+        mine = chapter.mine if outcome else seam.horizons.mine
+        record = surface_record(chapter.marked(name), mapped, mine, chapter.assessment)
+        # An input's plan bears its own validation; a result's bears its chapter's warnings too.
+        own = surface_caption(record)
+        theirs = chapter.caption.alerts if outcome and key in outcome.surfaces else ()
+        caption = replace(
+            own,
+            title=_("{surface}: contour plan ({unit})").format(surface=record.field, unit=record.unit),
+            subtitle=chapter.caption.subtitle,
+            alerts=list(dict.fromkeys([*own.alerts, *theirs])),
+        )
+        contouring = contouring_of(record, interval, None, _limits(chapter, key))
+        overlays = replace(chapter.overlays, proposed_holes=Features())
+        surface, holes, falling = mapped.surface, holes_of(record), key in PROTECTIVE_TERMS
+        sheet = surface_sheet(surface, mine.boundary, holes, caption, mine.crs, overlays, falling, contouring)
+        sheet = sheet.on(sheet_layout(self._study, seam.lead.outcome))
+        return ContourPlan(sheet, surface, record, contouring, overlays.faults.shapes)
 
     def face_sections(self, names: Sequence[str] | None = None) -> dict[str, ScaledPlot]:
         found = [
@@ -184,6 +168,13 @@ class Deliverables:
         return sheet.on(replace(sheet_layout(self._study, seam.lead.outcome), paper=None, scale=None))
 
 
+def _limits(chapter: HazardChapter, key: str) -> Sequence[float] | None:
+    """The values of a quantity that the chapter's zones turn on."""
+    if key == "inrush_coefficient":
+        return chapter.section.limits
+    return chapter.outcome.zoned.scheme.breaks if key == "unit_inflow" else None
+
+
 def _chosen(
     kind: str, found: list[tuple[str, Seam, int]], names: Sequence[str] | None, unknown: str, mark: Any
 ) -> list[tuple[str, Seam, int]]:
@@ -214,17 +205,11 @@ def _intervals(given: dict[str, str]) -> dict[str, float]:
     intervals = {}
     for key, text in given.items():
         if key not in CONTOURED:
-            raise InputError(
-                "contour_intervals: "
-                + _("There is no contour plan of '{key}'.").format(key=key)
-                + " "
-                + suggestion(key, CONTOURED)
-            )
+            unknown = _("There is no contour plan of '{key}'.").format(key=key)
+            raise InputError(f"contour_intervals: {unknown} {suggestion(key, CONTOURED)}")
         try:
             intervals[key] = float(text)
         except ValueError:
-            raise InputError(
-                "contour_intervals: "
-                + _("Give {key} a plain number, not {value}.").format(key=key, value=text)
-            ) from None
+            remedy = _("Give {key} a plain number, not {value}.").format(key=key, value=text)
+            raise InputError(f"contour_intervals: {remedy}") from None
     return intervals

@@ -155,11 +155,10 @@ def _needed(table: Table) -> tuple[list[str], list[str]]:
 
 def _as_settled(column: Column, table: Table, holes: Table) -> Column:
     """The other columns, or an answer, may have given a column another meaning than its header did."""
-    if column.header not in holes.frame or holes.mapping.get(column.header) == table.mapping.get(
-        column.header
-    ):
+    header = column.header
+    if header not in holes.frame or holes.mapping.get(header) == table.mapping.get(header):
         return column
-    return _describe(holes, column.header, [])
+    return _describe(holes, header, [])
 
 
 def _meaning(table: Table, header: str) -> Heading | None:

@@ -39,9 +39,8 @@ class Floor(Hazard):
     def lacking(cls, mine: Mine, section: Any) -> list[str]:
         level = mine.has("water_level", "water_depth", least=1)
         water = mine.has("water_pressure") or (level and mine.has("seam_floor_elevation", "mining_depth"))
-        return ["aquiclude_thickness"] * (not mine.has("aquiclude_thickness")) + ["water_pressure"] * (
-            not water
-        )
+        known = {"aquiclude_thickness": mine.has("aquiclude_thickness"), "water_pressure": water}
+        return [key for key in known if not known[key]]
 
     def fit(self) -> None:
         mine, section = self.mine, self.section

@@ -82,11 +82,8 @@ class Index(Hazard):
     @classmethod
     def lacking(cls, mine: Mine, section: Any) -> list[str]:
         """An index is a matter of judgement, and is made only for factors or weights that were chosen."""
-        return (
-            []
-            if any(getattr(section, name) is not None for name in ("frozen", *_SET_BY_FREEZING))
-            else ["factors"]
-        )
+        chosen = any(getattr(section, name) is not None for name in ("frozen", *_SET_BY_FREEZING))
+        return [] if chosen else ["factors"]
 
     def fit(self) -> None:
         mine, section, frozen = self.mine, self.section, _frozen(self.section)
@@ -200,13 +197,8 @@ def _frozen(section: IndexSection) -> IndexModel | None:
 
 
 def _scheme(model: IndexModel, section: IndexSection) -> Scheme:
-    title = (
-        N_("frozen breaks")
-        if section.frozen
-        else N_("own breaks")
-        if section.breaks
-        else N_("natural breaks")
-    )
+    unfrozen = N_("own breaks") if section.breaks else N_("natural breaks")
+    title = N_("frozen breaks") if section.frozen else unfrozen
     names = tuple(
         word_label(model.index, name) for name in FIVE_ZONES if len(model.breaks) + 1 == len(FIVE_ZONES)
     )

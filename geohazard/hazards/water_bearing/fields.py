@@ -42,13 +42,9 @@ def choose_route(wanted: str, tests: WaterTests) -> str:
         raise InputError(
             _("Kriging the inflow needs three or more values, and breaks above zero. Krige the classes.")
         )
-    return (
-        wanted
-        if wanted != "auto"
-        else "inflow"
-        if possible and 2 * inflows >= tests.tested.sum()
-        else "classes"
-    )
+    if wanted != "auto":
+        return wanted
+    return "inflow" if possible and 2 * inflows >= tests.tested.sum() else "classes"
 
 
 @remembered

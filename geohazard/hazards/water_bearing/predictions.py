@@ -51,9 +51,8 @@ def tests_and_model(zoning: Assessment) -> tuple[WaterTests, SavedModel | None]:
         return _tests_beside(saved, table, section, inflow, classes), saved
     tests = read_tests(table, inflow, classes, section)
     features = section.features or [header for key in WATER_FACTOR_KEYS if (header := table.find(key))]
-    if answers := set(map(table.column, features)) & {
-        table.column(name) for name in (inflow, classes) if name
-    }:
+    columns = set(map(table.column, features))
+    if answers := columns & {table.column(name) for name in (inflow, classes) if name}:
         message = _("'{name}' is the column to predict, so it cannot be a factor.")
         raise InputError(message.format(name=listing(answers)))
     usable = [name for name in features if np.isfinite(table.numbers(name)[tests.tested]).any()]

@@ -86,11 +86,10 @@ def _mixing(answer: Mapping[str, Any], sources: Sequence[str]) -> list[str]:
         for place, source in enumerate(ranked)
         if place < 2 or answer[f"share_{source}"] >= _SHARE_WORTH_TELLING
     ]
-    sentence = (
-        _("Its ions would also fit a mixture of known waters: {shares}.")
-        if answer["unknown_source"]
-        else _("It looks MIXED. The shares and their 90 % intervals are: {shares}.")
-        if answer["looks_mixed"]
-        else _("If it is a mixture, the shares and their 90 % intervals are: {shares}.")
-    )
+    if answer["unknown_source"]:
+        sentence = _("Its ions would also fit a mixture of known waters: {shares}.")
+    elif answer["looks_mixed"]:
+        sentence = _("It looks MIXED. The shares and their 90 % intervals are: {shares}.")
+    else:
+        sentence = _("If it is a mixture, the shares and their 90 % intervals are: {shares}.")
     return [sentence.format(shares=listing(parts))]

@@ -104,9 +104,8 @@ def merge_rows(
     for header in table.frame:
         heading = table.heading(header)
         key, danger = (heading.term.key, heading.term.danger) if heading else ("", "")
-        if (key in apart and table.find(key) == header) or not (
-            filled[header].groupby(hole).nunique() > 1
-        ).any():
+        is_apart = key in apart and table.find(key) == header
+        if is_apart or not (filled[header].groupby(hole).nunique() > 1).any():
             continue
         if (
             not danger

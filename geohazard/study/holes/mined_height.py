@@ -49,8 +49,7 @@ def with_top_coal(table: Table) -> Table:
         )
         table.ask(("top_coal", header), cause, {"total": choices["total"]}, unknown, header)
     cause = _("The top coal that is caved is added to the mining height.")
-    if (more := whole > height).any() and table.ask(
-        ("top_coal", header), cause, choices, more, header, optional=True
-    ) == "cut":
+    more = whole > height
+    if more.any() and table.ask(("top_coal", header), cause, choices, more, header, optional=True) == "cut":
         return table.with_numbers("mining_height", np.fmax(whole, height))
     return table

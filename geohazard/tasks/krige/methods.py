@@ -93,9 +93,8 @@ class Column:
         """With a row for each position to estimate, if their table has columns of the covariates' names."""
         table, nothing = targets.table, np.full(len(targets), np.nan)
         added = {name: table.as_written(name) if name in table.frame else nothing for name in self.covariates}
-        if not (
-            rows := np.isfinite(np.array([nothing, *added.values()]) + targets.xy[:, 0]).any(axis=0)
-        ).any():
+        rows = np.isfinite(np.array([nothing, *added.values()]) + targets.xy[:, 0]).any(axis=0)
+        if not rows.any():
             return self
         return replace(
             self,

@@ -160,9 +160,8 @@ class Session:
     def _hold(self, made: StudyResult, content: Content, folder: Path) -> Result:
         study, self._study = made.study, content
         kinds = {each.kind for each in study.assessments.values()}
-        self._extras = {kind: files for kind, files in self._extras.items() if kind not in kinds} | _extras(
-            study
-        )
+        kept = {kind: files for kind, files in self._extras.items() if kind not in kinds}
+        self._extras = kept | _extras(study)
         self._held = study, Why(study), folder
         alerts = alerts_of(study.lead_chapters)
         values = {
