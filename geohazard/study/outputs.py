@@ -17,6 +17,7 @@ from geohazard.hazards.mine import DERIVED
 from geohazard.io.raster.surface import SurfaceFile
 from geohazard.io.raster.zoning import ZoningFile
 from geohazard.io.rows import with_columns
+from geohazard.io.shapes import Shapes
 from geohazard.io.staging import written_earlier
 from geohazard.io.write import write_workbook
 from geohazard.report.drawing.layout import ScaledPlot
@@ -162,17 +163,17 @@ class _Writer:
         result = self.result
         layers: list[pd.DataFrame] = []
         records: list[dict[str, object]] = []
-        for lead in reversed([lead for lead in self.leads if lead.mine.workings.faces]):
-            self.verdicts(lead)
-            layers.insert(0, result.faces.assign(assessed_seam=lead.label))
-            records[:0] = [each | {"assessed_seam": lead.label} for each in result.values["faces"]]
+        for lead in reversed(self.leads):
+            if faces := lead.mine.workings.faces:
+                self.verdicts(lead, faces)
+                layers.insert(0, result.faces.assign(assessed_seam=lead.label))
+                records[:0] = [each | {"assessed_seam": lead.label} for each in result.values["faces"]]
         if layers and len(self.leads) > 1:
             result.faces = pd.concat(layers, ignore_index=True)
             result.values |= {"faces": records} | face_counts(result.faces)
 
-    def verdicts(self, lead: HazardChapter) -> None:
-        outcome, faces = lead.outcome, lead.mine.workings.faces
-        assert faces
+    def verdicts(self, lead: HazardChapter, faces: Shapes) -> None:
+        outcome = lead.outcome
         others = {
             f"{each.key}_zone": verdicts_on(each, faces)["verdict_name"]
             for each in self.study.of_seam[outcome.key]
