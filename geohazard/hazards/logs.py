@@ -29,6 +29,7 @@ FACTOR_KEYS = (
 )
 _REMEDIES = {
     Flaw.UNKNOWN_ROCK: N_("Factors that depend on it are left empty. Correct it, or add it to 'rocks'."),
+    Flaw.BROKEN: N_("Only the rock between it and the seam counts as aquiclude or roof."),
     Flaw.NO_SCORE: N_("Give the grain size, or a score in 'rocks'."),
     Flaw.SEVERAL_SEAMS: N_("Give the seam a name of its own in the log."),
 }

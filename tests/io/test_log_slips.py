@@ -258,3 +258,26 @@ def test_no_mistyped_number_gives_safer_factors_unasked(factors, columns):
         assert not (
             found[["seam_thickness_m", "mining_depth_m"]] < true[["seam_thickness_m", "mining_depth_m"]] - 0.5
         ).any(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("rock", "sound"),
+    [
+        (rock, 20)
+        for rock in ("断层角砾岩", "破碎带", "陷落柱充填物", "无充填溶洞", "泥岩(断层带)", "Fault gouge")
+    ]
+    + [("泥岩", 55), ("泥岩；未见断层", 55)],
+)
+def test_protection_ends_at_broken_ground(factors, rock, sound):
+    side = ["泥岩,20", f"{rock},5", "泥岩,30"]
+    layers = ["黄土,10", "中砂岩,10", *side[::-1], "5煤,4", *side, "奥灰,9"]
+    found = factors("\n".join(["岩性,层厚", *layers]), aquifer="奥灰", roof_aquifer="中砂岩")
+    assert list(found.loc[0, ["aquiclude_thickness_m", "roof_thickness_m"]]) == [sound, sound]
+
+
+@pytest.mark.parametrize("header", ["层厚,真厚", "视厚/m,真厚度/m", "thickness,true thickness"])
+def test_depths_follow_the_hole_and_thicknesses_the_beds(factors, header):
+    logs = f"岩性,{header}\n黄土,10,\n中砂岩,10,8\n泥岩,50,40\n5煤,5,4\n泥岩,40,32\n奥灰,10,8"
+    found = factors(logs, aquifer="奥灰", roof_aquifer="中砂岩")
+    keys = ["mining_depth_m", "roof_thickness_m", "seam_thickness_m", "aquiclude_thickness_m"]
+    assert list(found.loc[0, keys]) == [75, 40, 4, 32]

@@ -86,9 +86,10 @@ def hole_factors(hole: str, strata: Sequence[Stratum], collar: float, targets: T
     whole = 2 * sum(problem.flaw is Flaw.GAP for problem in result.problems) < len(strata)
     if targets.seam and (seam := _seam(result, strata, targets.seam)):
         top, floor = seam[0].top, seam[-1].bottom
+        coal = [stratum for stratum in seam if stratum.group == "coal"] or seam
         result.values |= {
             "mining_depth": floor,
-            "seam_thickness": _thickness([stratum for stratum in seam if stratum.group == "coal"] or seam),
+            "seam_thickness": _thickness(coal) - _excess(coal),
             "seam_floor_elevation": collar - floor,
         }
         if targets.aquifer:
@@ -96,27 +97,33 @@ def hole_factors(hole: str, strata: Sequence[Stratum], collar: float, targets: T
         above = strata[: strata.index(seam[0])]
         if targets.roof_aquifer:
             if (base := _base_of_aquifer(above, targets.roof_aquifer)) is not None:
-                result.values["roof_thickness"] = _logged(above, base, top, whole)
+                _roof(result, above, base, top, whole)
             else:
                 result.problems.append(Problem(hole, Flaw.NO_AQUIFER, 0, top, targets.roof_aquifer))
         elif weathered and weathered[0].top < floor:
-            result.values["roof_thickness"] = _logged(above, weathered[-1].bottom, top, whole)
+            _roof(result, above, weathered[-1].bottom, top, whole)
     return result
 
 
-def _logged(above: Sequence[Stratum], base: float, seam_top: float, whole: bool) -> float:
+def _roof(result: HoleFactors, above: Sequence[Stratum], base: float, seam_top: float, whole: bool) -> None:
     """The aquifer may end anywhere in a gap below it, so protection begins with the next logged rock."""
-    start = min((stratum.top for stratum in above if stratum.bottom > base), default=seam_top)
-    return max(seam_top - (start if whole and start > base + DEPTH_TOLERANCE else base), 0)
+    result.report(Flaw.BROKEN, broken := [s for s in above if s.bottom > base and s.is_broken])
+    base = max([base, *(stratum.bottom for stratum in broken)])
+    sound = [stratum for stratum in above if stratum.bottom > base]
+    start = min((stratum.top for stratum in sound), default=seam_top)
+    base = start if whole and start > base + DEPTH_TOLERANCE else base
+    result.values["roof_thickness"] = max(seam_top - base - _excess(sound), 0)
 
 
 def _base_of_aquifer(above: Sequence[Stratum], name: str) -> float | None:
     """Logs often name a bed at its first layer only, so unnamed layers of the same rock continue it."""
-    last = None
+    last, group = None, None
     for stratum in above:
         adjoins = last is not None and stratum.top <= last.bottom + DEPTH_TOLERANCE
-        same = last is not None and stratum.group == last.group and last.group in ("sandstone", "limestone")
+        same = stratum.group == group and group in ("sandstone", "limestone")
         if is_bed(stratum, name) or (adjoins and same and not stratum.units):
+            last, group = stratum, stratum.group
+        elif adjoins and stratum.is_broken:
             last = stratum
     return None if last is None else last.bottom
 
@@ -220,13 +227,16 @@ def _floor(
             Problem(result.hole, Flaw.NO_AQUIFER, floor, (below or seam)[-1].bottom, aquifer)
         )
         return
+    # Water may rise through broken ground, so only the rock between it and the seam protects.
+    result.report(Flaw.BROKEN, broken := [stratum for stratum in below[:first] if stratum.is_broken])
+    first = below.index(broken[0]) if broken else first
     between, base = below[:first], max(below[first].top, floor)
     # The aquifer may begin anywhere in a gap above it, so only logged rock counts as protection.
     if whole:
         base = min(base, max([floor, *(stratum.bottom for stratum in between)]))
     if not result.is_sound(floor, base, (Flaw.OVERLAP,)):
         return
-    result.values["aquiclude_thickness"] = base - floor
+    result.values["aquiclude_thickness"] = max(base - floor - _excess(between), 0)
     if _thickness(between) > 0 and all(stratum.rock for stratum in between) and result.is_sound(floor, base):
         result.values |= {
             "sandstone_share": _share(between, targets.sand_groups),
@@ -237,6 +247,10 @@ def _floor(
 
 def _thickness(strata: Sequence[Stratum]) -> float:
     return sum(stratum.thickness for stratum in strata)
+
+
+def _excess(strata: Sequence[Stratum]) -> float:
+    return sum(stratum.excess for stratum in strata)
 
 
 def _share(strata: Sequence[Stratum], groups: tuple[str, ...]) -> float:

@@ -18,6 +18,14 @@ DEPTH_TOLERANCE = 0.051
 _SEAM_WORDS = re.compile(r"煤层|煤|号|#|\bno\b\.?|coal|seam")
 _FILLER = re.compile("含水层组?|含水岩组|岩溶|裂隙|aquifer|_|[.。]$")
 _LIMESTONE = re.compile("^(?:(奥)陶[系纪]?|(太)原[组群]?|(寒)武[系纪]?|(本)溪组?|(茅)口组?)石?灰岩?")
+_BROKEN = re.compile(
+    r"(?<!无)(?<!未见)(?<!未发现)(?<!\bno )"
+    r"(?:断层|断裂|破碎带|构造(?:带|岩|角砾)|碎裂岩|糜棱岩|陷落|岩溶角砾|[溶空]洞|洞穴|掉钻|采空|老空|老窑|[冒垮]落"
+    r"|\b(?:fault|gouge|(?:shear|crush|fracture|broken)\w* zone|collapse"
+    r"|cavit|cave|void|go[ab]f?\b|old work))"
+    r"(?!不发育)",
+    re.IGNORECASE,
+)
 
 
 class Stratum(NamedTuple):
@@ -31,10 +39,22 @@ class Stratum(NamedTuple):
     recovery: float = math.nan
     units: tuple[str, ...] = ()
     """Names of the seam, aquifer or formation that it belongs to."""
+    true_thickness: float = math.nan
+    """At right angles to the bed, where the log gives it."""
 
     @property
     def thickness(self) -> float:
         return self.bottom - self.top
+
+    @property
+    def excess(self) -> float:
+        """How much longer the hole is in this bed than the bed is thick."""
+        return max(self.thickness - self.true_thickness, 0) if self.true_thickness > 0 else 0
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether the log speaks of a fault, a collapse, a cavity or old workings here."""
+        return any(map(_speaks_of_broken_ground, (self.description, *self.units)))
 
     @property
     def group(self) -> str | None:
@@ -61,6 +81,7 @@ class Flaw(StrEnum):
     NO_SEAM = N_("The seam is not in the log")
     SEVERAL_SEAMS = N_("Layers far apart carry the seam's name")
     NO_AQUIFER = N_("The aquifer is not in the log")
+    BROKEN = N_("Broken or hollow ground between the seam and the aquifer")
     OPEN_END = N_("The last layer has no base")
     NOT_DOWNWARD = N_("The hole is level or drilled upward, so it gives no factors")
     NO_DATUM = N_("The log gives no depths and does not begin with soil, so its depth is unknown")
@@ -107,6 +128,11 @@ def breaks(hole: str, strata: Sequence[Stratum]) -> list[Problem]:
             found.append(Problem(hole, Flaw.OVERLAP, stratum.top, min(reached, stratum.bottom)))
         reached = max(reached, stratum.bottom)
     return found
+
+
+@lru_cache(maxsize=4096)
+def _speaks_of_broken_ground(text: str) -> bool:
+    return bool(_BROKEN.search(text))
 
 
 @lru_cache(maxsize=65_536)
