@@ -1,5 +1,6 @@
 """Boundaries, working faces and faults, from a layer, a DXF drawing or a table of corners."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -95,10 +96,48 @@ def read_polygons(
     near: np.ndarray | None = None,
     columns: Mapping[str, str] | None = None,
     vocabulary: PathName | None = None,
+    radius: float | None = None,
 ) -> Shapes:
-    """Valid polygons in `target_crs`, or else in metres. `near` are the boreholes, in that system."""
+    """Valid polygons in `target_crs`, or else in metres. `near` are the boreholes, in that system.
+
+    With a `radius`, points may be the centres of circles, of that radius where they state none.
+    """
     target = parse_crs(target_crs)
-    return placed(load_shapes(path, "polygons", columns, vocabulary, assumed=target), target, near)
+    shapes = load_shapes(path, "polygons", columns, vocabulary, assumed=target, centres=bool(radius))
+    shapes = placed(shapes, target, near)
+    if not radius or shapely.get_dimensions(shapes.geometries).any():
+        return shapes
+    radii = _stated_radii(shapes.table)
+    if (unstated := ~(radii > 0)).any():
+        message = _(
+            "These points state no radius, and are taken as circles of radius {radius:g} m. Give a column "
+            "'radius', or their outlines."
+        )
+        shapes.table.note(message.format(radius=radius), shapes.table.where(unstated))
+    circles = shapely.buffer(shapes.geometries, np.where(unstated, radius, radii), quad_segs=32)
+    return replace(shapes, geometries=circles)
+
+
+def _stated_radii(table: Table) -> np.ndarray:
+    """The greatest that a radius, a diameter or a long axis gives each row, in metres; else NaN."""
+    radii = [
+        share * table.only(table.frame[[header]].set_axis(["?"], axis=1)).numbers("?")
+        for words, share in (("半径|radius", 1), ("直径|长轴|长径|diam|(long|major).?axis", 0.5))
+        for header in table.frame
+        if re.search(words, header, re.IGNORECASE) and not re.search("向|方位|azim", header, re.IGNORECASE)
+    ]
+    return np.fmax.reduce([np.full(len(table), np.nan), *radii])
+
+
+def _are_centres(table: Table, key: str) -> bool:
+    """Whether each point is a shape of its own, and no corner of an outline."""
+    sizes = np.unique(_corner_groups(table, key), return_counts=True)[1]
+    if sizes.max() < 3 or (len(sizes) == 1 and (_stated_radii(table) > 0).all()):
+        return True
+    if len(sizes) > 1 or ((name := table.find(key)) and table.frame[name].nunique() == 1):
+        return False
+    choices = {"centres": _("Each is the centre of one"), "corners": _("They are the corners of one outline")}
+    return table.ask(("points_are", table.path.stem), _("What do these points mark?"), choices) == "centres"
 
 
 def read_lines(
@@ -132,10 +171,12 @@ def load_shapes(
     *,
     assumed: "CRS | None" = None,
     one_area: bool = False,
+    centres: bool = False,
 ) -> Shapes:
     """The "polygons" or "lines" of a file, in its own system or else the `assumed` one.
 
-    With `one_area` they become one shape, and a ring inside another is a hole.
+    With `one_area` they become one shape, and a ring inside another is a hole. With `centres`, points
+    that are no corners stay points.
     """
     table = read_table(path, columns=columns, vocabulary=vocabulary, kind=kind)
     key = "face" if kind == "polygons" else "fault"
@@ -157,6 +198,8 @@ def load_shapes(
     if stored is None or (shapely.get_dimensions(stored) == 0).all():
         if stored is not None and len(xy) != len(table):
             raise table.source.error(_("This layer holds points. Give one of lines or polygons."))
+        if centres and _are_centres(table, key):
+            return Shapes(points := shapely.points(xy), _names(table, points, key), table, crs, corners)
         table, stored = _join_corners(table, xy, key)
         loose = True
     else:
@@ -196,8 +239,8 @@ def _names(table: Table, shapes: np.ndarray, key: str) -> np.ndarray:
     return np.array([next(filter(None, choices)) for choices in names], dtype=object)
 
 
-def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.ndarray]:
-    """One shape for each name; a return to the first corner ends a ring."""
+def _corner_groups(table: Table, key: str) -> np.ndarray:
+    """A number for each row, which the corners of one shape share."""
     groups = np.zeros(len(table), dtype=int)
     if table.find(key) is None and (header := _grouping_column(table)):
         table.assign(key, header)
@@ -207,6 +250,12 @@ def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.nda
         # A name that changes with every row is the corner's own.
         if (np.diff(codes) == 0).any():
             groups = groups * len(names) + codes
+    return groups
+
+
+def _join_corners(table: Table, xy: np.ndarray, key: str) -> tuple[Table, np.ndarray]:
+    """One shape for each name; a return to the first corner ends a ring."""
+    groups = _corner_groups(table, key)
     firsts: list[int] = []
     shapes, owner = [], np.zeros(len(table), int)
     for rows in pd.Series(groups).groupby(groups, sort=False).indices.values():

@@ -1,6 +1,7 @@
 """Reads what is drawn over a map and checked against it: faces, structures, inrushes, drainage holes."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,12 @@ from geohazard.io.points import Points, read_points
 from geohazard.io.shapes import read_lines, read_polygons
 from geohazard.terms.text import _, listing
 
-_SHAPES = {
+COLUMN_RADIUS_M = 100.0
+"""For a collapse column that is marked only by a point. A convention, meant to be on the large side."""
+_SHAPES: dict[str, Any] = {
     "faults": read_lines,
     "faces": read_polygons,
-    "collapse_columns": read_polygons,
+    "collapse_columns": partial(read_polygons, radius=COLUMN_RADIUS_M),
     "old_workings": read_polygons,
     "surface_water": read_lines,
 }

@@ -18,7 +18,12 @@ from geohazard.study.holes.ledger import (
     separate_readings,
     with_highest_water,
 )
-from geohazard.study.holes.meanings import settle_meanings, settle_pressure, with_unit_inflow
+from geohazard.study.holes.meanings import (
+    settle_meanings,
+    settle_pressure,
+    settle_seam_elevation,
+    with_unit_inflow,
+)
 from geohazard.study.holes.merging import continue_holes, merge_rows, number_holes
 from geohazard.study.holes.mined_height import with_top_coal
 from geohazard.study.holes.resembling import claim_resembling
@@ -75,7 +80,10 @@ def check_holes(
 
     table = with_unit_inflow(points.table) if "unit_inflow" in needed else points.table
     by_row = {key: values[rows] for key, values in logged.items()}
-    table = settle_meanings(without_zeros(table, needed), needed, by_row)
+    table = without_zeros(table, needed)
+    if "seam_floor_elevation" in needed:
+        table = settle_seam_elevation(table, points.xy, by_row)
+    table = settle_meanings(table, needed, by_row)
     table = with_top_coal(table) if "mining_height" in needed else table
     water = [key for key in LEDGER_KEYS if key in needed]
     points = merge_rows(points.having(table), hole, dates, water, named)

@@ -1,9 +1,11 @@
 """Dated water levels and pressures. The highest of the last three years stands for each hole."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from geohazard.geology.logs.strata import name_key
+from geohazard.geology.logs.strata import layer_key, name_key
 from geohazard.io.table import Table
 from geohazard.study.holes.dates import date_column, split_date
 from geohazard.study.holes.doubts import without_zeros
@@ -14,6 +16,8 @@ from geohazard.terms.text import _, listing
 
 LEDGER_KEYS = ("water_level", "water_depth", "water_pressure")
 YEARS = 3
+_SYSTEM = re.compile("[奥太寒茅]灰")
+"""Limestones of different ages, none of which is another's name or a part of it."""
 _COLUMNS = ["hole", "date", "quantity", "value", "source", "row"]
 
 
@@ -132,6 +136,8 @@ def _of_aquifer(ledger: Table, aquifer: str | None) -> np.ndarray:
         return rows_where(
             ledger, ask_layer(ledger, header) if header and layer_names(ledger, "aquifer") else {}
         )
+    if header and all(_SYSTEM.fullmatch(layer_key(name or "")) for name in {aquifer, *ledger.labels(header)}):
+        return np.zeros(len(ledger), bool)
     choices = {label: label for label in labels} | {"all": _("All of them"), "none": _("None of them")}
     cause = _("Which of these readings are of {aquifer}?").format(aquifer=aquifer)
     answer = ledger.ask(("ledger_of", aquifer), cause, choices)

@@ -16,6 +16,8 @@ _ELEVATION = re.compile(r"标高|高程|elev|head|masl|amsl|aod|ahd|rl\b", re.IG
 _BEARING = re.compile("方位|azim|bearing", re.IGNORECASE)
 _USUAL_DEPTH_M = 300.0
 _FAR_BELOW_M = 100.0
+_DEPTHS_AGREE_M = 30.0
+_FEWEST_FOR_RELIEF = 10
 
 
 def settle_meanings(table: Table, needed: Collection[str], logged: Mapping[str, np.ndarray]) -> Table:
@@ -26,6 +28,49 @@ def settle_meanings(table: Table, needed: Collection[str], logged: Mapping[str, 
     if "water_level" in needed:
         table = settle_level(table, _with_logged(table, logged))
     return _settle_dip(table) if "seam_dip" in needed else table
+
+
+def settle_seam_elevation(table: Table, xy: np.ndarray, logged: Mapping[str, np.ndarray]) -> Table:
+    """Ask whether the seam's elevations are its depths, where the collars or other depths suggest so."""
+    key = "seam_floor_elevation"
+    if any(len(table.candidates(each)) != 1 for each in (key, "collar_elevation")):
+        return table
+    value, collar, header = table.numbers(key), table.numbers("collar_elevation"), table.column(key)
+    if not _median(value) > 0:
+        return table
+    known = _with_logged(table, logged)
+    depth, length = (
+        known.numbers(each) if len(known.candidates(each)) == 1 else np.full(len(table), np.nan)
+        for each in ("mining_depth", "hole_depth")
+    )
+    misfit = _median(np.abs(collar - value - depth))
+    doubtful = misfit > _DEPTHS_AGREE_M > _median(np.abs(value - depth)) or (
+        not misfit <= _DEPTHS_AGREE_M
+        and (
+            _median(collar - value - length) > _DEPTHS_AGREE_M > _median(value - length)
+            or _follows_relief(value, collar, xy)
+        )
+    )
+    choices = {"depth": _("Depths of the seam below the collar"), "level": _("Elevations")}
+    cause = _(
+        "These elevations behave like depths: they follow the collars' relief, or fit the holes' depths "
+        "only as depths."
+    )
+    if not doubtful or table.ask(("elevation_or_depth", header), cause, choices, column=header) == "level":
+        return table
+    return table.with_numbers(key, collar - value)
+
+
+def _follows_relief(value: np.ndarray, collar: np.ndarray, xy: np.ndarray) -> bool:
+    """A seam is smoother than the land, so its depth follows the collars and its level does not."""
+    rows = np.column_stack([xy, value, collar - value])
+    rows = np.unique(rows[np.isfinite(rows).all(axis=1)], axis=0)
+    # Holes drilled from a roadway follow the seam.
+    if len(rows) < _FEWEST_FOR_RELIEF or np.median(rows[:, 3]) < _DEPTHS_AGREE_M:
+        return False
+    place, both = np.hsplit(rows - rows.mean(axis=0), 2)
+    as_level, as_depth = (both - place @ np.linalg.lstsq(place, both, rcond=None)[0]).std(axis=0)
+    return bool(as_level > max(2 * as_depth, 1))
 
 
 def settle_level(table: Table, holes: Table) -> Table:
@@ -113,7 +158,7 @@ def _settle_seam_depth(table: Table) -> Table:
         return table
     depth, collar = table.numbers("mining_depth"), table.values("collar_elevation")
     by_elevations = collar - table.values("seam_floor_elevation")
-    at_odds = np.abs(by_elevations - depth) > np.maximum(30, 0.15 * depth)
+    at_odds = np.abs(by_elevations - depth) > np.maximum(_DEPTHS_AGREE_M, 0.15 * depth)
     if heading.loose and not table.is_assigned("mining_depth"):
         is_waters = _median(np.abs(collar - table.values("water_level") - depth)) < 1
         lacks_water = not any(map(table.candidates, ("water_level", "water_depth", "water_pressure")))

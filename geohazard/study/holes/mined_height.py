@@ -25,8 +25,13 @@ def check_faces(table: Table, needed: Collection[str]) -> Table:
         *table.candidates("seam_thickness"),
         *(name for name in table.frame if fold(name) in _BARE_HEIGHTS),
     ]
-    if headers and not table.candidates("mining_height"):
-        table = claim_one_of(table, table.vocabulary.term("mining_height"), headers, absent=True)
+    own = table.values("mining_height")
+    if headers := [name for name in headers if table.frame[name][np.isnan(own)].notna().any()]:
+        term = table.vocabulary.term("mining_height")
+        other = claim_one_of(table.without(term.key), term, headers, absent=True)
+        if other.find(term.key):
+            filled = np.where(np.isnan(own), without_zeros(other, [term.key]).numbers(term.key), own)
+            table = table.with_numbers(term.key, filled)
     return with_top_coal(table)
 
 
