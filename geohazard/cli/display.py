@@ -1,6 +1,7 @@
 """Shows a running task to a person, or to a program."""
 
 import json
+import os
 import sys
 import time
 import warnings
@@ -17,12 +18,24 @@ _SECONDS_BETWEEN_EVENTS = 0.1
 _SECONDS_BETWEEN_LOG_LINES = 5.0
 
 
+def _streams_meet() -> bool:
+    try:
+        return os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
+    except (OSError, AttributeError):
+        return False
+
+
 class Terminal:
-    """Results on stdout; progress, warnings and errors on stderr."""
+    """Results on stdout; progress, warnings and errors on stderr.
+
+    Where both go to one place, warnings wait for the end, and those that the summary gives are left to it.
+    """
 
     def __init__(self, as_json: bool = False) -> None:
         self._as_json = as_json
         self._warnings: list[str] = []
+        self._held: list[str] = []
+        self._holds = not as_json and _streams_meet()
         self._bar: Any = None
         self._stage = ""
         self._logged = time.monotonic()
@@ -36,7 +49,9 @@ class Terminal:
 
     def warning(self, message: str) -> None:
         self._warnings.append(message)
-        print(_("Warning: {message}").format(message=message), file=sys.stderr)
+        self._held.append(message)
+        if not self._holds:
+            self._print_warnings()
 
     def error(self, message: str, questions: Sequence[Question] = ()) -> None:
         self.close()
@@ -45,12 +60,16 @@ class Terminal:
             print(json.dumps({"error": message, "questions": plain(questions)}, indent=2))
 
     def result(self, result: Result) -> None:
+        said = tuple(filter(None, map(str.strip, result.summary)))
+        self._held = [text for text in self._held if not any(f": {text}".endswith(f": {s}") for s in said)]
         self.close()
         if self._as_json:
             print(json.dumps(result.to_dict() | {"warnings": self._warnings}, indent=2))
             return
         for line in result.summary:
-            print(line)
+            # An alert heads the summary, and need not come again under its map.
+            if line == line.strip() or line.strip() not in result.summary:
+                print(line)
         paths = dict.fromkeys(result.files.values())
         for path in paths:
             if not paths.keys() & set(path.parents):
@@ -60,6 +79,11 @@ class Terminal:
         if self._bar is not None:
             self._bar.stop()
             self._bar = None
+        self._print_warnings()
+
+    def _print_warnings(self) -> None:
+        while self._held:
+            print(_("Warning: {message}").format(message=self._held.pop(0)), file=sys.stderr)
 
     def _draw_bar(self, stage: str, done: int, total: int) -> None:
         if self._bar is None:

@@ -51,16 +51,17 @@ def zoning_layer(file: ZoningFile, raster: Path) -> Layer:
 
 
 def _write_hatching(file: ZoningFile, path: Path, raster: Path | None, job: Job, result: Result) -> None:
-    """The ground that maps hatch. Where there is none, the file is written only to empty an earlier one."""
+    """The ground that maps hatch. Where there is none, an earlier run's file is retired."""
     from geopandas import GeoDataFrame
 
     zoning = file.zoning
     pieces = []
     if zoning.vague.any():
         pieces = list(shapely.get_parts(marked_ground(zoning.grid, zoning.vague, zoning.boundary)))
-    if pieces or path.exists():
+    if not pieces:
+        job.retire(path)
+    else:
         job.write(result, GeoDataFrame(geometry=pieces, crs=file.crs), path, "hatched")
-    if pieces:
         title = _("The boreholes add little here to the mine-wide shares")
         result.layers.append(Layer(path=path, title=title, hatched=True, describes=raster))
 
