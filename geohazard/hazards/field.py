@@ -1,7 +1,7 @@
 """A quantity that is known everywhere, with its error: kriged from the holes, or one value for the mine."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ from geohazard.terms.cache import remembered
 from geohazard.terms.progress import Progress, silent
 from geohazard.terms.text import _
 from geohazard.terms.vocabulary import load_vocabulary
+
+_HOLES_OF_A_SKETCH = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +112,24 @@ class Interpolator:
         return self.field(
             mine, key, kriging, validation, transforms.forward(values, template.transform), error
         )
+
+    def sketch(self, mine: Mine, key: str, values: np.ndarray) -> Field:
+        """A field that is only drawn. With many holes, some of them give its variogram, and faults none.
+
+        It still passes through every hole.
+        """
+        rows = np.flatnonzero(~np.isnan(values) & mine.placed)
+        some = np.random.default_rng(0).permutation(rows)[:_HOLES_OF_A_SKETCH]
+        if len(some) == len(rows) or key in self.fixed or not np.ptp(values[some]):
+            return self.krige(mine, key, values, validate=False)
+        kriging = replace(self, faults=None).template(key)
+        for used in (some, rows):
+            measurements = mine.xy[used], values[used], None, mine.names[used]
+            fitted = _fitted(kriging, measurements, None, False, progress=self.progress)[0]
+            kriging = Kriging(
+                **kriging.get_params() | {"variogram": fitted.variogram_, "trend": fitted.trend_}
+            )
+        return self.field(mine, key, fitted, None, values)
 
     def field(
         self, mine: Mine, key: str, kriging: Any, validation: Any, values: np.ndarray, error: Any = 0.0

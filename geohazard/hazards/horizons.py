@@ -78,8 +78,9 @@ class Horizons:
     def seam(self) -> Field | float:
         """The seam's floor. A check that kriged it has the one to use."""
         key = "seam_floor_elevation"
-        kriged = next((check.fields[key] for check in self._checks if key in check.fields), None)
-        return kriged or self._field(key if self.datum == "sea" else "seam_level", self.floor)
+        return self._of_checks(key) or self._field(
+            key if self.datum == "sea" else "seam_level", self.floor, sketched=False
+        )
 
     def along(self, xy: np.ndarray) -> list[Horizon]:
         """In the order of drawing."""
@@ -134,7 +135,8 @@ class Horizons:
         return [
             self._field("collar_elevation", self.collar),
             self.seam,
-            self._field("seam_thickness", self.mine.numbers("seam_thickness")),
+            self._of_checks("seam_thickness")
+            or self._field("seam_thickness", self.mine.numbers("seam_thickness")),
             self._field("cover_thickness", np.array(covers)) if np.any(np.array(covers) > 0) else np.nan,
         ]
 
@@ -162,13 +164,18 @@ class Horizons:
                 found.append((key, self._field("bed_height", top), self._field("bed_thickness", top - base)))
         return found[:_MOST_BEDS]
 
-    def _field(self, key: str, values: np.ndarray) -> Field | float:
+    def _of_checks(self, key: str) -> Field | None:
+        return next((check.fields[key] for check in self._checks if key in check.fields), None)
+
+    def _field(self, key: str, values: np.ndarray, sketched: bool = True) -> Field | float:
         """One number where all holes agree, and NaN where too few have a value."""
         known = values[np.isfinite(values)]
         if len(known) and np.ptp(known) < 1e-9:
             return float(known[0])
         if not self.mine.can_krige(values):
             return np.nan
+        if sketched:
+            return self.interpolator.sketch(self.mine, key, values)
         return self.interpolator.krige(self.mine, key, values, validate=False)
 
 

@@ -19,6 +19,7 @@ from geohazard.report.page import Block, Page, PageSection, percent
 from geohazard.report.seam import Seam, bare
 from geohazard.report.sections.cuts import face_line, face_section
 from geohazard.report.wording import NOT_A_CERTIFICATE
+from geohazard.report.workings import whole_face_sentences
 from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.text import N_, _, listing
 
@@ -85,7 +86,7 @@ class FaceReports:
         lines = []
         if row["worst_zone"]:
             lines.append(
-                _("The worst zone mapped in the face is {zone}, on {share} of its area.").format(
+                _("The worst zone mapped in the face, “{zone}”, covers {share} of it.").format(
                     zone=row["worst_zone_name"], share=percent(row["worst_share"])
                 )
             )
@@ -96,9 +97,11 @@ class FaceReports:
             lines.append(
                 _("{unknown} of the face is not assessed, which is not safe ground.").format(unknown=unknown)
             )
+        if len((components := self._components(face)).frame):
+            lines += whole_face_sentences(components.frame, "map")
         return Block(
             lines=lines,
-            listings=[self._components(face), *self._rows("three_zones", row["face"])],
+            listings=[components] * (len(components.frame) > 1) + self._rows("three_zones", row["face"]),
             verdict=verdict.format(
                 face=bare(row["face"]), map=self._seam.lead.title, zone=zone, unknown=unknown
             ),
@@ -201,6 +204,7 @@ class FaceReports:
                 }
                 if "fracture_height_m" in labels:
                     labels["fracture_height_m"] = _("H at the accepted risk (m)")
+                    labels["caved_height_m"] = _("Caved zone at that risk (m)")
                 found.append(Listing(title, rows, labels, whole=True))
         return found
 

@@ -90,7 +90,7 @@ def _draw_coverage(axes: Axes, validation: SurfaceValidation) -> None:
     axes.plot([0, 100], [0, 100], color=_GREY, linewidth=0.8)
     axes.plot(nominal, held)
     axes.set(xlim=(0, 100), ylim=(0, 100), xlabel=_("Nominal interval (%)"), ylabel=_("Points within it (%)"))
-    axes.set_title(_("Below the line is overconfident"))
+    axes.set_title(_("Below the line:\noverconfident"))
 
 
 def _draw_lags(axes: Axes, lags: Lags, label: str) -> None:

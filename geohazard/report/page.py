@@ -86,7 +86,10 @@ def _embedded(plot: Plot) -> str:
 
 
 def printed(listing: Listing) -> Cells:
+    """Without the columns in which nothing stands."""
     frame = listing.shown()
+    if len(frame):
+        frame = frame.loc[:, ~(frame.isna() | frame.isin([""])).all()]
     most = len(frame) if listing.whole else _MOST_ROWS
     columns = [
         [_cell(value, str(name)) for value in cells.iloc[:most].tolist()] for name, cells in frame.items()

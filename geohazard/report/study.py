@@ -13,26 +13,16 @@ from geohazard.report.chapter import Listing
 from geohazard.report.hazards.base import HazardChapter
 from geohazard.report.headers import readable_table
 from geohazard.report.page import Block, Page, PageSection
-from geohazard.report.wording import NOT_A_CERTIFICATE, area_sentence, rule_notes, system_note
-from geohazard.report.workings import face_sentences
+from geohazard.report.wording import NOT_A_CERTIFICATE, area_sentence, rule_notes, system_note, titled
+from geohazard.report.workings import face_sentences, whole_face_sentences
 from geohazard.terms.schemes import NOT_ASSESSED, OUTSIDE
 from geohazard.terms.text import _, listing
 
-_MOST_PLACES = 8
 _FACES_IN_BRIEF = 10
 _MEASURES_IN_BRIEF = 18
-_BACKGROUND = ("logs", "index", "site", "pumping_tests")
-"""The sections whose findings are not among the conclusions."""
-_FACE_COLUMNS = (
-    "face",
-    "verdict_name",
-    "worst_zone_name",
-    "worst_share",
-    "not_assessed_share",
-    "chance_hazardous",
-    "hazardous_length_m",
-    "structures_met",
-)
+_ROWS_IN_BODY = 30
+_IN_APPENDIX = ("logs", "index", "pumping_tests")
+"""The sections that give no verdict. They stand wholly in the appendix, unless one leads."""
 _RESULTS = ("extremes", "structures", "inflow", "three_zones", "type")
 """The tables that stand in the body. The others are in the appendix."""
 _CHECKS = ("scores", "records")
@@ -67,25 +57,24 @@ class StudyReport:
             Block(_("Set aside, interpreted or flagged"), self.remarks or [_("Nothing.")]),
         ]
         caveats = [
-            f"{each.title}: {line}" for each in self.chapters if each.outcome.zoning for line in each.caveats
+            titled(each.title, line) for each in self.chapters if each.outcome.zoning for line in each.caveats
         ]
-        body = [
-            part
-            for each in order
-            if each.assessment.kind != "logs" and any((part := _results(each, each in self.leads)).blocks)
-        ]
+        body = [each for each in order if each in self.leads or each.assessment.kind not in _IN_APPENDIX]
         appendix = [
             PageSection(_("Data"), data, new_page=True),
-            *(_evidence(each) for each in order),
+            *(_evidence(each, each in body) for each in order),
             PageSection(_("Record"), [Block(listings=self.record[1:])]),
         ]
         sections = [
             PageSection(_("Conclusions"), list(self.conclusions())),
             PageSection(_("Measures"), list(self._measures())),
-            *body,
+            *(PageSection(each.title, [_results(each, each in self.leads)]) for each in body),
             PageSection(
                 _("How far the result can be trusted"),
-                [Block(lines=[*caveats, _(NOT_A_CERTIFICATE)], listings=[_trust_listing(self.chapters)])],
+                [
+                    Block(lines=caveats, listings=[_trust_listing(self.chapters)]),
+                    Block(lines=[_(NOT_A_CERTIFICATE)]),
+                ],
                 signed=True,
             ),
             *(replace(each, title=_("Appendix: {title}").format(title=each.title)) for each in appendix),
@@ -94,9 +83,9 @@ class StudyReport:
 
     def sheets(self, holes: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """The workbook, with every table of the page in full."""
-        trust = (f"{each.title}: {line}" for each in self.chapters for line in [*each.trust, *each.caveats])
+        trust = (titled(each.title, line) for each in self.chapters for line in [*each.trust, *each.caveats])
         notes = pd.DataFrame({_("Notes"): [self.title, *self.alerts, *trust, *self.remarks]})
-        tables = [(f"{c.title}: {each.title}", each) for c in self.chapters for each in c.listings.values()]
+        tables = [(titled(c.title, each.title), each) for c in self.chapters for each in c.listings.values()]
         tables += [(each.title, each) for each in self.record[1:]]
         contents = pd.DataFrame(
             {_("Sheet"): range(1, len(tables) + 1), _("Table"): [title for title, _each in tables]}
@@ -116,7 +105,7 @@ class StudyReport:
             zoning, faces = lead.outcome.zoned, lead.listings.get("faces")
             lines = [
                 *(face_sentences(faces.frame) if faces else ()),
-                f"{lead.title}. {area_sentence(zoning)}",
+                titled(lead.title, area_sentence(zoning)),
                 rule_notes(zoning)[0],
             ]
             yield Block(
@@ -126,9 +115,9 @@ class StudyReport:
                 verdict=lines[0],
             )
         if found := [
-            f"{each.title}: {each.findings[0]}"
+            titled(each.title, each.findings[0])
             for each in self.chapters
-            if each.findings and each.section and each.assessment.kind not in _BACKGROUND
+            if each.findings and each.section and each.assessment.kind not in (*_IN_APPENDIX, "site")
         ]:
             yield Block(_("Main findings"), found)
         yield Block(_("Since the last run"), self.changes[:4])
@@ -138,68 +127,72 @@ class StudyReport:
         frames = [each.listings["measures"].frame for each in self.chapters if "measures" in each.listings]
         if not frames or (measures := pd.concat(frames)).empty:
             return
-        by_measure = measures.groupby(
-            [measures.get("general", measures["measure"]), "article"], sort=False, dropna=False
-        )["face"]
-        rows = [
-            (*key, listing(faces.dropna().unique(), 6) or _("the whole mine")) for key, faces in by_measure
-        ]
-        labels = {"measure": _("Measure"), "article": _("Article"), "faces": _("Working faces")}
-        frame = pd.DataFrame(rows[:_MEASURES_IN_BRIEF], columns=list(labels))
+        general = _by_measure(measures.assign(measure=measures.get("general", measures["measure"])), 6)
+        frame = general.frame[:_MEASURES_IN_BRIEF]
         more = [
             _("The workbook has all {count} measures, and the report on a face its own.").format(
                 count=len(measures)
             )
-        ] * (len(rows) > len(frame))
+        ] * (len(general.frame) > len(frame))
         yield Block(
             lines=more,
-            listings=[Listing(_("Measures that follow from the results"), frame, labels, whole=True)],
+            listings=[replace(general, frame=frame, whole=True)],
         )
 
 
-def _results(part: HazardChapter, leads: bool) -> PageSection:
-    maps, tables = (
-        list(part.maps.values()),
-        [part.listings[name] for name in ("areas", *_RESULTS) if name in part.listings],
-    )
-    tables = [
-        replace(each, frame=each.frame[each.frame["met"]]) if "met" in each.frame else each for each in tables
+def _by_measure(measures: pd.DataFrame, most_faces: int) -> Listing:
+    grouped = measures.groupby(["measure", "article"], sort=False, dropna=False)["face"]
+    rows = [
+        (*key, listing(faces.dropna().unique(), most_faces) or _("the whole mine")) for key, faces in grouped
     ]
-    if leads and (faces := part.listings.get("faces")):
-        tables.append(
-            replace(faces, labels={key: faces.labels[key] for key in _FACE_COLUMNS if key in faces.labels})
-        )
-    if (places := part.listings.get("disagreement")) and len(places.frame):
-        tables.append(
-            replace(
-                places,
-                frame=places.frame.nlargest(_MOST_PLACES, "area_m2"),
-                title=_("The largest of these places"),
-            )
-        )
-    return PageSection(part.title, [Block(lines=part.findings, listings=tables, plots=maps[:1])])
+    labels = {"measure": _("Measure"), "article": _("Article"), "faces": _("Working faces")}
+    return Listing(
+        _("Measures that follow from the results"), pd.DataFrame(rows, columns=list(labels)), labels
+    )
 
 
-def _evidence(part: HazardChapter) -> PageSection:
+def _result_keys(part: HazardChapter) -> tuple[str, ...]:
+    return ("holes",) if part.assessment.kind == "site" else _RESULTS
+
+
+def _results(part: HazardChapter, leads: bool = False) -> Block:
+    """What has no map has its caveats here. Those of the maps stand together, above the signatures."""
+    tables = [_of_concern(part.listings[key]) for key in _result_keys(part) if key in part.listings]
+    zoning = part.outcome.zoning
+    lines = [*part.findings, *([area_sentence(zoning)] * (not leads) if zoning else part.caveats)]
+    return Block(lines=lines, listings=tables, plots=list(part.maps.values())[:1])
+
+
+def _of_concern(table: Listing) -> Listing:
+    """Without the structures that no face meets, and the ground that needs no remedy."""
+    frame = table.frame
+    for column in {"met", "remedy"} & set(frame):
+        frame = frame[frame[column].astype(bool)]
+    return replace(table, frame=frame, whole=table.whole or len(frame) <= _ROWS_IN_BODY)
+
+
+def _evidence(part: HazardChapter, in_body: bool) -> PageSection:
     details = part.details()
     for more in details:
         part.listings |= more.listings
     about, explained = details[:1], details[1:]
-    elsewhere = {
-        "areas",
-        *_RESULTS,
-        *(key for each in explained for key in each.listings),
-    }
+    elsewhere = {*_result_keys(part), *(key for each in explained for key in each.listings)}
     listings = {key: each for key, each in part.listings.items() if key not in elsewhere}
+    if measures := listings.get("measures"):
+        listings["measures"] = _by_measure(measures.frame, 12)
     plots = {name: plot for each in (*about, part) for name, plot in each.plots.items()}
     checks = [listings.pop(name) for name in _CHECKS if name in listings]
     checked = [plots.pop(name) for name in _CHECK_PLOTS if name in plots]
     method = [line for each in (*about, part) for line in each.method]
     rules = rule_notes(part.outcome.zoning) if part.outcome.zoning else []
+    if faces := listings.get("faces"):
+        rules = [*rules, *whole_face_sentences(faces.frame)]
+    caveats = part.caveats if part.outcome.zoning else []
     blocks = [
-        Block(lines=part.findings * (part.assessment.kind == "logs"), plots=list(part.maps.values())[1:]),
+        Block() if in_body else _results(part),
+        Block(plots=list(part.maps.values())[1:]),
         Block(_("Method"), [*method, *rules], list(listings.values()), list(plots.values())),
-        Block(_("Validation"), [*part.trust, *part.caveats], checks, checked),
+        Block(_("Validation"), [*part.trust, *caveats], checks, checked),
         *(
             Block(each.title, [*each.findings, *each.method], plots=list(each.plots.values()))
             for each in explained

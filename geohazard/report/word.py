@@ -1,6 +1,7 @@
 """The same pages as an editable Word document, with styles, numbered captions and real tables."""
 
 import datetime
+import re
 from collections import Counter
 from functools import cache
 from html import escape
@@ -98,6 +99,8 @@ class _Writer:
             self._figure(plot)
 
     def signatures(self) -> None:
+        """They never stand on a page alone."""
+        self._document.paragraphs[-1].paragraph_format.keep_with_next = True
         self.paragraph("", "TableNote", "<w:keepNext/>")
         rows = [[role, "", ""] for role in signatories()]
         self._table(["", _("Signature"), _("Date")], rows, [False] * 3, np.array([45, 70, 50]), height=9)
@@ -185,8 +188,9 @@ _SPACE = '<w:r><w:t xml:space="preserve"> </w:t></w:r>'
 
 
 def _run(text: object, properties: str = "") -> str:
-    """The only way in for text, which is escaped."""
-    return f"<w:r>{properties}<w:t>{escape(one_line(text))}</w:t></w:r>"
+    """The only way in for text, which is escaped. A per cent sign stays on the line of its number."""
+    safe = re.sub(r"(?<=\d) %", "\u00a0%", escape(one_line(text)))
+    return f"<w:r>{properties}<w:t>{safe}</w:t></w:r>"
 
 
 def _field(instruction: str, shown: str) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from geohazard.io.raster.surface import SurfaceRecord
 from geohazard.report.chapter import Listing
+from geohazard.report.page import percent
 from geohazard.spatial.grid import Grid
 from geohazard.spatial.validation import scale_name
 from geohazard.spatial.zoning.rule import Zoning
@@ -115,10 +116,17 @@ def area_listing(zoning: Zoning, synthetic: bool = False) -> Listing:
     return Listing(_("Areas"), frame.assign(synthetic=True) if synthetic else frame, labels)
 
 
+def titled(title: str, line: str) -> str:
+    """A line that says which map it is about."""
+    return _("{title}: {line}").format(title=title, line=line)
+
+
 def area_sentence(zoning: Zoning) -> str:
     total = sum(zoning.areas.values())
     unit, size = area_unit(total)
-    shares = [f"{zoning.scheme.name(code)} {100 * area / total:.1f} %" for code, area in zoning.areas.items()]
+    shares = [
+        f"{zoning.scheme.name(code)} {percent(area / total)}" for code, area in zoning.areas.items() if area
+    ]
     return _("Of {area:,.2f} {unit}: {shares}.").format(
         area=round(total, 3) / size, unit=unit, shares=listing(shares, most=len(shares))
     )

@@ -59,8 +59,9 @@ def face_listing(verdicts: pd.DataFrame) -> Listing:
 
 
 def face_sentences(faces: pd.DataFrame) -> list[str]:
-    at_risk = faces[faces["at_risk"]].sort_values(
-        ["worst_zone", "worst_share"], ascending=False, kind="stable"
+    named_zone = faces["verdict"].where(faces["verdict"] < NOT_ASSESSED, faces["worst_zone"])
+    at_risk = faces.assign(named_zone=named_zone)[faces["at_risk"]].sort_values(
+        ["named_zone", "worst_share"], ascending=False, kind="stable"
     )
     zones = at_risk["verdict_name"].where(at_risk["verdict"] < NOT_ASSESSED, at_risk["worst_zone_name"])
     named = [f"{face} ({zone})" for face, zone in zip(at_risk["face"], zones, strict=True)]
@@ -76,16 +77,7 @@ def face_sentences(faces: pd.DataFrame) -> list[str]:
                 total=len(faces)
             )
         ]
-    if len(
-        as_a_whole := at_risk["face"][
-            (at_risk["verdict"] > at_risk["worst_zone"]) & at_risk["confidence"].notna()
-        ]
-    ):
-        whole = _(
-            "These verdicts are worse than any zone shown in the face, since the accepted risk holds for the "
-            "face as a whole: {faces}."
-        )
-        sentences.append(whole.format(faces=listing(as_a_whole, most=20)))
+    sentences += whole_face_sentences(at_risk)
     if len(unknown := faces["face"][faces["not_assessed_m2"] > 0]):
         sentences.append(
             _("These faces include ground that is not assessed, which is not safe ground: {faces}.").format(
@@ -93,6 +85,17 @@ def face_sentences(faces: pd.DataFrame) -> list[str]:
             )
         )
     return sentences
+
+
+def whole_face_sentences(faces: pd.DataFrame, names: str = "face") -> list[str]:
+    """Why a verdict is worse than the worst zone beside it."""
+    worse = faces["verdict"].between(faces["worst_zone"], NOT_ASSESSED, inclusive="neither")
+    text = _(
+        "These verdicts are worse than any zone shown in the face, since the accepted risk holds for the "
+        "face as a whole: {faces}."
+    )
+    named = faces[names][worse & faces["confidence"].notna()]
+    return [text.format(faces=listing(named, most=20))] if len(named) else []
 
 
 def record_sentences(found: Findings) -> list[str]:

@@ -15,6 +15,7 @@ import shapely
 
 import geohazard
 from geohazard.errors import DataWarning, InputError
+from geohazard.report.workings import face_sentences
 from geohazard.study.deliverables import Deliverables
 from tests.report.test_drawings import assert_legible
 from tests.tasks.plots import ORIGIN, SQUARE, X, Y, write_layer
@@ -85,7 +86,7 @@ def coefficient(x, y):
 def text_of(path):
     document = docx.Document(path)
     cells = (cell.text for table in document.tables for row in table.rows for cell in row.cells)
-    return "\n".join([*(paragraph.text for paragraph in document.paragraphs), *cells])
+    return "\n".join([*(paragraph.text for paragraph in document.paragraphs), *cells]).replace("\u00a0", " ")
 
 
 @pytest.fixture(scope="module")
@@ -181,6 +182,47 @@ def test_the_mines_report_opens_with_its_conclusions_and_measures(study, tmp_pat
         assert "<w:b/>" not in page
     assert headings[:3] == ["Conclusions", "Measures", "Combined hazard"]
     assert headings[-1] == "Appendix: Record"
+
+
+def test_no_table_of_the_mines_report_repeats_a_measure_or_has_an_empty_column(study, tmp_path):
+    document = docx.Document(geohazard.mine_report(study, output=tmp_path / "report.docx")["output"])
+    columns = [[cell.text for cell in column.cells] for table in document.tables for column in table.columns]
+    measures = [cells for cells in columns if cells[0] == "Measure"]
+    assert len(measures) > 1
+    assert all(len(set(cells)) == len(cells) for cells in measures)
+    assert [header for header, *cells in columns if set(cells) <= {"", "–"}] == ["Signature", "Date"]
+
+
+def test_the_worst_verdicts_are_named_first_and_explained():
+    faces = pd.DataFrame(
+        {
+            "face": ["A", "B"],
+            "verdict": [3, 4],
+            "verdict_name": ["high", "very high"],
+            "worst_share": [1, 0.5],
+        }
+    ).assign(at_risk=True, worst_zone=3, worst_zone_name="high", confidence=0.7, not_assessed_m2=0)
+    verdicts, reason = face_sentences(faces)
+    assert verdicts.endswith("B (very high), A (high).")
+    assert reason.endswith("as a whole: B.")
+
+
+def test_a_drawn_surface_of_many_holes_honours_them_all_and_keeps_its_interval(tmp_path):
+    def collar(xy):
+        return 500 + 20 * np.sin(xy[:, 0] / 170) * np.cos(xy[:, 1] / 230)
+
+    xy, probes = np.random.default_rng(1).uniform(0, 1000, (2, 260, 2))
+    holes = pd.DataFrame(xy + ORIGIN, columns=["easting", "northing"]).assign(
+        collar_elevation=collar(xy), mining_depth=300, aquiclude_thickness=50, water_pressure=2
+    )
+    holes.rename_axis("borehole").to_csv(tmp_path / "holes.csv")
+    (tmp_path / "study.toml").write_text(
+        'boreholes = "holes.csv"\ncrs = "EPSG:4525"\ncell_size = 50\n[floor]'
+    )
+    horizons = Deliverables(geohazard.run_study(tmp_path / "study.toml").study).seams[0].horizons
+    np.testing.assert_allclose(horizons.along(xy + ORIGIN)[-1].middle, collar(xy), atol=0.1)
+    ground = horizons.along(probes + ORIGIN)[-1]
+    assert np.mean((ground.low <= collar(probes)) & (collar(probes) <= ground.high)) > 0.85
 
 
 def test_a_report_that_was_edited_is_never_lost(study, tmp_path):

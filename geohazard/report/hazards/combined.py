@@ -3,7 +3,7 @@
 import pandas as pd
 
 from geohazard.report.hazards.base import HazardChapter, Say
-from geohazard.report.wording import area_unit
+from geohazard.report.wording import area_unit, titled
 from geohazard.terms.schemes import HAZARD
 from geohazard.terms.text import N_, _, listing
 
@@ -22,7 +22,7 @@ class Chapter(HazardChapter):
         shared = list(self.caption.alerts)
         for part in parts:
             own = [line for line in part.caption.alerts if line not in [*shared, *self.caption.alerts]]
-            self.caption.alerts += [f"{part.title}: {line}" for line in own]
+            self.caption.alerts += [titled(part.title, line) for line in own]
         self.say(Say.NOTE, _("Components: {names}."), names=listing((each.title for each in parts), most=20))
         rows = [
             (part.title, part.outcome.zoned.scheme.label(code), HAZARD.name(level))

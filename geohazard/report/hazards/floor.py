@@ -24,12 +24,15 @@ class Chapter(HazardChapter):
             N_("Floor damage reaches through the aquiclude at {count} of {total} holes: {holes}."),
         ),
         "dry": (Say.FINDING, N_("Not under pressure at {count} of {total} holes: {holes}.")),
-        "drawdown": (Say.FINDING, N_("The greatest drawdown needed is {metres:.0f} m.")),
+        "drawdown": (
+            Say.FINDING,
+            N_("A drawdown of {metres:.0f} m brings T everywhere within the limit that holds there."),
+        ),
         "drawdown_to_limits": (
             Say.FINDING,
             N_(
-                "T meets {strict:g} MPa/m after a drawdown of {to_strict:.0f} m, and {intact:g} after "
-                "{to_intact:.0f} m."
+                "For {strict:g} MPa/m on all ground the drawdown is {to_strict:.0f} m, and for {intact:g} "
+                "it is {to_intact:.0f} m."
             ),
         ),
         "roadway_unsafe": (

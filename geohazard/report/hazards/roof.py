@@ -6,6 +6,7 @@ import numpy as np
 
 from geohazard.geology.roof import LIFT_RANGE, STRENGTH_LABELS
 from geohazard.report.hazards.base import HazardChapter, Say
+from geohazard.report.wording import titled
 from geohazard.terms.text import N_, _
 
 _ON_MAP = Say.METHOD | Say.NOTE
@@ -67,7 +68,7 @@ class Chapter(HazardChapter):
             theirs = self.others[water.key]
             for alert in theirs.caption.alerts if "rests_on_water" in self.outcome.findings else ():
                 if alert not in self.caption.alerts:
-                    self.say(Say.ALERT | Say.CAVEAT, f"{theirs.title}: {alert}")
+                    self.say(Say.ALERT | Say.CAVEAT, titled(theirs.title, alert))
         self._law = self._describe_law()
         self.add_skill()
         height, caved = _("Fractured zone (m)"), _("Caved zone (m)")

@@ -4,6 +4,7 @@ import pandas as pd
 
 from geohazard.hazards.three_zones import THREE_ZONES
 from geohazard.report.hazards.base import HazardChapter, Say
+from geohazard.report.wording import titled
 from geohazard.terms.text import N_, _
 
 # Each reason, and what would lift it.
@@ -71,7 +72,7 @@ class Chapter(HazardChapter):
         for need in self.assessment.needs:
             other = self.others[need.key]
             self.caption.alerts += [
-                f"{other.title}: {line}" for line in other.caption.alerts if line not in self.caption.alerts
+                titled(other.title, line) for line in other.caption.alerts if line not in self.caption.alerts
             ]
         pieces = self._worded(self.outcome.layers["zone_reasons"])
         title = self.marked(_("The three zones, with their reasons"))
