@@ -32,7 +32,8 @@ def trained(tmp_path_factory):
 
 
 def test_training_gives_the_estimators_model_and_its_screening(trained):
-    expected = geohazard.InrushModel(cv=0).fit(FEW[:40], TARGET[:40]).predict(FEW)
+    rows = CASES.sort_values(list(FEW))
+    expected = geohazard.InrushModel(cv=0).fit(rows[list(FEW)], rows["inrush_probability"]).predict(FEW)
     assert geohazard.load_model(trained["output"]).predict(FEW) == pytest.approx(expected, abs=0.02)
     assert trained["score"] < trained["baseline"] / 2
     assert pd.read_csv(trained["screening"])["factor"].tolist() == list(FEW)
@@ -92,7 +93,7 @@ def test_comparing_holds_out_whole_groups(tmp_path):
         output=tmp_path,
     )
     held = pd.read_csv(result["held_out"])
-    assert any(np.allclose(held["observed"], mine) for mine in TARGET[:40].reshape(4, 10))
+    assert any(np.allclose(sorted(held["observed"]), sorted(mine)) for mine in TARGET[:40].reshape(4, 10))
     assert result["best"] == "default"
 
 

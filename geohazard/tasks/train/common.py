@@ -2,9 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from geohazard.declarations.inrush import CompareInrush
 from geohazard.declarations.source import CompareSource
 from geohazard.declarations.training import TrainTask
+from geohazard.io.table import Table
 from geohazard.models.base import FactorModel
 from geohazard.report.chapter import Chapter
 from geohazard.report.notices import marked
@@ -14,6 +18,13 @@ from geohazard.results.result import Result
 from geohazard.terms.notices import SYNTHETIC
 from geohazard.terms.plain import plain
 from geohazard.terms.text import _
+
+
+def in_fixed_order(table: Table) -> Table:
+    """The rows in an order that their cells decide, so that folds and searches do not follow the file's."""
+    keys = [pd.to_numeric(table.frame[name], errors="coerce") for name in table.numeric_columns()]
+    keys += [pd.factorize(table.frame[name].map(str), sort=True)[0] for name in table.frame]
+    return table.take(np.lexsort([np.asarray(key, float) for key in keys[::-1]]))
 
 
 def trained(

@@ -13,12 +13,12 @@ from geohazard.report.inrush.model import inrush_model_chapter
 from geohazard.report.training import inrush_notes
 from geohazard.results.job import Job
 from geohazard.results.result import Result
-from geohazard.tasks.train.common import compared, trained
+from geohazard.tasks.train.common import compared, in_fixed_order, trained
 from geohazard.terms.places import at_fault
 
 
 def run(task: TrainInrush, job: Job) -> Result:
-    table = read_table(task.input, **task.table_settings())
+    table = in_fixed_order(read_table(task.input, **task.table_settings()))
     model = inrush_training(table, task.target, task, task.seed).fit(job.progress)
     chapter = replace(inrush_model_chapter(model, job.progress), key="") if task.plots else None
     names = table.names()[~np.isnan(read_target(table, task.target))]
@@ -28,7 +28,7 @@ def run(task: TrainInrush, job: Job) -> Result:
 
 
 def compare(task: CompareInrush, job: Job) -> Result:
-    table = read_table(task.input, **task.table_settings())
+    table = in_fixed_order(read_table(task.input, **task.table_settings()))
     factors, target = read_cases(table, task.target, task.features)
     with at_fault(table.path):
         comparison = compare_methods(

@@ -19,14 +19,14 @@ from geohazard.report.source.model import source_chapter
 from geohazard.results.job import Job
 from geohazard.results.result import Result
 from geohazard.tasks.lab_sheet import lab_factors, tidied
-from geohazard.tasks.train.common import compared, trained
+from geohazard.tasks.train.common import compared, in_fixed_order, trained
 from geohazard.terms.ions import INDICATORS, MINOR_IONS, TRACERS
 from geohazard.terms.places import at_fault
 from geohazard.terms.text import _, listing
 
 
 def run(task: TrainSource, job: Job) -> Result:
-    table = tidied(read_table(task.input, **task.table_settings()))
+    table = in_fixed_order(tidied(read_table(task.input, **task.table_settings())))
     factors, sources, features = _samples(table, task)
     settings = {
         "features": features,
@@ -59,7 +59,7 @@ def run(task: TrainSource, job: Job) -> Result:
 
 
 def compare(task: CompareSource, job: Job) -> Result:
-    table = tidied(read_table(task.input, **task.table_settings()))
+    table = in_fixed_order(tidied(read_table(task.input, **task.table_settings())))
     factors, sources, features = _samples(table, task)
     with at_fault(table.path):
         comparison = compare_searches(

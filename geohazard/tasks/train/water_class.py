@@ -16,12 +16,12 @@ from geohazard.io.table import Table, read_table
 from geohazard.report.water_model import water_model_chapter
 from geohazard.results.job import Job
 from geohazard.results.result import Result
-from geohazard.tasks.train.common import trained
+from geohazard.tasks.train.common import in_fixed_order, trained
 from geohazard.terms.schemes import MOST_CLASSES
 
 
 def run(task: TrainWaterClass, job: Job) -> Result:
-    table = read_table(task.input, **task.table_settings())
+    table = in_fixed_order(read_table(task.input, **task.table_settings()))
     features = choose_features(table, task.features, task.target, WATER_FACTOR_KEYS)
     inflow: str | None
     classes: str | None
