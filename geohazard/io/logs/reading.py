@@ -80,11 +80,11 @@ def _strata(table: Table, rocks: RockTable) -> list[Stratum]:
     )
     labels = [table.labels(header) for header in table.candidates("unit_name", loose=True)]
     units = [tuple(filter(None, row)) for row in zip(*labels, strict=True)] or [()] * len(table)
-    cores, true = (table.values(key).tolist() for key in ("core_recovery", "true_thickness"))
-    rows = zip(descriptions, degrees, cores, units, true, strict=True)
+    cores, trues = (table.values(key).tolist() for key in ("core_recovery", "true_thickness"))
+    rows = zip(descriptions, degrees, cores, units, trues, strict=True)
     return [
-        Stratum(0, 0, text, named[text][0], named[text][1] if degree is None else degree, *rest)
-        for text, degree, *rest in rows
+        Stratum(0, 0, text, named[text][0], named[text][1] if degree is None else degree, core, unit, true)
+        for text, degree, core, unit, true in rows
     ]
 
 
