@@ -188,8 +188,12 @@ _SPACE = '<w:r><w:t xml:space="preserve"> </w:t></w:r>'
 
 
 def _run(text: object, properties: str = "") -> str:
-    """The only way in for text, which is escaped. A per cent sign stays on the line of its number."""
+    """The only way in for text, which is escaped.
+
+    A per cent sign stays with its number. A Chinese list gets spaces, or LibreOffice breaks within a name.
+    """
     safe = re.sub(r"(?<=\d) %", "\u00a0%", escape(one_line(text)))
+    safe = re.sub(r"(?<=\w)、(?=\w)", "、 ", safe, flags=re.ASCII)
     return f"<w:r>{properties}<w:t>{safe}</w:t></w:r>"
 
 

@@ -58,9 +58,13 @@ def face_listing(verdicts: pd.DataFrame) -> Listing:
     return Listing(_("Verdict per working face"), verdicts, labels, whole=True)
 
 
+def judged_zones(faces: pd.DataFrame) -> pd.Series:
+    """Each face's verdict or, where part of it is not assessed, its worst zone."""
+    return faces["verdict"].where(faces["verdict"] < NOT_ASSESSED, faces["worst_zone"])
+
+
 def face_sentences(faces: pd.DataFrame) -> list[str]:
-    named_zone = faces["verdict"].where(faces["verdict"] < NOT_ASSESSED, faces["worst_zone"])
-    at_risk = faces.assign(named_zone=named_zone)[faces["at_risk"]].sort_values(
+    at_risk = faces.assign(named_zone=judged_zones(faces))[faces["at_risk"]].sort_values(
         ["named_zone", "worst_share"], ascending=False, kind="stable"
     )
     zones = at_risk["verdict_name"].where(at_risk["verdict"] < NOT_ASSESSED, at_risk["worst_zone_name"])

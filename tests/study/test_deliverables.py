@@ -193,6 +193,13 @@ def test_no_table_of_the_mines_report_repeats_a_measure_or_has_an_empty_column(s
     assert [header for header, *cells in columns if set(cells) <= {"", "–"}] == ["Signature", "Date"]
 
 
+def test_measures_follow_a_verdict_that_is_worse_than_the_mapped_zones(study):
+    floor = geohazard.run_study(study).study.chapters["floor"]
+    floor.outcome.tables["faces"][["verdict", "worst_zone"]] = [(4, 2), (2, 2)]
+    floor.outcome.tables["extremes"]["drawdown_needed_m"] = 0
+    assert [face for face, text, *_rest in floor._measures() if text.startswith("Grout")] == ["West"]
+
+
 def test_the_worst_verdicts_are_named_first_and_explained():
     faces = pd.DataFrame(
         {

@@ -20,7 +20,13 @@ from geohazard.report.chapter import Chapter, Listing, Plot
 from geohazard.report.maps.overlays import Features, Overlays
 from geohazard.report.maps.plots import surface_sheet, zonings_sheet
 from geohazard.report.wording import area_listing, area_sentence
-from geohazard.report.workings import face_listing, overlays_of, record_listing, record_sentences
+from geohazard.report.workings import (
+    face_listing,
+    judged_zones,
+    overlays_of,
+    record_listing,
+    record_sentences,
+)
 from geohazard.spatial.cellwise import thinned
 from geohazard.spatial.validation import SurfaceValidation
 from geohazard.terms.notices import SURFACE_WITHOUT_SKILL, Caption
@@ -164,10 +170,10 @@ class HazardChapter(Chapter):
             self.add_table("extremes", title, frame, True, face=_("Working face"), **labels)
 
     def face_extremes(self) -> Iterable[tuple[dict[str, Any], int]]:
-        """Each face's greatest values, and the worst zone in it."""
+        """Each face's greatest values, and the zone that it is judged to be in."""
         if (extremes := self.outcome.tables.get("extremes")) is None:
             return ()
-        return zip(extremes.to_dict("records"), self.outcome.tables["faces"]["worst_zone"], strict=True)
+        return zip(extremes.to_dict("records"), judged_zones(self.outcome.tables["faces"]), strict=True)
 
     def add_measures(self, rows: Iterable[tuple[str | None, ...]]) -> None:
         """Each is a face or None for the mine, a sentence, its articles, and perhaps its ``general`` form."""

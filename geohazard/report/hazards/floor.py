@@ -170,11 +170,8 @@ class Chapter(HazardChapter):
         self.add_measures(self._measures())
 
     def _measures(self) -> Iterator[tuple[str, ...]]:
-        if (extremes := self.outcome.tables.get("extremes")) is None:
-            return
         general = _("Lower the water level, or grout the floor, before mining.")
-        worst = self.outcome.tables["faces"]["worst_zone"]
-        for row, zone in zip(extremes.to_dict("records"), worst, strict=True):
+        for row, zone in self.face_extremes():
             if row["drawdown_needed_m"] > 0:
                 text = _("Lower the water level by {metres:.0f} m, or grout the floor, before mining.")
                 yield row["face"], text.format(metres=math.ceil(row["drawdown_needed_m"])), "72", general
