@@ -126,9 +126,8 @@ class Interpolator:
         for used in (some, rows):
             measurements = mine.xy[used], values[used], None, mine.names[used]
             fitted = _fitted(kriging, measurements, None, False, progress=self.progress)[0]
-            kriging = Kriging(
-                **kriging.get_params() | {"variogram": fitted.variogram_, "trend": fitted.trend_}
-            )
+            found: dict[str, Any] = {"variogram": fitted.variogram_, "trend": fitted.trend_}
+            kriging = Kriging(**kriging.get_params() | found)
         return self.field(mine, key, fitted, None, values)
 
     def field(

@@ -61,7 +61,7 @@ def render_word(page: Page) -> bytes:
     for section in page.sections:
         if any(section.blocks):
             breaking = "<w:pageBreakBefore/>" * section.new_page
-            writer.paragraph(section.title, "Heading1", breaking)
+            writer.paragraph(section.title, "Heading1", "<w:keepNext/>" + breaking)
             for block in section.blocks:
                 writer.block(block)
         if section.signed:
@@ -118,7 +118,7 @@ class _Writer:
 
     def _figure(self, plot: Plot) -> None:
         plot = plot.as_figure() if isinstance(plot, ScaledPlot) else plot
-        self.paragraph("", "Figure", "<w:keepNext/>")
+        self.paragraph("", "Figure", '<w:keepNext/><w:keepLines/><w:widowControl w:val="0"/>')
         width = Mm(min(25.4 * plot.size[0], TEXT_WIDTH))
         picture = self._document.paragraphs[-1].add_run().add_picture(BytesIO(plot.render("png")), width)
         if (excess := picture.height / Mm(_TALLEST_FIGURE)) > 1:
