@@ -136,8 +136,7 @@ class FaceReports:
         (x, y), (east, north) = axis.coords[0], np.subtract(axis.coords[-1], axis.coords[0])
         said = _(
             "The face is {length:.0f} m long and {width:.0f} m wide on average. Distances along it count "
-            "from "
-            "easting {x:.0f}, northing {y:.0f}, on a bearing of {bearing:.0f}°."
+            "from easting {x:.0f}, northing {y:.0f}, on a bearing of {bearing:.0f}°."
         ).format(
             length=axis.length,
             width=shape.area / axis.length,

@@ -10,7 +10,7 @@ import pandas as pd
 
 from geohazard.io.table import Table
 from geohazard.report.chapter import Listing
-from geohazard.report.hazards.base import HazardChapter
+from geohazard.report.hazards.base import HazardChapter, alerts_of
 from geohazard.report.headers import readable_table
 from geohazard.report.page import Block, Page, PageSection
 from geohazard.report.wording import NOT_A_CERTIFICATE, area_sentence, rule_notes, system_note, titled
@@ -44,7 +44,7 @@ class StudyReport:
 
     def __post_init__(self) -> None:
         self.title = self.leads[0].caption.subtitle or _("Mine water hazard assessment")
-        self.alerts = list(dict.fromkeys(line for lead in self.leads for line in lead.caption.all_alerts))
+        self.alerts = alerts_of(self.leads)
 
     @cached_property
     def page(self) -> Page:

@@ -248,11 +248,9 @@ def _template(language: str) -> bytes:
         style.base_style = styles["Normal"] if name != "Normal" else None
         for inherited in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing | w:link"):
             inherited.getparent().remove(inherited)
-        style.font.name, style.font.size, style.font.bold = (
-            "Arial" if bold else "Times New Roman",
-            Pt(size),
-            bold,
-        )
+        style.font.name = "Arial" if bold else "Times New Roman"
+        style.font.size = Pt(size)
+        style.font.bold = bold
         style.font.color.rgb = RGBColor.from_string(colour)
         style.element.rPr.rFonts.set(qn("w:eastAsia"), "SimHei" if bold else "SimSun")
         spacing = style.paragraph_format

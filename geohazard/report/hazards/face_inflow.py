@@ -8,7 +8,6 @@ _METHODS = {BIG_WELL: N_("big well"), ANALOGY: N_("analogy")}
 
 
 class Chapter(HazardChapter):
-    heading = N_("Inflow per face")
     words = {
         "no_big_well": (Say.CAVEAT, N_("The big-well method is left out. It needs: {missing}.")),
         "no_records": (Say.CAVEAT, N_("There is no analogy, as no 'inflow_records' were given.")),

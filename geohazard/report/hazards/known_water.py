@@ -10,15 +10,13 @@ from geohazard.hazards.known_water.pillars import PROBE_LEAD
 from geohazard.hazards.known_water.structures import COLUMN, FAULT, HOLE, INRUSH, WORKINGS
 from geohazard.report.hazards.base import HazardChapter, Say
 from geohazard.report.hazards.pillars import KINDS, formula_of, label, unstated_of
-from geohazard.terms.text import N_, _, listing
+from geohazard.terms.text import _, listing
 
 _NEAR_M = 200.0
 _NEAREST = 5
 
 
 class Chapter(HazardChapter):
-    heading = N_("Known water")
-
     def write(self) -> None:
         rule = _(
             "These zones follow from the structures on the plan, and no borehole clears them. A structure "

@@ -46,7 +46,6 @@ _LEFT_OUT = Say.ALERT | Say.CAVEAT
 
 
 class Chapter(HazardChapter):
-    heading = N_("The three zones")
     words = {
         "no_floor": (_LEFT_OUT, N_("FLOOR NOT CHECKED: these zones leave out the water under the seam.")),
         "no_roof": (_LEFT_OUT, N_("ROOF NOT CHECKED: these zones leave out the water above the seam.")),
