@@ -27,7 +27,7 @@ _BLUNDER = 6.0  # one analysis in a few hundred is far out of balance in any uni
 _AGAINST_A_HABIT, _AGAINST_A_HEADER, _AGAINST_A_ROW, _DECISIVE = 0.5, 2.5, 4.0, 3.0
 _FEWEST_IONS = 4  # single ions vary thirtyfold between real waters
 _FEWEST_ROWS = 3
-_MOST_WITNESSES = 9  # the rows of one laboratory share their errors
+_MOST_INDEPENDENT_ROWS = 9  # the rows of one laboratory share their errors
 _SUM_UNITS = {
     "hardness": {MG: 1.0, "°dH": GERMAN_DEGREE, MEQ: HARDNESS.mg_per(MEQ), MMOL: HARDNESS.mg_per(MMOL)},
     "tds": {MG: 1.0, "g/L": 1000.0},
@@ -58,7 +58,7 @@ def judge_sheet(
     ``stated`` takes more to overturn.
     """
     readings, base = {unit: in_mg(written, unit) for unit in UNITS}, _evidence(assumed, known)
-    weight = np.sqrt(min(len(base), _MOST_WITNESSES))
+    weight = np.sqrt(min(len(base), _MOST_INDEPENDENT_ROWS))
     gains = {unit: weight * float(np.mean(_evidence(readings[unit], known) - base)) for unit in UNITS}
     ranked = sorted(gains, key=gains.__getitem__, reverse=True)
     best, imbalance, as_assumed = gains[ranked[0]], _imbalance(readings[ranked[0]]), _imbalance(assumed)

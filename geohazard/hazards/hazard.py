@@ -200,7 +200,7 @@ class Hazard(Assessment):
                 zoning,
                 zones=np.where(cells, np.uint8(NOT_ASSESSED), zoning.zones),
                 probabilities=blanked(zoning.probabilities, ~cells),
-                vague=zoning.vague & ~cells,
+                hatched=zoning.hatched & ~cells,
             )
 
     def add_surface(self, outcome: Outcome, name: str, quantity: Mapped, **record: Any) -> None:

@@ -110,7 +110,7 @@ class ChangeReport:
                 continue
             zoning = chapter.outcome.zoned
             moved = changes.ground(chapter.key, zoning)
-            shown = replace(zoning, scheme=_DIRECTIONS, zones=moved, vague=np.zeros_like(zoning.vague))
+            shown = replace(zoning, scheme=_DIRECTIONS, zones=moved, hatched=np.zeros_like(zoning.hatched))
             areas = [shown.areas[move] / size for move in _MOVES]
             rows += [(chapter.title, *areas)] * any(areas)
             if chapter is seam.lead:

@@ -222,13 +222,13 @@ class FaceReports:
             lines.append(
                 (near if metres else inside).format(hole=row["nearest_measured_hole"], metres=metres)
             )
-        if vague := [
+        if hatched := [
             each.title
             for each, verdicts in self._seam.components
             if verdicts["hatched_share"].iloc[face] > 0.5
         ]:
             lines.append(
-                _("Over most of the face the boreholes tell little of: {maps}.").format(maps=listing(vague))
+                _("Over most of the face the boreholes tell little of: {maps}.").format(maps=listing(hatched))
             )
         lines.append(
             _("The zones accept a chance of {risk:g} % that the ground is worse than shown.").format(

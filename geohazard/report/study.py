@@ -242,7 +242,7 @@ def _trust_listing(chapters: list[HazardChapter]) -> Listing:
             int((~zoning.holes.measured).sum()),
             against_guessing(part.outcome.values, "model", "model_skilful"),
             against_guessing(part.outcome.values, "surface", "skilful"),
-            zoning.vague.sum() / (zoning.zones != OUTSIDE).sum(),
+            zoning.hatched.sum() / (zoning.zones != OUTSIDE).sum(),
             zoning.areas[NOT_ASSESSED] / sum(zoning.areas.values()),
         )
         for part in chapters

@@ -56,8 +56,8 @@ def _write_hatching(file: ZoningFile, path: Path, raster: Path | None, job: Job,
 
     zoning = file.zoning
     pieces = []
-    if zoning.vague.any():
-        pieces = list(shapely.get_parts(marked_ground(zoning.grid, zoning.vague, zoning.boundary)))
+    if zoning.hatched.any():
+        pieces = list(shapely.get_parts(marked_ground(zoning.grid, zoning.hatched, zoning.boundary)))
     if not pieces:
         job.retire(path)
     else:

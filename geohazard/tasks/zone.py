@@ -79,14 +79,13 @@ def run(task: Zone, job: Job) -> Result:
     if boundary.is_empty:
         raise InputError(_("{path} holds no values.").format(path=name))
     boundary = shapely.intersection(boundary, shapely.box(*surface.grid.bounds))
-    probabilities, vague = class_probabilities(surface, scheme), _vague(file)
+    probabilities, hatched = class_probabilities(surface, scheme), _hatched(file)
     for check in checks:
         levels = with_levels(scheme, None).levels
         probabilities, holes = no_safer_than(check, probabilities, holes, levels)
-        vague = vague | check.vague
-    zoning = zone(
-        surface.grid, boundary, scheme, probabilities, holes, rules, vague, error=_error(record, bool(checks))
-    )
+        hatched = hatched | check.hatched
+    error = _error(record, bool(checks))
+    zoning = zone(surface.grid, boundary, scheme, probabilities, holes, rules, hatched, error=error)
     for alert in caption.alerts:
         warnings.warn(alert, NoSkillWarning if alert in of_skill else DataWarning, stacklevel=2)
     job.progress(_("Zoning"), 1, 2)
@@ -174,7 +173,7 @@ def _scheme(task: Zone, record: SurfaceRecord) -> Scheme:
     return replace(scheme, falling=answer == "low")
 
 
-def _vague(file: SurfaceFile) -> np.ndarray | bool:
+def _hatched(file: SurfaceFile) -> np.ndarray | bool:
     if file.record is None or file.record.points is None:
         return False
     if not (file.record.validation or {}).get("skilful"):

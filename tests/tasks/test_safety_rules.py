@@ -83,7 +83,7 @@ def test_2_a_surface_without_skill_says_so_on_the_map_and_in_the_report(holes, z
         result, file = zoned(holes[:20], maps="svg", report=True)
     assert "NO DEMONSTRATED SKILL" in result["map"].read_text(encoding="utf-8")
     assert "NO DEMONSTRATED SKILL" in result["report"].read_text(encoding="utf-8")
-    assert file.zoning.vague[file.zoning.assessed].mean() > 0.95
+    assert file.zoning.hatched[file.zoning.assessed].mean() > 0.95
 
 
 def test_3_a_hole_outside_the_training_range_is_flagged(holes, zoned):
@@ -120,7 +120,7 @@ def test_4_holes_predicted_without_skill_change_nothing_on_the_map(holes, zoned,
     assert not result["model_skilful"]
     np.testing.assert_array_equal(with_more.zoning.zones, alone.zoning.zones)
     np.testing.assert_array_equal(with_more.zoning.probabilities, alone.zoning.probabilities)
-    np.testing.assert_array_equal(with_more.zoning.vague, alone.zoning.vague)
+    np.testing.assert_array_equal(with_more.zoning.hatched, alone.zoning.hatched)
     assert len(with_more.zoning.holes) == 36
 
 

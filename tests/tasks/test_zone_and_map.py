@@ -53,7 +53,7 @@ def test_krige_then_zone_equals_the_one_step_task(folder, tmp_path):
     assert first.grid == second.grid
     assert first.scheme == second.scheme
     assert (first.zones != second.zones).mean() < 1e-3
-    assert (first.vague != second.vague).mean() < 1e-3
+    assert (first.hatched != second.hatched).mean() < 1e-3
 
 
 def test_a_lower_risk_is_nowhere_safer(folder, tmp_path):

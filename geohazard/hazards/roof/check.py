@@ -176,7 +176,7 @@ def _crossed(reach: Zoning, water: Zoning | None, scheme: Scheme) -> Zoning:
 
     reached, levels = reach.zones == _REACHED, np.array(water.scheme.levels if water else ())
     wetness = np.minimum(levels_of(water), _WETTEST) if water else np.uint8(_WETTEST)
-    unsure = water.vague | (water.zones == NOT_ASSESSED) if water else True
+    unsure = water.hatched | (water.zones == NOT_ASSESSED) if water else True
     parts, codes = [reach], [[0, 1, 1 + _WETTEST]]
     if water:
         parts.append(water)
@@ -188,5 +188,5 @@ def _crossed(reach: Zoning, water: Zoning | None, scheme: Scheme) -> Zoning:
         scheme=scheme,
         zones=np.where(reached, 1 + wetness, reach.zones),
         probabilities=cellwise(joint, *(each.probabilities for each in (reach, water) if each)),
-        vague=reach.vague | (reached & unsure),
+        hatched=reach.hatched | (reached & unsure),
     )

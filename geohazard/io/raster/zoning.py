@@ -60,7 +60,7 @@ def write_zoning(file: ZoningFile, path: Path, stage: Callable[[Path], Path]) ->
     names, worse = ["chance of being worse than shown", *classes_of, "hatched"], zoning.chance_worse
     with open_raster(stage(beside(path, "probability")), *place, names, record=mark) as raster:
         for window in zoning.grid.windows():
-            hatched = np.where(zoning.zones[window] < NOT_ASSESSED, zoning.vague[window], np.nan)
+            hatched = np.where(zoning.zones[window] < NOT_ASSESSED, zoning.hatched[window], np.nan)
             raster.write([worse[window], *zoning.probabilities[(..., *window)], hatched], window)
 
 

@@ -21,7 +21,7 @@ from geohazard.terms.schemes import NOT_ASSESSED
 from geohazard.terms.text import _
 
 UNKNOWN_GROUND = Fill("#ffffff", (Ruling(0, 1.5, 0.3, 2.7, 1.5),), Pen("#909090", 0.3))
-_VAGUE_GROUND = Fill(None, (Ruling(45, 1.6),), Pen("#606060", 0.15, halo=True))
+_HATCHED_GROUND = Fill(None, (Ruling(45, 1.6),), Pen("#606060", 0.15, halo=True))
 
 
 def zonings_drawing(
@@ -66,16 +66,16 @@ def draw_zones(drawing: Drawing, view: View, zoning: Zoning, with_areas: bool = 
         if code in zoning.polygons:
             layer = _("Zone - {name}").format(name=zoning.scheme.name(code))
             drawing.areas(layer, view.shapes(zoning.polygons[code]), fill)
-    if zoning.vague.any() and len(vague := parts_of(view.shapes(_vague_ground(zoning)))):
-        drawing.areas(_("Poorly known ground"), vague, _VAGUE_GROUND)
-        key.append(KeyEntry(_VAGUE_GROUND, _("Poorly known: the boreholes tell little here")))
+    if zoning.hatched.any() and len(hatched := parts_of(view.shapes(_hatched_ground(zoning)))):
+        drawing.areas(_("Poorly known ground"), hatched, _HATCHED_GROUND)
+        key.append(KeyEntry(_HATCHED_GROUND, _("Poorly known: the boreholes tell little here")))
     return key
 
 
 @lru_cache(maxsize=1)
-def _vague_ground(zoning: Zoning) -> Any:
+def _hatched_ground(zoning: Zoning) -> Any:
     """Kept, since every face's plan shows the same zoning."""
-    return marked_ground(zoning.grid, zoning.vague, zoning.boundary)
+    return marked_ground(zoning.grid, zoning.hatched, zoning.boundary)
 
 
 def _notes(zoning: Zoning) -> list[str]:

@@ -12,7 +12,7 @@ from geohazard.terms.text import _
 
 _COMPASS = {"N": 1j, "S": -1j, "E": 1, "W": -1, "北": 1j, "南": -1j, "东": 1, "西": -1}
 _COMPASS_WORDS = {"NORTH": "N", "SOUTH": "S", "EAST": "E", "WEST": "W", "-": "", " ": "", "°": ""}
-_HANDS = {"LEFT": -1.0, "RIGHT": 1.0, "左": -1.0, "右": 1.0}
+_SIDES = {"LEFT": -1.0, "RIGHT": 1.0, "左": -1.0, "右": 1.0}
 _LEAST_SINE = 0.25
 """A direction within about 15° of a trace does not tell its sides apart."""
 
@@ -136,8 +136,8 @@ def _middle(polygon: Any) -> Any:
 
 def _side(trace: Any, stated: Any) -> float:
     text = str(stated).strip().upper()
-    if text in _HANDS:
-        return _HANDS[text]
+    if text in _SIDES:
+        return _SIDES[text]
     toward = _direction(text)
     chord = complex(*np.subtract(trace.coords[-1], trace.coords[0]))
     rightward = (chord * toward.conjugate()).imag

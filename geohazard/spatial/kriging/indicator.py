@@ -22,8 +22,8 @@ from geohazard.terms.schemes import Scheme
 from geohazard.terms.skill import beats_baseline
 from geohazard.terms.text import _, listing
 
-_LEAST_PULL = 0.02
-_PULL_IN_POINTS = 2.0
+_LEAST_SHRINKAGE = 0.02
+_PRIOR_POINTS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,8 +158,8 @@ class IndicatorKriging(KrigingEstimator):
         rising += np.minimum.accumulate(cumulative[::-1], axis=0)[::-1]
         # Kriging that leans on few points is as unsure as a share counted from few points.
         unknown = np.minimum(variance / self.variogram_.sill, 1) if self.variogram_.sill else 1.0
-        pull = _LEAST_PULL + unknown * _PULL_IN_POINTS / (len(self.data_.samples) + 2 * _PULL_IN_POINTS)
-        return (1 - pull) * _differences(rising / 2) + pull * shares
+        shrinkage = _LEAST_SHRINKAGE + unknown * _PRIOR_POINTS / (len(self.data_.samples) + 2 * _PRIOR_POINTS)
+        return (1 - shrinkage) * _differences(rising / 2) + shrinkage * shares
 
 
 def one_hot(values: Any, breaks: Any) -> np.ndarray:

@@ -114,5 +114,5 @@ def _verdict(
     return row | {
         "length_m": round(outlook.axis.length),
         "hazardous_stretches": "; ".join(f"{start:.0f}-{end:.0f}" for start, end in stretches),
-        "hatched_share": float(zoning.vague[window][cells].mean()) if at_most.size else np.nan,
+        "hatched_share": float(zoning.hatched[window][cells].mean()) if at_most.size else np.nan,
     }

@@ -84,7 +84,7 @@ class Zoning:
     zones: np.ndarray
     probabilities: Any
     """(classes, rows, columns), NaN where the ground is not assessed. A lazy array on a very large grid."""
-    vague: np.ndarray
+    hatched: np.ndarray
     """Where the surface adds little to the mine-wide class shares."""
     errors: tuple[MapError, ...] = ()
     """How its chances hang together in space, for the faces: one for each kriged component."""
@@ -190,7 +190,7 @@ def zone(
     probabilities: Any,
     holes: Holes,
     rules: Rules,
-    vague: np.ndarray | bool = False,
+    hatched: np.ndarray | bool = False,
     skilful: bool = True,
     error: MapError | None = None,
 ) -> Zoning:
@@ -215,7 +215,7 @@ def zone(
     assessed = inside & (assessed | (guarded & (zones == len(scheme))))
     zones[~assessed] = NOT_ASSESSED
     zones[~inside] = OUTSIDE
-    hatched = (vague | (not skilful)) & assessed & ~guarded
+    hatched = (hatched | (not skilful)) & assessed & ~guarded
     probabilities, errors = blanked(probabilities, assessed), (error,) if error else ()
     return Zoning(grid, scheme, boundary, holes, rules, zones, probabilities, hatched, errors)
 
@@ -284,8 +284,8 @@ def combine(parts: Sequence[Zoning]) -> Zoning:
         return np.diff(at_most, axis=0, prepend=np.float32(0)).clip(0, 1)
 
     probabilities = blanked(cellwise(joint, *(part.probabilities for part in parts)), zones <= top)
-    vague = np.array([part.vague for part in parts])
-    settled = ((levels == top) & ~vague).any(axis=0)
+    hatched = np.array([part.hatched for part in parts])
+    settled = ((levels == top) & ~hatched).any(axis=0)
     return parts[0].composed(
         parts,
         [(0, *part.scheme.levels) for part in parts],
@@ -295,7 +295,7 @@ def combine(parts: Sequence[Zoning]) -> Zoning:
         rules=replace(parts[0].rules, reach=None, longest_reach=None),
         zones=zones,
         probabilities=probabilities,
-        vague=vague.any(axis=0) & ~settled & (zones <= top),
+        hatched=hatched.any(axis=0) & ~settled & (zones <= top),
     )
 
 

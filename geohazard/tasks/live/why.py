@@ -107,7 +107,7 @@ class Why:
             guard := _guarding_hole(zoning, cell, xy)
         ):
             block.lines.append(_("Never safer than the measurement at {hole}, close by.").format(hole=guard))
-        if zoning.vague[cell]:
+        if zoning.hatched[cell]:
             block.lines.append(_("The boreholes add little here to the mine-wide shares"))
         for key, mapped in outcome.surfaces.items():
             block.rows += _quantity(chapter.surface_title(key), mapped.surface.part(window))
