@@ -1,6 +1,7 @@
 """A north-up raster of square cells, and its tiles."""
 
 import math
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -21,6 +22,8 @@ _MARGIN = 0.02
 _LARGEST_TILE = 512
 _SMALLEST_TILE = 64
 _TILES_TO_SHARE = 12
+# Neither a prepared geometry nor rasterize, which changes the warning filters, is safe among threads.
+_ONE_MASK_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -192,19 +195,17 @@ class Grid:
         from rasterio.features import rasterize
 
         geometry = _geometry(geometry, self.crs)
-        shapely.prepare(geometry)
         outline = geometry.__geo_interface__
         for window in self.windows():
             tile = self.part(window)
-            box = shapely.box(*tile.bounds)
-            if geometry.contains(box):
-                yield window, tile.full(True, bool)
-            elif geometry.intersects(box):
-                inside = rasterize(
-                    [outline], tile.shape, transform=tile.transform, all_touched=all_touched, dtype="uint8"
-                ).view(bool)
-                if inside.any():
-                    yield window, inside
+            box, place = shapely.box(*tile.bounds), {"transform": tile.transform, "all_touched": all_touched}
+            with _ONE_MASK_AT_A_TIME:
+                shapely.prepare(geometry)
+                inside = tile.full(geometry.contains(box), bool)
+                if not inside[0, 0] and geometry.intersects(box):
+                    inside = rasterize([outline], tile.shape, dtype="uint8", **place).view(bool)
+            if inside.any():
+                yield window, inside
 
 
 def nearest_cells(grid: Grid, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -48,7 +48,7 @@ def test_screening_reports_normality_as_scipy_does():
     column = np.exp(2 * normal(80))
     table = screening_table(pd.DataFrame({"skewed": column, "even": normal(80, seed=1)}), column)
     assert table["ks_p_value"][0] == pytest.approx(
-        kstest(column, "norm", (column.mean(), column.std(ddof=1))).pvalue
+        kstest((column - column.mean()) / column.std(ddof=1), "norm").pvalue
     )
     assert table["ks_p_value"][0] < 0.05 < table["ks_p_value"][1]
 

@@ -11,6 +11,8 @@ _SIDECARS = (".qml", ".xml", ".gpkg-wal", ".gpkg-shm")
 
 def files_in(folder):
     found = (path for path in folder.rglob("*") if path.is_file() and path.suffix not in _SIDECARS)
+    # The cache's names follow the inputs' paths, which differ where QGIS hands over a copy.
+    found = (path for path in found if path.parent.name != "cache")
     return sorted(path.relative_to(folder) for path in found if not path.name.startswith(".geohazard-"))
 
 

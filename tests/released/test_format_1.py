@@ -60,6 +60,7 @@ def test_the_study_file_keeps_its_settings(tmp_path):
     write_study(tmp_path, 0, "")
     study = read_study(Path(shutil.copy(FILES / "study.toml", tmp_path)))
     settings = {name: value for section in study.sections.values() for name, value in vars(section).items()}
-    assert len(study.sections) == 7
+    asked = {"logs", "water_bearing", "roof", "floor", "inrush", "index", "site"}
+    assert set(study.sections) == asked | {"pillars", "known_water"}  # its faults bring these two
     assert (study.mine.risk, study.mine.constants) == (0.2, {"face_width": "160", "seam_dip": "5"})
     assert (settings["limits"], settings["protective_ratio"], settings["count"]) == ((0.06, 0.1), 6, 5)

@@ -179,7 +179,10 @@ def test_faces_get_their_areas_and_the_records_are_checked(folder, tmp_path):
             shapely.intersection(faces.geometry, polygons).area,
             atol=0.5,
         )
-    assert result["faces_at_risk"] == (faces.worst_zone >= 3).sum()
+    untreated = pd.read_csv(folder / "inrush_points.csv").query("treated == 'no'")
+    flooded = faces.intersects(shapely.multipoints(untreated[["easting", "northing"]].to_numpy()))
+    assert faces.at_risk.tolist() == ((faces.worst_zone >= 3) | flooded).tolist()
+    assert result["faces_at_risk"] == faces.at_risk.sum()
     checks, drains = pd.read_csv(tmp_path / "checks.csv"), pd.read_csv(folder / "drainage_holes.csv")
     with rasterio.open(folder / "zones.tif") as raster:
         zones = np.ravel(list(raster.sample(drains[["easting", "northing"]].to_numpy())))
