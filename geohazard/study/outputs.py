@@ -305,12 +305,12 @@ class _Writer:
         if options.report:
             for plot in reversed(plots := report.page.plots):
                 plot.begin()
+            result.files["workbook"] = folder / "report.xlsx"
+            write_workbook(report.sheets(result.holes), self.job.stage(folder / "report.xlsx"))
             for done, plot in enumerate(plots):
                 self.job.progress(_("Writing the report"), done, len(plots))
                 plot.render("png")
             self.write(render_html(report.page), "report.html", "report")
-            result.files["workbook"] = folder / "report.xlsx"
-            write_workbook(report.sheets(result.holes), self.job.stage(folder / "report.xlsx"))
 
     def manifest(self, folder: Path) -> None:
         """The scores for programs, and the files, of which the next run retires those it does not write."""

@@ -16,6 +16,7 @@ import shapely
 _PACKAGES = tuple(
     f"geohazard.{name}." for name in ("terms", "spatial", "learning", "geology", "models", "hazards")
 )
+_PLAIN = frozenset({type(None), bool, int, float, str})
 _COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 
 
@@ -23,7 +24,7 @@ def encode(value: Any, arrays: list[np.ndarray]) -> Any:
     """A tree that JSON holds. Numeric arrays are appended to ``arrays``. Raises TypeError for other kinds."""
 
     def each(items: Any) -> list[Any]:
-        return [encode(item, arrays) for item in items]
+        return [item if type(item) in _PLAIN else encode(item, arrays) for item in items]
 
     match value:
         case enum.Enum():
@@ -116,7 +117,8 @@ def digest(value: Any) -> str:
     arrays: list[np.ndarray] = []
     found = hashlib.sha256(json.dumps(encode(value, arrays)).encode())
     for array in arrays:
-        found.update(f"{array.dtype}{array.shape}".encode() + array.tobytes())
+        found.update(f"{array.dtype}{array.shape}".encode())
+        found.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
     return found.hexdigest()[:32]
 
 

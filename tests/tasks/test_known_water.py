@@ -221,3 +221,10 @@ def test_the_roof_zones_by_its_aquifer():
     }
     result = assess(geohazard.three_zones, holes, strength="medium")
     assert zones(result, (100, 130), (500, 130), (900, 130), (900, 870)) == [1, 2, 3, 1]
+
+
+def test_a_tasks_own_map_says_that_it_leaves_known_water_out():
+    holes = pd.DataFrame({"easting": X, "northing": Y, "aquiclude_thickness": 50.0, "water_pressure": 1.0})
+    result = geohazard.floor(holes, faults=shapely.LineString([(500, 0), (500, 1000)]), cell_size=100)
+    assert any("KNOWN WATER" in alert for alert in result.zoning.caption.alerts)
+    assert not any("KNOWN WATER" in alert for alert in result.zonings["worst"].caption.alerts)

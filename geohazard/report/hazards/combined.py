@@ -49,6 +49,12 @@ class Chapter(HazardChapter):
             causes = causes.set_axis([each.title for each in parts], axis=1)
             worst = causes.eq(causes.max(axis=1).clip(2), axis=0).to_numpy()
             faces["governed_by"] = [listing(causes.columns[row]) or None for row in worst]
+        kinds = [each.assessment.kind for each in parts]
+        if "known_water" in kinds and not self.key.startswith("combined"):
+            # A one-step task shows its own map first, which must not pass for the verdict.
+            alone = _("KNOWN WATER IS NOT ZONED HERE: see the map '{title}', on which the faces are judged.")
+            for part in (each for each in parts if each.assessment.kind != "known_water"):
+                part.say(Say.ALERT, alone, title=self.title)
         if "governing" in layers:
             self._add_governing(layers["governing"])
         if "disagreement" in layers:
