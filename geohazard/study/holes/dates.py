@@ -54,7 +54,7 @@ def _parse(texts: list[str], is_named: bool) -> dict[str, np.datetime64]:
         if text in year_last:
             dates[text] = _day(year_last[text][2], *year_last[text][:2][::step])
         elif is_named and _SPREADSHEET_DAY.fullmatch(text):
-            dates[text] = np.datetime64("1899-12-30") + int(float(text))
+            dates[text] = np.datetime64("1899-12-30") + np.timedelta64(int(float(text)), "D")
         elif (month := _MONTH_NAME.search(text)) and (year := re.search(r"\d{4}", text)):
             day = re.search(r"(?<![\d:])\d\d?(?![\d:])", text)
             dates[text] = _day(year[0], str(_MONTHS.index(month[0].lower()) + 1), day[0] if day else "1")
